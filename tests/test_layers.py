@@ -5,7 +5,7 @@ import ast
 from tests.support import ROOT
 
 PACKAGE = ROOT / "src" / "refscore"
-LAYERS = ["text", "scorers", "analysis", "integrations", "cli"]
+LAYERS = ["text", "scorers", "analysis", "io", "report", "integrations", "demo", "cli"]
 
 
 def test_no_layer_imports_a_later_one():

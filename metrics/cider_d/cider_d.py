@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from refscore.integrations.metric import ScorerMetric
+from refscore.integrations.evaluate.module import ScorerMetric
 from refscore.scorers.cider_d.scorer import CiderDScorer
 
 _DESCRIPTION = """\

@@ -1,7 +1,7 @@
 """The COMET demo. Run this file to serve it."""
 
-from refscore.integrations.demo.comet import COMET
-from refscore.integrations.demo.page import launch
+from refscore.demo.comet import COMET
+from refscore.demo.page import launch
 
 if __name__ == "__main__":
     launch([COMET], "metrics/comet")

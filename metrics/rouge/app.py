@@ -1,7 +1,7 @@
 """The ROUGE demo. Run this file to serve it."""
 
-from refscore.integrations.demo.page import launch
-from refscore.integrations.demo.rouge import ROUGE
+from refscore.demo.page import launch
+from refscore.demo.rouge import ROUGE
 
 if __name__ == "__main__":
     launch([ROUGE], "metrics/rouge")

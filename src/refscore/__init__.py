@@ -8,16 +8,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import METRICS, load
-from refscore.errors import RefscoreWarning
+from refscore.errors import RefscoreError, RefscoreWarning
 from refscore.version import __version__
 
 if TYPE_CHECKING:
     from refscore.analysis.comparison import compare
     from refscore.analysis.correlation import correlate
-    from refscore.cli.output import write_comparison
-    from refscore.cli.reading.corpus import read_corpus
-    from refscore.integrations.rewards import reward
-    from refscore.integrations.trainer import compute_metrics
+    from refscore.integrations.training.rewards import reward
+    from refscore.integrations.training.trainer import compute_metrics
+    from refscore.io.corpus import read_corpus
+    from refscore.report.output import write_comparison
     from refscore.scorers.bleu.scorer import BleuScorer
     from refscore.scorers.cider_d.idf import IdfTable
     from refscore.scorers.cider_d.scorer import CiderDScorer
@@ -34,6 +34,7 @@ __all__ = [
     "CometScorer",
     "IdfTable",
     "MeteorScorer",
+    "RefscoreError",
     "RefscoreWarning",
     "Result",
     "RougeScorer",
@@ -56,11 +57,12 @@ _HOMES = {
     "Statistics": "refscore.scorers.statistics",
     "compare": "refscore.analysis.comparison",
     "correlate": "refscore.analysis.correlation",
-    "read_corpus": "refscore.cli.reading.corpus",
-    "write_comparison": "refscore.cli.output",
-    "compute_metrics": "refscore.integrations.trainer",
-    "reward": "refscore.integrations.rewards",
+    "read_corpus": "refscore.io.corpus",
+    "write_comparison": "refscore.report.output",
+    "compute_metrics": "refscore.integrations.training.trainer",
+    "reward": "refscore.integrations.training.rewards",
 }
+__all__ += [name for name in _HOMES if name not in __all__]
 
 
 def __getattr__(name: str) -> Any:

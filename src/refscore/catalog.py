@@ -4,10 +4,10 @@ import importlib
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from refscore.errors import unknown_name
+from refscore.errors import InputError, InputTypeError, unknown_name
 
 if TYPE_CHECKING:
-    from refscore.integrations.metric import ScorerMetric
+    from refscore.integrations.evaluate.module import ScorerMetric
     from refscore.scorers.base import Scorer
 
     Metric: TypeAlias = str | Scorer[Any] | ScorerMetric
@@ -31,7 +31,7 @@ def metric_name(name: str) -> str:
     """Return the entry of `METRICS` that a user's name stands for."""
     found = ALIASES.get(name, name)
     if found not in METRICS:
-        raise ValueError(unknown_name("metric", name, METRICS))
+        raise InputError(unknown_name("metric", name, METRICS))
     return found
 
 
@@ -52,10 +52,10 @@ def make_scorers(metrics: "Metrics") -> "list[Scorer[Any]]":
         several = isinstance(metrics, Iterable) and not isinstance(metrics, str)
         scorers = [_as_scorer(metric) for metric in (metrics if several else [metrics])]  # type: ignore[union-attr]
     if not scorers:
-        raise ValueError(f"No metric is named. Choose from: {', '.join(METRICS)}.")
+        raise InputError(f"No metric is named. Choose from: {', '.join(METRICS)}.")
     keys = [key for scorer in scorers for key in scorer.keys]
     if repeated := [key for key in keys if keys.count(key) > 1]:
-        raise ValueError(f"Two of the metrics give the key {repeated[0]!r}. Run them separately.")
+        raise InputError(f"Two of the metrics give the key {repeated[0]!r}. Run them separately.")
     return scorers
 
 
@@ -65,7 +65,7 @@ def _as_scorer(metric: object) -> "Scorer[Any]":
     # Not isinstance: a module loaded from the Hub has its own copy of the classes.
     scorer: Any = getattr(metric, "scorer", metric)
     if isinstance(scorer, type) or not hasattr(scorer, "formulas"):
-        raise TypeError(f"A metric is a name, a scorer or a loaded refscore module, not {metric!r:.80}.")
+        raise InputTypeError(f"A metric is a name, a scorer or a loaded refscore module, not {metric!r:.80}.")
     return cast("Scorer[Any]", scorer)
 
 

@@ -1,25 +1,92 @@
-"""The project's warning class, and the wording that several errors share."""
+"""The project's errors and its warning. Programs read their fields; their text is for people."""
 
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import FrameType
 
+from refscore.messages import Notice, Part, Place, Wording, render
 
-class RefscoreWarning(UserWarning):
+
+class Problem(Exception):
+    """What errors and warnings share: a message in parts, and the fields that follow from it."""
+
+    def __init__(self, *parts: Part, kind: str | None = None) -> None:
+        super().__init__(render(parts))
+        self.parts = parts
+        #: A short name for this sort of problem, such as "special-tokens".
+        self.kind = kind
+
+    @property
+    def place(self) -> Place | None:
+        """The first place that the message names."""
+        return next((part for part in self.parts if isinstance(part, Place)), None)
+
+    @property
+    def row(self) -> int | None:
+        """The first row concerned, counted from 0."""
+        return None if self.place is None else self.place.row
+
+    @property
+    def column(self) -> str | None:
+        """The input concerned, such as "predictions"."""
+        return None if self.place is None else self.place.column
+
+    def worded(self, wording: Wording) -> str:
+        """Return the message, with its options and places as a front end calls them."""
+        return render(self.parts, wording)
+
+    def move(self, move: Callable[[Place], Part]) -> None:
+        """Restate each place, as a row of a larger corpus or as a line of a file."""
+        self.parts = tuple(move(part) if isinstance(part, Place) else part for part in self.parts)
+        self.args = (render(self.parts),)
+
+
+class RefscoreError(Problem):
+    """Something that the user can put right. Any other exception is a bug, or the system's."""
+
+
+class InputError(RefscoreError, ValueError):
+    """A text, a file or an option cannot be used."""
+
+
+class InputTypeError(RefscoreError, TypeError):
+    """An argument has the wrong type, or an unknown name."""
+
+
+class NonFiniteScoreError(RefscoreError, FloatingPointError):
+    """A model gave NaN or infinity."""
+
+
+class RefscoreWarning(Problem, UserWarning):
     """The score is valid, and probably not the one that was meant."""
 
+    #: How many rows or texts it applies to, where they were counted.
+    count: int | None = None
 
-def warn(message: str) -> None:
-    """Issue a `RefscoreWarning` against the nearest caller outside the package."""
+    @classmethod
+    def of(cls, notice: Notice, count: int = 1) -> "RefscoreWarning":
+        """Word a notice that applied this many times."""
+        warning = cls(*notice.worded(count), kind=notice.kind)
+        warning.count = count
+        return warning
+
+
+def warn(*parts: Part, kind: str | None = None) -> None:
+    """Issue a `RefscoreWarning` with this message."""
+    issue(RefscoreWarning(*parts, kind=kind))
+
+
+def issue(warning: RefscoreWarning) -> None:
+    """Issue a warning against the nearest caller outside the package."""
     package = __name__.rpartition(".")[0] + "."
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith(package):
         frame = frame.f_back
         level += 1
-    warnings.warn(message, RefscoreWarning, stacklevel=level)
+    warnings.warn(warning, stacklevel=level)
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:

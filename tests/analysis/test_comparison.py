@@ -202,7 +202,7 @@ def test_a_warning_is_given_once_for_all_systems(metric):
         warnings.simplefilter("always")
         compare(outputs, references, metric)
     (warning,) = caught
-    assert "Dropped 3 (over 3 systems) empty" in str(warning.message)
+    assert "Dropped 1 empty" in str(warning.message)
 
 
 def test_few_rows_are_warned_of():

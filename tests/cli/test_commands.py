@@ -243,7 +243,7 @@ def test_download_makes_meteor_ready(cli, monkeypatch, tmp_path):
 
 def test_demo_serves_on_this_computer_only(cli, monkeypatch):
     calls = []
-    monkeypatch.setattr("refscore.integrations.demo.app.serve", lambda **where: calls.append(where))
+    monkeypatch.setattr("refscore.demo.app.serve", lambda **where: calls.append(where))
     assert cli("demo --port 7999").status == 0
     assert calls == [{"host": "127.0.0.1", "port": 7999}]
 

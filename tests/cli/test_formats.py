@@ -15,7 +15,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from refscore.cli.reading.corpus import read_corpus
+from refscore.io.corpus import read_corpus
 from tests.cli.samples import (
     CELLS,
     HEADER,

@@ -5,7 +5,7 @@ import json
 import pandas
 import pytest
 
-from refscore.cli.reading.corpus import read_corpus
+from refscore.io.corpus import read_corpus
 from tests.cli.samples import IDS, PREDICTIONS, RECORDS, REFERENCES, ROWS, bleu, delimited, jsonl, lines, save
 
 OTHERS = [text + " too" for text in PREDICTIONS]

@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 import refscore
 from refscore.analysis.comparison import compare
-from refscore.cli.output import write_comparison
-from refscore.cli.reading.corpus import read_corpus
+from refscore.io.corpus import read_corpus
+from refscore.report.output import write_comparison
 from tests.cli.samples import CAPTIONS, SYSTEMS, jsonl, save
 from tests.support import read_jsonl
 

@@ -8,7 +8,7 @@ import pytest
 
 from refscore.analysis.comparison import compare
 from refscore.catalog import METRICS
-from refscore.cli.report import render_report
+from refscore.report.page import render_report
 from tests.cli.samples import save
 from tests.hub.chromium import MARKUP, assert_markup_stayed_text, chromium_page
 from tests.hub.support import model_options

@@ -156,3 +156,17 @@ def test_a_module_survives_pickling_with_its_options_and_rows():
     module = refscore.load("rouge", use_stemmer=True)
     module.add_batch(**ROWS)
     assert pickle.loads(pickle.dumps(module)).compute(details=True) == module.compute(details=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "text"),
+    [("rouge", None, "a\n" * 2500), ("meteor", "paper", "a " * 6000), ("bleu", "soft", "a " * 6000)],
+    ids=["rouge", "meteor", "bleu"],
+)
+def test_add_refuses_a_row_that_can_never_be_scored(name, variant, text):
+    options = {"similarity": lambda a, b: 0} if variant == "soft" else {}
+    module = refscore.load(name, variant, **options)
+    module.add(prediction="a red tram waits", reference="a red tram waits")
+    with pytest.raises(ValueError, match="limit"):
+        module.add(prediction=text, reference=text)
+    assert next(iter(module.compute().values())) > 0.99

@@ -9,7 +9,7 @@ import evaluate
 import pytest
 
 import refscore
-from refscore.integrations import exchange
+from refscore.integrations.evaluate import exchange
 from tests.distributed.corpus import COUNTED, ROWS, alone, take
 from tests.support import ROOT
 

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import pytest
 
 from refscore.catalog import METRICS, scorer_class
-from refscore.integrations.demo.captions import ENGLISH_CAPTIONS
+from refscore.demo.captions import ENGLISH_CAPTIONS
 from tests.hub.chromium import MARKUP, assert_markup_stayed_text, chromium_page
 from tests.hub.support import NAMES, environment, model_options, python_without, run_script
 
@@ -123,7 +123,7 @@ def test_one_server_has_all_six_with_examples_uploads_and_errors(page, tmp_path)
     command = [
         sys.executable,
         "-c",
-        "from refscore.integrations.demo.app import serve; serve('127.0.0.1', None)",
+        "from refscore.demo.app import serve; serve('127.0.0.1', None)",
     ]
     with serving(command, tmp_path, environment(tmp_path)) as address:
         page.goto(address)

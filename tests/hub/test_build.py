@@ -135,7 +135,7 @@ def test_front_matter_that_the_hub_would_refuse_stops_the_build(builder, front):
 
 def test_all_code_that_a_space_may_carry_keeps_the_one_import_style(builder):
     package = ROOT / "src" / "refscore"
-    folders = ("text", "scorers", "integrations/demo", "integrations/explain")
+    folders = ("text", "scorers", "demo", "report/explain")
     paths = [path for folder in folders for path in (package / folder).rglob("*.py")]
     for path in [*paths, *ROOT.glob("metrics/*/*.py")]:
         flat = builder("flatten").read_source(path).flat

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from refscore.integrations.demo.answer import answer
-from refscore.integrations.demo.app import DEMOS
-from refscore.integrations.demo.form import Form, read_segments
+from refscore.demo.answer import answer
+from refscore.demo.app import DEMOS
+from refscore.demo.form import Form, read_segments
 from tests.hub.support import model_options
 
 BY_NAME = {demo.name: demo for demo in DEMOS}

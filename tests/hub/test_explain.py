@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from refscore import BleuScorer, CiderDScorer, CometScorer, MeteorScorer, RougeScorer, SpiceScorer
 from refscore.catalog import METRICS, scorer_class
-from refscore.integrations.explain.segment import Segment
-from refscore.integrations.explain.views import VIEWS
+from refscore.report.explain.segment import Segment
+from refscore.report.explain.views import VIEWS
 from tests.hub.chromium import MARKUP
 from tests.hub.support import model_options
 

@@ -153,6 +153,10 @@ def test_lang_picks_the_usual_tokenizer(lang, name):
         ("jp", "'ja'"),
         ("en-ko", "pair.*'ko'"),
         ("zh-de", "pair"),
+        ("en-de", "pair.*'de'"),
+        ("EN-FR", "pair.*'fr'"),
+        ("de_DE-fr_XX", "pair.*'fr'"),
+        ("eng_Latn-deu_Latn", "pair.*'deu'"),
         ("", "language code"),
     ],
 )
@@ -170,3 +174,10 @@ def test_a_function_may_return_tokens_ids_or_characters():
     assert named(lambda text: text.split()).name != named(lambda text: text.lower().split()).name
     with pytest.raises(TypeError, match=r"tokenizer\.tokenize"):
         named(lambda text: {"input_ids": [1]}).split("ab")
+
+
+@pytest.mark.parametrize(
+    "lang", ["ja_XX", "en_XX", "en-GB", "en-ca", "pt-br", "es-AR", "de_DE", "zh-Hant-TW"]
+)
+def test_a_language_with_its_region_is_no_pair(lang):
+    assert choose_tokenizer(None, lang, "13a").name == choose_tokenizer(None, lang[:2], "13a").name

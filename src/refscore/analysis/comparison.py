@@ -13,11 +13,12 @@ from refscore.analysis.resampling import (
     weighted_sums,
 )
 from refscore.analysis.significance import Test, p_value
-from refscore.analysis.systems import check_systems, score_systems
+from refscore.analysis.systems import check_systems
 from refscore.catalog import make_scorers
 from refscore.compiled import Floats
-from refscore.errors import unknown_name, warn
+from refscore.errors import InputError, unknown_name, warn
 from refscore.scorers.base import References
+from refscore.scorers.driver import score_blocks
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Sums
 from refscore.text.batch import Batch
@@ -118,16 +119,16 @@ def compare(
     Estimate(score=1.0, low=1.0, high=1.0, p_value=0.001)
     """
     if test not in get_args(Test):
-        raise ValueError(unknown_name("test", test, get_args(Test)))
+        raise InputError(unknown_name("test", test, get_args(Test)))
     check_resampling(resamples, confidence, seed, least_resamples=2)
     scorers = make_scorers(metrics)
     batches = check_systems(systems, references, sources)
     names = list(batches)
     if baseline is not None and baseline not in batches:
-        raise ValueError(unknown_name("baseline", baseline, names))
+        raise InputError(unknown_name("baseline", baseline, names))
     base = 0 if baseline is None else names.index(baseline)
 
-    by_metric = [score_systems(scorer, batches) for scorer in scorers]
+    by_metric = list(zip(*score_blocks(scorers, lambda: [batches]).values(), strict=True))
     rows = len(batches[names[0]])
     if rows < _FEW_ROWS:
         warn(f"With only {rows} row(s), the bootstrap is overconfident. Compare on at least {_FEW_ROWS}.")

@@ -19,7 +19,7 @@ from refscore.analysis.resampling import (
     percentile_interval,
 )
 from refscore.compiled import Floats, Offsets
-from refscore.errors import unknown_name, warn
+from refscore.errors import InputError, unknown_name, warn
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Sums
 
@@ -90,12 +90,12 @@ def correlate(
     """
     check_resampling(resamples, confidence, seed, least_resamples=0)
     if not isinstance(threshold, numbers.Real) or not 0 <= threshold < math.inf:
-        raise ValueError(f"threshold must be a difference in rating of 0 or more, not {threshold!r:.80}.")
+        raise InputError(f"threshold must be a difference in rating of 0 or more, not {threshold!r:.80}.")
     values, columns, formula = _read_scores(scores, key)
     ratings = check_ratings(human, len(values))
     kept = [row for row, given in enumerate(ratings) if given and not math.isnan(values[row])]
     if len(kept) < 2:
-        raise ValueError(
+        raise InputError(
             f"A correlation needs two rows with a score and a rating, and there are {len(kept)}."
         )
     if len(kept) < len(values):
@@ -133,12 +133,12 @@ def _read_scores(scores: object, key: str | None) -> tuple[Floats, Sums, Callabl
     result: Any = scores
     if not hasattr(result, "segment_scores"):
         if key is not None:
-            raise ValueError(f"key={key!r} picks a score of a Result, but scores holds plain numbers.")
+            raise InputError(f"key={key!r} picks a score of a Result, but scores holds plain numbers.")
         values = check_scores(scores)
         return values, {"score": values, "rows": np.ones(len(values))}, lambda s: s["score"] / s["rows"]
     chosen = result.scorer.keys[0] if key is None else key
     if chosen not in result.values:
-        raise ValueError(unknown_name("key", chosen, result.values))
+        raise InputError(unknown_name("key", chosen, result.values))
     values = np.array(result.segment_scores(chosen))
     return values, result.statistics.columns, lambda sums: result.scorer.formulas(sums)[chosen]
 

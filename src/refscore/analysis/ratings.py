@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from refscore.compiled import Floats, Offsets
+from refscore.errors import InputError, InputTypeError
 from refscore.text.checks import as_list
 
 
@@ -36,7 +37,7 @@ def number_labels(column: object, name: str, rows: int, kept: Iterable[int]) -> 
     labels = _one_per_row(column, name, rows)
     for row, label in enumerate(labels):
         if not isinstance(label, Hashable) or _is_missing(label):
-            raise TypeError(f"{name}[{row}] must be a name or a number, not {label!r:.80}.")
+            raise InputTypeError(f"{name}[{row}] must be a name or a number, not {label!r:.80}.")
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(labels[row], len(seen)) for row in kept], np.int64)
 
@@ -44,7 +45,7 @@ def number_labels(column: object, name: str, rows: int, kept: Iterable[int]) -> 
 def _one_per_row(column: object, name: str, rows: int) -> list[Any]:
     items = as_list(column, name)
     if len(items) != rows:
-        raise ValueError(f"scores has {rows} rows and {name} has {len(items)}; they must be equally long.")
+        raise InputError(f"scores has {rows} rows and {name} has {len(items)}; they must be equally long.")
     return items
 
 
@@ -58,7 +59,7 @@ def _number(value: object, place: str) -> float:
     if _is_missing(value):
         return math.nan
     if not isinstance(value, numbers.Real | Decimal | np.bool_):
-        raise TypeError(f"{place} must be a number, or None if it is missing, not {value!r:.80}.")
+        raise InputTypeError(f"{place} must be a number, or None if it is missing, not {value!r:.80}.")
     if math.isinf(value):
-        raise ValueError(f"{place} is infinite.")
+        raise InputError(f"{place} is infinite.")
     return float(value)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from refscore.compiled import Floats
+from refscore.errors import InputError, InputTypeError
 from refscore.scorers.statistics import Statistics, Sums
 
 #: sacreBLEU's seed. With it, the bootstrap draws the same resamples as sacreBLEU's.
@@ -19,11 +20,11 @@ def check_resampling(resamples: int, confidence: float, seed: int, *, least_resa
     """Refuse settings with which no interval can be drawn."""
     for name, value, least in (("resamples", resamples, least_resamples), ("seed", seed, 0)):
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-            raise TypeError(f"{name} must be a whole number, not {value!r:.80}.")
+            raise InputTypeError(f"{name} must be a whole number, not {value!r:.80}.")
         if value < least:
-            raise ValueError(f"{name} must be at least {least}, not {value}.")
+            raise InputError(f"{name} must be at least {least}, not {value}.")
     if not isinstance(confidence, numbers.Real) or not 0 < confidence < 1:
-        raise ValueError(f"confidence must be between 0 and 1, such as 0.95, not {confidence!r:.80}.")
+        raise InputError(f"confidence must be between 0 and 1, such as 0.95, not {confidence!r:.80}.")
 
 
 def bootstrap_weights(rows: int, resamples: int, seed: int) -> Iterator[Floats]:

@@ -1,1 +1,1 @@
-"""Commands, file readers and reports."""
+"""The flags of each command, and printing."""

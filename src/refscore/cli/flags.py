@@ -16,15 +16,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from refscore.catalog import METRICS
-from refscore.cli.output import TABLE_SUFFIXES, check_format, check_target, render, show, write_text
-from refscore.cli.reading.columns import Columns
-from refscore.cli.reading.files import FORMATS
-from refscore.cli.reading.inputs import Inputs, Reading
 from refscore.cli.startup import import_numba
-from refscore.cli.tables import Table
+from refscore.errors import InputError
+from refscore.io.columns import Columns
+from refscore.io.files import FORMATS
+from refscore.io.inputs import Inputs, Reading
+from refscore.report.output import TABLE_SUFFIXES, check_format, check_target, render, show, write_text
+from refscore.report.tables import Table
 
 if TYPE_CHECKING:
-    from refscore.cli.choice import Choice
+    from refscore.cli.selection import Choice
 
 # The flags that take every word up to the next flag.
 _LISTS = {"--metrics", "-m", "--predictions", "-p", "--references", "-r"}
@@ -109,7 +110,7 @@ class OptionFlags:
 
     def choose(self, metrics: Sequence[str], suite: str | None = None) -> "Choice":
         import_numba()
-        from refscore.cli.choice import choose
+        from refscore.cli.selection import choose
 
         named = [f"{name}={value}" for name in ("lang", "tokenizer") if (value := getattr(self, name))]
         return choose(metrics, suite, self.variant, [*named, *(self.option or ())])
@@ -145,7 +146,7 @@ class OutputFlags:
         """Check these outputs, and `others`, each of which comes with the endings that it may have."""
         check_format(self.format)
         if self.json and self.format not in ("table", "json"):
-            raise ValueError(f"Give --json or --format {self.format}, not both.")
+            raise InputError(f"Give --json or --format {self.format}, not both.")
         taken = [file.path for file in inputs.files]
         for path, suffixes in (*((path, TABLE_SUFFIXES) for path in self.output or ()), *others):
             if path is not None:

@@ -3,12 +3,13 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from refscore.cli.choice import Choice
-from refscore.cli.reading.corpus import check_rows, naming_lines
-from refscore.cli.reading.inputs import Inputs
-from refscore.cli.reading.ratings import ratings_of
-from refscore.cli.reading.rows import Row
+from refscore.cli.selection import Choice
 from refscore.cli.terminal import progress
+from refscore.errors import InputError
+from refscore.io.corpus import check_rows, naming_lines
+from refscore.io.inputs import Inputs
+from refscore.io.ratings import ratings_of
+from refscore.io.rows import Row
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Statistics
 
@@ -33,7 +34,7 @@ class RatedOutputs:
         aspects = dict.fromkeys(aspect for given, _ in flat for aspect in given)
         if not aspects:
             column = inputs.reading.columns.human or "human"
-            raise ValueError(
+            raise InputError(
                 f"{rows[0].file.name} has no ratings in a column {column!r}. Name theirs with --human-column."
             )
         #: By aspect, such as "fluency". A lone aspect is under "".

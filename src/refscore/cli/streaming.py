@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from refscore.cli.choice import Choice
-from refscore.cli.reading.corpus import check_rows, naming_lines, noting_repeats
-from refscore.cli.reading.inputs import Inputs
-from refscore.cli.reading.rows import Row
-from refscore.cli.segments import SegmentWriter
+from refscore.cli.selection import Choice
 from refscore.cli.terminal import progress
+from refscore.io.corpus import check_rows, naming_lines, noting_repeats
+from refscore.io.inputs import Inputs
+from refscore.io.rows import Row
+from refscore.report.segments import SegmentWriter
 from refscore.scorers.base import Scorer
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Statistics

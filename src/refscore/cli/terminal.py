@@ -9,18 +9,13 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from refscore.errors import RefscoreWarning
+from refscore.report.printable import printable
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 # The scorers' advice is worded for Python, as in: Pass lang='zh' or lang='ja'.
 _KEYWORD = re.compile(r"""\b([Pp]ass|[Uu]se|or|then) ([a-z_]+)=(?:['"]([\w./-]+)['"]|(True|False))""")
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, with which a name from a file could move the cursor or break a row."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(label: str, message: object) -> None:

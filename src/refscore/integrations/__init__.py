@@ -1,1 +1,1 @@
-"""Adapters to evaluate, Trainer, pycocoevalcap, distributed workers and Gradio."""
+"""Adapters to evaluate, training loops, pycocoevalcap and distributed workers."""

@@ -2,33 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
-from typing import Any, ClassVar, Generic
+from functools import partial
+from typing import Any, ClassVar, Generic, Protocol
 
 import numpy as np
 
 from refscore.compiled import Floats
-from refscore.errors import unknown_name, warn
+from refscore.errors import InputError, issue, unknown_name
+from refscore.locks import cached_property
+from refscore.messages import Notice
+from refscore.scorers.fingerprint import fingerprint
 from refscore.scorers.options import Options, build_options
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
-from refscore.text.registry import choose_tokenizer
+from refscore.text.checks import MAX_CHARACTERS
+from refscore.text.cleaning.cleaner import Cleaner
+from refscore.text.inspection.rows import inspect
 from refscore.text.tokenizer import Tokenizer
 
 References = Iterable[str | Iterable[str]]
 
-# Workers may differ in these, and the settings say what they stand for.
-_LOCAL_OPTIONS = ("device", "idf", "lang", "model", "model_dir", "progress_bar", "tokenizer")
-# An option given later replaces these earlier ones, which say the same thing in another way.
-_SUPERSEDES = {"smooth": ("smooth_method",), "smooth_method": ("smooth",), "weights": ("max_order", "n")}
 
-_PADDING_DROPPED = "Dropped {count} empty reference(s) as padding. Rows may have different numbers of them."
-_EMPTY_KEPT = (
-    "{count} empty reference(s) counted as real ones, as in the official scorer, which can change the score."
-    " If they are padding, leave them out: rows may have different numbers of references."
-)
-_ONLY_EMPTY = "{count} row(s) have only an empty reference. Check the data, or leave those rows out."
+class CorpusCounts(Protocol):
+    """What a scorer has counted in some rows' references."""
+
+    @property
+    def documents(self) -> int: ...
+    def merge(self, other: Any) -> "CorpusCounts": ...
 
 
 class Scorer(ABC, Generic[Options]):
@@ -48,6 +49,13 @@ class Scorer(ABC, Generic[Options]):
     config_option: ClassVar[str] = "variant"
     #: Larger inputs are measured in blocks of this many rows, which keeps time linear and memory flat.
     block_rows: ClassVar[int] = 20_000
+    #: Options in which workers may differ, because the settings say what they stand for.
+    local_options: ClassVar[tuple[str, ...]] = ()
+    #: An option given later replaces these earlier ones, which say the same thing in another way.
+    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    #: Options for which None is a value. For any other, it counts as not given.
+    nullable_options: ClassVar[tuple[str, ...]] = ()
+    higher_is_better = True
 
     #: Whether an empty reference counts as a real one, because it does in the tool being matched.
     keeps_empty_references = False
@@ -56,17 +64,28 @@ class Scorer(ABC, Generic[Options]):
     uses_sources = False
     #: Whether `evaluate` modules may keep this scorer for later calls with equal options.
     reusable = True
+    #: Whether a row's score depends on the other rows. If so, write `count_corpus` and `with_corpus`.
+    needs_corpus_pass = False
+    #: Whether `summary` lists every segment's score.
+    reports_rows = False
+    #: `_measure` refuses no row whose texts are at most this long. `check_rows` tries the others.
+    safe_characters = MAX_CHARACTERS
+    #: What splits the text, if anything does. The inspection says when it does not suit the script.
+    tokenizer: Tokenizer | None = None
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
-        """Take the variant's values, then `options`. An option that is None counts as not given."""
+        """Take the variant's values, then `options`."""
         # Command lines and YAML turn METEOR's "1.5" into a number.
         self.variant = next(iter(self.variants)) if variant is None else str(variant)
         if self.variant not in self.variants:
-            raise ValueError(unknown_name(f"{self.name} variant", variant, self.variants))
+            raise InputError(unknown_name(f"{self.name} variant", variant, self.variants))
         #: The options that the user gave.
-        self.given = {name: value for name, value in options.items() if value is not None}
+        self.given = self._given(options)
         values = {**options, **self.variants[self.variant], **self.given}
+        self.cleaner = Cleaner(values.pop("clean", None))
         self.options = build_options(self.options_class, self.name, values)
+        functions = [*filter(callable, vars(self.options).values()), *self.cleaner.functions]
+        self._code = fingerprint(functions) if functions else None
 
     def score(
         self,
@@ -89,12 +108,10 @@ class Scorer(ABC, Generic[Options]):
     def result(self, statistics: Statistics) -> Result:
         """Turn statistics into scores, and issue the warnings that they carry."""
         if statistics.options != self._plain_options:
-            raise ValueError(f"These statistics are of {statistics.settings}, not of {self!r}.")
+            raise InputError(f"These statistics are of {statistics.settings}, not of {self!r}.")
         result = Result(self, statistics)
-        for message, count in statistics.notices.items():
-            warn(message.replace("{count}", f"{count:,}"))
-        if not statistics.notices and (advice := self._advice(result)):
-            warn(advice)
+        for warning in result.warnings:
+            issue(warning)
         return result
 
     def measure(self, batch: Batch) -> Statistics:
@@ -105,16 +122,48 @@ class Scorer(ABC, Generic[Options]):
     def check_columns(self, batch: Batch) -> None:
         """Refuse a batch that has no rows, or lacks the references that the metric needs."""
         if not len(batch):
-            raise ValueError("There are no rows to score: predictions is empty (or a used-up generator).")
+            raise InputError("There are no rows to score: predictions is empty (or a used-up generator).")
         if self.needs_references and not batch.references:
-            raise ValueError(f"{self.name} needs references: one string, or one list of strings, per row.")
+            raise InputError(f"{self.name} needs references: one string, or one list of strings, per row.")
+
+    def check_rows(self, batch: Batch) -> None:
+        """Refuse now any row that measuring would refuse later."""
+        self.check_columns(batch)
+        if max(map(len, batch.predictions + batch.references)) > self.safe_characters:
+            for row in batch.blocks(1):
+                if max(map(len, row.predictions + row.references)) > self.safe_characters:
+                    self._measure_block(row)
+
+    def inspect(self, batch: Batch) -> dict[Notice, int]:
+        """Return the signs that the rows, once cleaned, will not be scored as they were meant."""
+        is_chosen = not hasattr(self.options, "lang") or "lang" in self.given or "tokenizer" in self.given
+        batch, keeps_empty = batch.cleaned(self.cleaner), self.keeps_empty_references
+        return inspect(batch, self.tokenizer, is_chosen=is_chosen, keeps_empty_references=keeps_empty)
+
+    def count_corpus(self, batch: Batch) -> CorpusCounts:
+        """Count what a row's score needs to know of these rows."""
+        raise NotImplementedError
+
+    def with_corpus(self, counts: Any) -> "Scorer[Options]":
+        """Return a scorer for parts of the corpus that has these counts in all."""
+        raise NotImplementedError
 
     def with_options(self, **options: Any) -> "Scorer[Options]":
-        """Return a scorer like this one, with some options changed. None changes nothing."""
-        changed = {name: value for name, value in options.items() if value is not None}
-        dropped = [partner for name in changed for partner in _SUPERSEDES.get(name, ())]
+        """Return a scorer like this one, with some options changed."""
+        changed = self._given(options)
+        dropped = [partner for name in changed for partner in self.supersedes.get(name, ())]
         kept = {name: value for name, value in self.given.items() if name not in dropped}
         return type(self)(**{**options, "variant": self.variant, **kept, **changed})
+
+    @property
+    def title(self) -> str:
+        """The metric's name as papers write it."""
+        return self.name.upper()
+
+    def title_of(self, key: str) -> str:
+        """Return a result key as papers write it: ROUGE-L for rougeL."""
+        kind = key.removeprefix(self.name).lstrip("_")
+        return f"{self.title}-{kind}" if kind else self.title
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -141,7 +190,7 @@ class Scorer(ABC, Generic[Options]):
     def _settings(self) -> Mapping[str, object]:
         """Name all that can change the number, for the signature. None is left out. Runs after `_measure`."""
 
-    def _advice(self, result: Result) -> str | None:
+    def notice_score(self, result: Result) -> Notice | None:
         """Return a warning if the corpus score is probably not what was meant."""
         return None
 
@@ -152,46 +201,39 @@ class Scorer(ABC, Generic[Options]):
         return {
             name: value
             for name, value in options.items()
-            if isinstance(value, str | float | int | tuple) and name not in _LOCAL_OPTIONS
+            if isinstance(value, str | float | int | tuple) and name not in self.local_options
+        }
+
+    def _given(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in options.items()
+            if value is not None or name in self.nullable_options
         }
 
     def _measure_block(self, batch: Batch) -> Statistics:
-        notices: dict[str, int] = {}
-        if batch.has_empty_references():
-            batch, notices = self._handle_empty_references(batch)
+        notices = {} if batch.is_inspected else self.inspect(batch)
+        batch = batch.cleaned(self.cleaner)
+        if batch.has_empty_references and not self.keeps_empty_references:
+            batch = batch.without_padding()
         measured = self._measure(batch)
         columns = {name: np.asarray(column, np.float64) for name, column in measured.columns.items()}
         columns["rows"] = np.ones(len(batch))
         counts = batch.reference_counts()
-        fields = {"variant": self.variant, **self._settings()}
+        fields = {"variant": self.variant, **self._settings(), "clean": self.cleaner.name, "code": self._code}
         settings = [f"{name}:{_format(value)}" for name, value in fields.items() if value is not None]
         return Statistics(
             columns,
             "|".join([self.name, *settings]),
             self._plain_options,
             (int(counts.min()), int(counts.max())),
-            {message: count for message, count in {**notices, **measured.notices}.items() if count},
+            {notice: count for notice, count in {**notices, **measured.notices}.items() if count},
             () if measured.details is None else (measured.details,),
-        )
-
-    def _handle_empty_references(self, batch: Batch) -> tuple[Batch, dict[str, int]]:
-        unpadded = batch.without_padding()
-        padding = len(batch.references) - len(unpadded.references)
-        alone = sum(not text.strip() for text in unpadded.references)
-        if self.keeps_empty_references:
-            return batch, {_EMPTY_KEPT: padding, _ONLY_EMPTY: alone}
-        return unpadded, {_PADDING_DROPPED: padding, _ONLY_EMPTY: alone}
-
-    def _choose_tokenizer(self, default: str, *, words_only: bool = False) -> Tokenizer:
-        """Return the user's tokenizer, else that of their `lang`, else the variant's, else `default`."""
-        default = str(self.variants[self.variant].get("tokenizer", default))
-        return choose_tokenizer(
-            self.given.get("tokenizer"), self.given.get("lang"), default, words_only=words_only
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only the options travel to another process, which loads its own models.
-        return partial(type(self), self.variant, **self.given), ()
+        return partial(type(self), self.variant, **self.given), (), {"_code": self._code}
 
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r:.60}" for name, value in self.given.items())

@@ -5,11 +5,13 @@ torch is imported on first use, so importing this module is cheap. Check for the
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from refscore.errors import InputError
+from refscore.locks import Lock
 
 if TYPE_CHECKING:
     import torch
@@ -34,13 +36,13 @@ def choose_device(name: str | None = None) -> torch.device:
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
     kind, _, index = name.partition(":")
     if kind not in _TOKEN_BUDGETS or (index and not index.isdecimal()):
-        raise ValueError(f'device must be "cpu", "cuda", "cuda:N" or "mps", not {name!r}')
+        raise InputError(f'device must be "cpu", "cuda", "cuda:N" or "mps", not {name!r}')
     if kind == "cpu":
         return torch.device("cpu")
 
     present = torch.cuda.device_count() if kind == "cuda" else int(torch.backends.mps.is_available())
     if int(index or 0) >= present:
-        raise ValueError(f"device={name!r} is not available: torch finds {present} {kind.upper()} devices")
+        raise InputError(f"device={name!r} is not available: torch finds {present} {kind.upper()} devices")
     if kind == "mps":
         return torch.device("mps")
     return torch.device("cuda", int(index) if index else torch.cuda.current_device())
@@ -139,7 +141,7 @@ class _TorchSettings:
     """Changes torch's process-wide settings when the first thread enters, and back when the last leaves."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self._threads_inside = 0
         self._undo = ExitStack()
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,7 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from refscore.errors import InputError
 from refscore.extras import require
+from refscore.locks import Lock
 from refscore.scorers.devices import (
     choose_device,
     default_token_budget,
@@ -30,7 +31,7 @@ _Word = tuple[int, ...]
 
 # For a model that states no limit of its own.
 _LONGEST_INPUT = 512
-_LOADING = threading.Lock()
+_LOADING = Lock()
 
 
 def load_encoder(
@@ -43,7 +44,7 @@ def load_encoder(
         name = os.path.expanduser(model)
         if os.path.isdir(name):
             if revision is not None:
-                raise ValueError(f"revision={revision!r} applies to a model on the Hub, but {name} is local.")
+                raise InputError(f"revision={revision!r} applies to a model on the Hub, but {name} is local.")
             name = os.path.abspath(name)
         return _shared_encoder(name, revision, str(choose_device(device)))
 
@@ -84,7 +85,7 @@ class Encoder:
         tokenizer = AutoTokenizer.from_pretrained(model, revision=revision, trust_remote_code=False)
         # Without its files, transformers 5 builds a tokenizer to which every word is unknown.
         if len(tokenizer) <= len(tokenizer.all_special_ids):
-            raise ValueError(f"The encoder {model} has no vocabulary: its tokenizer's files are missing.")
+            raise InputError(f"The encoder {model} has no vocabulary: its tokenizer's files are missing.")
         self._padding = tokenizer.pad_token_id or 0
         # The wrapper changes its settings on every call, which threads cannot share. The backend does not.
         self._tokenizer = tokenizer.backend_tokenizer
@@ -209,10 +210,10 @@ def _load_network(model: str, revision: str | None) -> Any:
         output_loading_info=True,
     )
     if network.config.is_encoder_decoder:
-        raise ValueError(f"{model} is an encoder-decoder model. Choose a sentence encoder.")
+        raise InputError(f"{model} is an encoder-decoder model. Choose a sentence encoder.")
     # transformers would leave them random. The pooler is not used.
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        raise ValueError(f"The encoder {model} lacks {len(missing)} of its weights, such as {missing[0]}.")
+        raise InputError(f"The encoder {model} lacks {len(missing)} of its weights, such as {missing[0]}.")
     return network
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 
 import numpy as np
 
-from refscore.errors import unknown_name
+from refscore.errors import InputError, InputTypeError, unknown_name
 
 Options = TypeVar("Options")
 
@@ -32,23 +32,23 @@ def build_options(options_class: type[Options], metric: str, values: Mapping[str
     checked = {}
     for name, value in values.items():
         if name not in known:
-            others = ["variant"] if name == "details" else ["variant", "details"]
-            raise TypeError(unknown_name(f"{metric} option", name, [*known, *others]))
+            others = [other for other in ("variant", "clean", "details") if other != name]
+            raise InputTypeError(unknown_name(f"{metric} option", name, [*known, *others]))
         if value is None:
             continue
         checked[name] = _convert(value, known[name])
         if checked[name] is _WRONG:
             choices = _choices(known[name])
             if choices and isinstance(value, str):
-                raise ValueError(unknown_name(name, value, choices))
-            raise TypeError(f"{name} must be {_describe(known[name])}, not {value!r:.80}.")
+                raise InputError(unknown_name(name, value, choices))
+            raise InputTypeError(f"{name} must be {_describe(known[name])}, not {value!r:.80}.")
     return options_class(**checked)
 
 
 def check_order(order: int, option: str) -> int:
     """Return the longest n-gram's length, if it is a usable one."""
     if not 1 <= order <= _HIGHEST_ORDER:
-        raise ValueError(f"{option} must be from 1 to {_HIGHEST_ORDER}, not {order}.")
+        raise InputError(f"{option} must be from 1 to {_HIGHEST_ORDER}, not {order}.")
     return order
 
 
@@ -57,12 +57,12 @@ def check_weights(weights: Sequence[float] | None, orders: int, order_option: st
     if weights is None:
         return (1 / orders,) * orders
     if len(weights) != orders:
-        raise ValueError(
+        raise InputError(
             f"weights has {len(weights)} values and {order_option} is {orders}; they must agree."
         )
     # Loose enough for the customary (0.33, 0.33, 0.33).
     if min(weights) < 0 or abs(sum(weights) - 1) > 0.0101:
-        raise ValueError(f"weights must not be negative and must add up to 1, unlike {list(weights)}.")
+        raise InputError(f"weights must not be negative and must add up to 1, unlike {list(weights)}.")
     return tuple(weights)
 
 

@@ -1,12 +1,13 @@
 """The one result shape: score, segment scores and signature."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Protocol
 
 from refscore.compiled import Floats
-from refscore.errors import unknown_name
-from refscore.scorers.statistics import Statistics, Sums
+from refscore.errors import InputError, RefscoreWarning, unknown_name
+from refscore.locks import cached_property
+from refscore.messages import Notice
+from refscore.scorers.statistics import Statistics, Sums, join_details
 from refscore.version import __version__
 
 
@@ -16,9 +17,13 @@ class Formulas(Protocol):
     @property
     def name(self) -> str: ...
     @property
+    def higher_is_better(self) -> bool: ...
+    @property
     def keys(self) -> tuple[str, ...]: ...
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]: ...
     def summary(self, result: "Result") -> dict[str, Any]: ...
+    def title_of(self, key: str) -> str: ...
+    def notice_score(self, result: "Result") -> Notice | None: ...
 
 
 class Result:
@@ -55,15 +60,21 @@ class Result:
         references = str(least) if least == most else f"{least}-{most}"
         return f"{self.statistics.settings}|nrefs:{references}|refscore:{__version__}"
 
+    @property
+    def warnings(self) -> list[RefscoreWarning]:
+        """Why the score may not be the one that was meant. Scoring has issued these already."""
+        notices = self.statistics.notices
+        if not notices and (notice := self.scorer.notice_score(self)):
+            notices = {notice: 1}
+        return [RefscoreWarning.of(notice, count) for notice, count in notices.items()]
+
     def to_dict(self, details: bool = False) -> dict[str, Any]:
         """Return what the `evaluate` module's `compute` returns."""
         report = self.scorer.summary(self)
         if details:
             report |= {key: value for key, value in self.values.items() if key not in report}
             report |= {f"{key}_scores": self.segment_scores(key) for key in self.scorer.keys}
-            for block in self.statistics.details:
-                for key, rows in block().items():
-                    report.setdefault(key, []).extend(rows)
+            report |= join_details(self.statistics.details)
             report[f"{self.scorer.name}_signature"] = self.signature
         return report
 
@@ -73,5 +84,5 @@ class Result:
     @cached_property
     def _segment_values(self) -> Mapping[str, Floats]:
         if len(self.statistics) != self.sums["rows"]:
-            raise ValueError("These statistics were summed, so they hold no segment scores.")
+            raise InputError("These statistics were summed, so they hold no segment scores.")
         return self.scorer.formulas(self.statistics.columns, segments=True)

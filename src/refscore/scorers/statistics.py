@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscore.compiled import Floats
+from refscore.errors import InputError
+from refscore.messages import Notice
 
 #: A value for each named statistic. The arrays have one shape: no axis for a corpus, else one item per
 #: segment or per resample.
@@ -24,8 +26,8 @@ class Measurement:
 
     #: One number per row for each statistic. They must be meaningful when summed over rows.
     columns: Mapping[str, NDArray[Any]]
-    #: Warnings for the user, with a count that replaces `{count}` in the text once all rows are in.
-    notices: Mapping[str, int] = field(default_factory=dict)
+    #: Warnings for the user, and how often each applies. Those that apply 0 times are dropped.
+    notices: Mapping[Notice, int] = field(default_factory=dict)
     details: RowDetails | None = None
 
 
@@ -41,7 +43,7 @@ class Statistics:
     options: Mapping[str, object]
     #: The least and the most references that a row had.
     reference_range: tuple[int, int]
-    notices: Mapping[str, int]
+    notices: Mapping[Notice, int]
     details: tuple[RowDetails, ...]
     #: Why these rows cannot be joined to others, if they cannot.
     unmergeable: str | None = None
@@ -51,16 +53,16 @@ class Statistics:
         """Join statistics in order. The result is that of scoring all their rows in one call."""
         parts = list(parts)
         if not parts:
-            raise ValueError("There are no statistics to merge.")
+            raise InputError("There are no statistics to merge.")
         first = parts[0]
         if len(parts) == 1:
             return first
-        notices: Counter[str] = Counter()
+        notices: Counter[Notice] = Counter()
         for part in parts:
             if part.unmergeable:
-                raise ValueError(part.unmergeable)
+                raise InputError(part.unmergeable)
             if part.settings != first.settings:
-                raise ValueError(
+                raise InputError(
                     f"Cannot merge statistics of {first.settings} with those of {part.settings}."
                 )
             notices.update(part.notices)
@@ -88,6 +90,15 @@ class Statistics:
         """Collapse the rows into one, which gives the same corpus score and no segment scores."""
         columns = {name: np.array([total]) for name, total in self.sums().items()}
         return replace(self, columns=columns, details=())
+
+
+def join_details(blocks: Iterable[RowDetails]) -> dict[str, list[Any]]:
+    """Build the blocks' details, and put them end to end."""
+    joined: dict[str, list[Any]] = {}
+    for block in blocks:
+        for key, rows in block().items():
+            joined.setdefault(key, []).extend(rows)
+    return joined
 
 
 def divide(numerator: Any, denominator: Any) -> Floats:

@@ -1,15 +1,18 @@
 """Checked rows, with each distinct text held and tokenised once."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from refscore.compiled import Ids, Offsets
+from refscore.errors import InputError
+from refscore.locks import cached_property
+from refscore.messages import Place
 from refscore.text.checks import as_list, check_references, check_row_count, check_texts
+from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 
@@ -38,6 +41,9 @@ class Batch:
     first_row: int = 0
     #: If false, `distinct` keeps repeats. Among millions of texts, finding them costs more than it saves.
     finds_repeats: bool = True
+    #: True for a batch that was put together from others, whose inspection would be repeated.
+    is_inspected: bool = False
+    _cleaned: dict[Hashable, "Batch"] = field(default_factory=dict, init=False, repr=False)
     _tokens: dict[Hashable, Tokens] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -80,7 +86,7 @@ class Batch:
         """Refuse a batch that has other columns than this one."""
         for name in ("references", "sources"):
             if bool(getattr(self, name)) != bool(getattr(other, name)):
-                raise ValueError(f"{name} were given for some rows and not for others.")
+                raise InputError(f"{name} were given for some rows and not for others.")
 
     def reference_counts(self) -> Offsets:
         """Return the number of references in each row."""
@@ -103,6 +109,7 @@ class Batch:
                 offsets - offsets[0],
                 self.sources and self.sources[start : start + rows],
                 self.first_row + start,
+                is_inspected=self.is_inspected,
             )
 
     @cached_property
@@ -125,16 +132,29 @@ class Batch:
             self._tokens[tokenizer.key] = tokenizer.encode(self.distinct.texts)
         return self._tokens[tokenizer.key]
 
-    def place_of(self, text: str) -> str:
-        """Name the first place that holds `text`, as in `references[12][1]`, for an error message."""
-        if text in self.predictions:
-            return f"predictions[{self.first_row + self.predictions.index(text)}]"
-        if self.sources and text in self.sources:
-            return f"sources[{self.first_row + self.sources.index(text)}]"
-        at = self.references.index(text)
-        row = int(np.searchsorted(self.reference_offsets, at, side="right")) - 1
-        return f"references[{self.first_row + row}][{at - self.reference_offsets[row]}]"
+    def cleaned(self, cleaner: Cleaner) -> "Batch":
+        """Return the batch with its predictions cleaned, once however many scorers ask."""
+        if cleaner.name is None:
+            return self
+        if cleaner.steps not in self._cleaned:
+            texts = check_texts(list(map(cleaner, self.predictions)), "cleaned predictions", self.first_row)
+            self._cleaned[cleaner.steps] = replace(self, predictions=texts)
+        return self._cleaned[cleaner.steps]
 
+    def place_of(self, text: str) -> Place:
+        """Return the first place that holds `text`."""
+        if text in self.predictions:
+            return Place("predictions", self.first_row + self.predictions.index(text))
+        if self.sources and text in self.sources:
+            return Place("sources", self.first_row + self.sources.index(text))
+        return self.reference_place(self.references.index(text))
+
+    def reference_place(self, at: int) -> Place:
+        """Return the place of `references[at]`."""
+        row = int(np.searchsorted(self.reference_offsets, at, side="right")) - 1
+        return Place("references", self.first_row + row, at - int(self.reference_offsets[row]))
+
+    @cached_property
     def has_empty_references(self) -> bool:
         """Whether any reference is empty or only white space."""
         return not all(self.references) or any(map(str.isspace, self.references))
@@ -143,4 +163,4 @@ class Batch:
         """Drop empty references. A row that has no other keeps one."""
         groups = [[text for text in group if text.strip()] or group[:1] for group in self.reference_groups()]
         references = list(chain.from_iterable(groups))
-        return Batch(self.predictions, references, offsets_of(map(len, groups)), self.sources, self.first_row)
+        return replace(self, references=references, reference_offsets=offsets_of(map(len, groups)))

@@ -1,23 +1,26 @@
 """The one input checker: it looks at every row, and its errors name the place."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from refscore.compiled import Offsets
+from refscore.errors import InputError, InputTypeError
+from refscore.messages import Part, Place
 from refscore.text.tokens import offsets_of
 
 MAX_CHARACTERS = 200_000
 
 
-def as_list(column: object, name: str) -> list[Any]:
+def as_list(column: object, name: Part) -> list[Any]:
     """Return the items of any ordered collection, as Python objects."""
     if isinstance(column, list):
         return column
     if isinstance(column, str):
-        raise TypeError(f"{name} must be a list with one item per row, not a bare string. Write [text].")
+        raise InputTypeError(name, " must be a list with one item per row, not a bare string. Write [text].")
     # A mapping or a data frame would yield its keys, and a set has no order.
     unordered = isinstance(column, bytes | Mapping | Set) or hasattr(column, "columns")
     if not unordered and isinstance(column, Iterable):
@@ -25,7 +28,7 @@ def as_list(column: object, name: str) -> list[Any]:
             if hasattr(column, method):
                 return as_list(getattr(column, method)(), name)
         return list(column)
-    raise TypeError(f"{name} must be a list, not {_describe(column)}.")
+    raise InputTypeError(name, f" must be a list, not {_describe(column)}.")
 
 
 def in_pieces(column: object, name: str, size: int) -> Iterator[list[Any]]:
@@ -41,7 +44,7 @@ def check_texts(column: object, name: str, first_row: int = 0) -> list[str]:
     texts = as_list(column, name)
     if _all_plain(texts):
         return texts.copy()
-    return [_check_text(text, f"{name}[{row}]") for row, text in enumerate(texts, first_row)]
+    return [_check_text(text, Place(name, row)) for row, text in enumerate(texts, first_row)]
 
 
 def check_references(column: object, name: str, first_row: int = 0) -> tuple[list[str], Offsets]:
@@ -53,7 +56,7 @@ def check_references(column: object, name: str, first_row: int = 0) -> tuple[lis
         texts = list(chain.from_iterable(rows))
         if _all_plain(texts):
             return texts, offsets_of(map(len, rows))
-    groups = [_check_group(group, f"{name}[{row}]") for row, group in enumerate(rows, first_row)]
+    groups = [_check_group(group, Place(name, row)) for row, group in enumerate(rows, first_row)]
     return list(chain.from_iterable(groups)), offsets_of(map(len, groups))
 
 
@@ -70,7 +73,7 @@ def check_row_count(predictions: int, column: list[Any], name: str) -> None:
         )
     elif name == "references" and predictions == 1 and lengths == {None}:
         message += " For several references to one prediction, write [[first, second]]."
-    raise ValueError(message)
+    raise InputError(message)
 
 
 def _all_plain(texts: list[Any]) -> bool:
@@ -89,29 +92,30 @@ def _all_plain(texts: list[Any]) -> bool:
     return True
 
 
-def _check_group(group: object, place: str) -> list[str]:
+def _check_group(group: object, place: Place) -> list[str]:
     if isinstance(group, str):
         return [_check_text(group, place)]
     if not isinstance(group, Iterable):
-        raise TypeError(f"{place} must be a string or a list of strings, not {_describe(group)}.")
-    texts = [_check_text(text, f"{place}[{i}]") for i, text in enumerate(as_list(group, place))]
+        raise InputTypeError(place, f" must be a string or a list of strings, not {_describe(group)}.")
+    texts = [_check_text(text, replace(place, item=i)) for i, text in enumerate(as_list(group, place))]
     if not texts:
-        raise ValueError(f"{place} has no references; every row needs at least one.")
+        raise InputError(place, " has no references; every row needs at least one.")
     return texts
 
 
-def _check_text(text: object, place: str) -> str:
+def _check_text(text: object, place: Place) -> str:
     if not isinstance(text, str):
         hint = " Join the tokens with spaces, or decode the ids." if isinstance(text, list | tuple) else ""
-        raise TypeError(f"{place} must be a string, not {_describe(text)}.{hint}")
+        raise InputTypeError(place, f" must be a string, not {_describe(text)}.{hint}")
     if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"{place} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+        raise InputError(place, f" has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise ValueError(
-            f"{place} is not valid Unicode: it has the lone surrogate U+{ord(text[error.start]):04X} at"
-            f" character {error.start}. Was it decoded with the wrong encoding?"
+        raise InputError(
+            place,
+            f" is not valid Unicode: it has the lone surrogate U+{ord(text[error.start]):04X} at"
+            f" character {error.start}. Was it decoded with the wrong encoding?",
         ) from None
     return text
 

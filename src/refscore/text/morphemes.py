@@ -1,18 +1,19 @@
 """Japanese and Korean tokenizers, each on a morphological analyser."""
 
 import re
-import threading
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from refscore.errors import InputError
 from refscore.extras import require
+from refscore.locks import Lock
 from refscore.text.plain import SpacedTokenizer
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 
 # The analysers are loaded once and shared, and they keep state during a call.
-_LOCK = threading.Lock()
+_LOCK = Lock()
 # Kiwi's time grows with the square of a text's length, and MeCab's with the square of a run of like
 # characters. Such a text is analysed in pieces of this length.
 _PIECE = 2000
@@ -40,7 +41,7 @@ class _MecabTokenizer(SpacedTokenizer):
         with _LOCK:
             spaced = [self._tagger.parse(piece) for piece in pieces]
         if None in spaced:
-            raise ValueError(f"{self.name} could not analyse the text that begins {text[:40]!r}.")
+            raise InputError(f"{self.name} could not analyse the text that begins {text[:40]!r}.")
         return " ".join(spaced)
 
 

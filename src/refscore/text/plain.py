@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from refscore.errors import warn
+from refscore.errors import InputTypeError, warn
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 
@@ -64,7 +64,7 @@ class FunctionTokenizer(Tokenizer):
         tokens = self.function(text)
         # A Hugging Face tokenizer returns a mapping, whose keys would be scored as the text.
         if hasattr(tokens, "keys") or not isinstance(tokens, Iterable):
-            raise TypeError(
+            raise InputTypeError(
                 f"tokenizer must return a list of tokens, not {type(tokens).__name__}."
                 " For a Hugging Face tokenizer, pass tokenizer.tokenize."
             )

@@ -1,9 +1,9 @@
 """Choosing a tokenizer from the `tokenizer=` and `lang=` options."""
 
-import re
 from collections.abc import Callable
 
-from refscore.errors import unknown_name
+from refscore.errors import InputError, unknown_name
+from refscore.text.languages import language_code
 from refscore.text.morphemes import JapaneseMecabTokenizer, KiwiTokenizer, KoreanMecabTokenizer
 from refscore.text.mteval import ChineseTokenizer, InternationalTokenizer, Tokenizer13a
 from refscore.text.plain import CharacterTokenizer, FunctionTokenizer, TokenizerFunction, WhiteSpaceTokenizer
@@ -47,30 +47,6 @@ _BY_LANGUAGE = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"} | dict.fromkeys(
     ("th", "lo", "km", "my"), "char"
 )
 _SEGMENTERS = {*_BY_LANGUAGE.values(), "ko-kiwi"}
-_LONG_CODES = {
-    "zho": "zh", "chi": "zh", "cmn": "zh", "yue": "zh", "jpn": "ja", "kor": "ko",
-    "tha": "th", "lao": "lo", "khm": "km", "mya": "my", "eng": "en",
-}  # fmt: skip
-_COUNTRY_CODES = {"cn": "zh", "jp": "ja", "kr": "ko"}
-_LANGUAGE_TAG = re.compile("([a-z]{2,3})(?:[-_]([a-z]{2}))?(?:[-_][a-z0-9]{2,8})*")
-# Tells "zh-tw" from the pair "zh-de", for the languages whose tokenizer depends on it.
-_REGIONS = {"zh": ["cn", "hk", "mo", "my", "sg", "tw"], "ja": ["jp"], "ko": ["kp", "kr"]}
-
-
-def language_code(lang: str) -> str:
-    """Return the language of a tag such as "ko", "zh-CN" or "jpn_Jpan"."""
-    match = _LANGUAGE_TAG.fullmatch(lang.lower())
-    if match is None:
-        raise ValueError(f"lang must be a language code such as 'en', 'ko' or 'zh-CN', not {lang!r}.")
-    if meant := _COUNTRY_CODES.get(match[1]):
-        raise ValueError(f"lang={lang!r} is a country's code; the language's is {meant!r}.")
-    code = _LONG_CODES.get(match[1], match[1])
-    second = match[2]
-    if second not in (None, code) and (
-        second in ("en", *_REGIONS) or second not in _REGIONS.get(code, [second])
-    ):
-        raise ValueError(f"lang={lang!r} looks like a pair. Give only the predictions' language: {second!r}.")
-    return code
 
 
 def choose_tokenizer(
@@ -86,6 +62,6 @@ def choose_tokenizer(
         return FunctionTokenizer(tokenizer)
     name = usual if tokenizer is None else tokenizer
     if name not in TOKENIZERS:
-        raise ValueError(unknown_name("tokenizer", name, TOKENIZERS))
+        raise InputError(unknown_name("tokenizer", name, TOKENIZERS))
     chosen = TOKENIZERS[name]()
     return WordsOnly(chosen) if words_only and name in _SEGMENTERS else chosen

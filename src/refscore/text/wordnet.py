@@ -5,12 +5,14 @@ The table ships with the package; `scripts/build_wordnet.py` builds it and descr
 
 import io
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from refscore.data.files import read_packaged
+from refscore.errors import InputError
+from refscore.locks import cached_property
 
 FORMAT_VERSION = 1
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
@@ -61,7 +63,7 @@ class WordNet:
         with np.load(io.BytesIO(table), allow_pickle=False) as stored:
             arrays = dict(stored)
         if arrays["version"] != FORMAT_VERSION:
-            raise ValueError(f"The WordNet table has format {arrays['version']}, not {FORMAT_VERSION}.")
+            raise InputError(f"The WordNet table has format {arrays['version']}, not {FORMAT_VERSION}.")
 
         words = _lines(arrays["words"])
         self._word_numbers = dict(zip(words, range(len(words)), strict=True))

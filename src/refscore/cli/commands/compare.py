@@ -15,15 +15,15 @@ from refscore.cli.flags import (
     Segments,
     flag,
 )
-from refscore.cli.output import REPORT_SUFFIXES, write_comparison
-from refscore.cli.reading.inputs import Inputs
-from refscore.cli.segments import SEGMENT_SUFFIXES, SegmentWriter, segment_writer
-from refscore.cli.summaries import comparison_table
 from refscore.cli.terminal import working
+from refscore.io.inputs import Inputs
+from refscore.report.output import REPORT_SUFFIXES, write_comparison
+from refscore.report.segments import SEGMENT_SUFFIXES, SegmentWriter, segment_writer
+from refscore.report.summaries import comparison_table
 
 if TYPE_CHECKING:
     from refscore.analysis.comparison import Comparison
-    from refscore.cli.choice import Choice
+    from refscore.cli.selection import Choice
 
 Baseline = Annotated[
     str | None, flag("Resampling", "SYSTEM", "The system to test the others against. By default, the first.")
@@ -73,7 +73,7 @@ def run_comparison(
 ) -> "Comparison":
     """Read all the rows, and compare their systems."""
     from refscore.analysis.comparison import compare as compare_systems
-    from refscore.cli.reading.corpus import Corpus, check_rows, naming_lines, noting_repeats
+    from refscore.io.corpus import Corpus, check_rows, naming_lines, noting_repeats
 
     rows = list(noting_repeats(inputs.rows(split=split)))
     corpus = Corpus(rows)

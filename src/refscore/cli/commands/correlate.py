@@ -12,8 +12,8 @@ from refscore.cli.flags import (
     ResamplingFlags,
     flag,
 )
-from refscore.cli.summaries import correlation_table
 from refscore.cli.terminal import progress
+from refscore.report.summaries import correlation_table
 
 HumanColumn = Annotated[str | None, flag("Input", "NAME", "The ratings, in which higher must be better.")]
 Threshold = Annotated[

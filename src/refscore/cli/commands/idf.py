@@ -8,12 +8,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from refscore.cli.flags import OptionFlags, ReadingFlags
-from refscore.cli.output import check_target
-from refscore.cli.reading.files import InputFile
-from refscore.cli.reading.inputs import Reading
-from refscore.cli.reading.joining import join_references
-from refscore.cli.reading.rows import read_rows
-from refscore.cli.terminal import printable, progress
+from refscore.cli.terminal import progress
+from refscore.io.files import InputFile
+from refscore.io.inputs import Reading
+from refscore.io.joining import join_references
+from refscore.io.rows import read_rows
+from refscore.report.output import check_target
+from refscore.report.printable import printable
 
 _BLOCK_ROWS = 10_000
 
@@ -43,7 +44,7 @@ def idf(
 
 def _documents(paths: Sequence[str], how: Reading) -> Iterator[list[str]]:
     """Yield the references of each image."""
-    from refscore.cli.reading.corpus import naming_lines, noting_repeats
+    from refscore.io.corpus import naming_lines, noting_repeats
     from refscore.text.checks import check_references
 
     files = [InputFile(path, how.format, how.encoding) for path in paths]

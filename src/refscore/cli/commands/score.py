@@ -13,9 +13,10 @@ from refscore.cli.flags import (
     Segments,
     flag,
 )
-from refscore.cli.output import REPORT_SUFFIXES, write_comparison
-from refscore.cli.segments import SEGMENT_SUFFIXES, segment_writer
-from refscore.cli.summaries import score_table
+from refscore.errors import InputError
+from refscore.report.output import REPORT_SUFFIXES, write_comparison
+from refscore.report.segments import SEGMENT_SUFFIXES, segment_writer
+from refscore.report.summaries import score_table
 
 Details = Annotated[
     bool,
@@ -43,7 +44,7 @@ def score(
     inputs = files.open(reading)
     output.check(inputs, (segments, SEGMENT_SUFFIXES), (report, REPORT_SUFFIXES))
     if details and not output.has_json:
-        raise ValueError("--details adds to JSON only. Pass --json too, or --segments for a file of scores.")
+        raise InputError("--details adds to JSON only. Pass --json too, or --segments for a file of scores.")
     with segment_writer(segments) as writer:
         if report:
             comparison = run_comparison(inputs, choice, writer, split=False)

@@ -7,10 +7,10 @@ from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
-from refscore.cli.output import as_json
-from refscore.cli.terminal import printable
-from refscore.errors import unknown_name
+from refscore.errors import InputError, unknown_name
 from refscore.extras import INSTALL_COMMANDS
+from refscore.report.output import as_json
+from refscore.report.printable import printable
 from refscore.storage import cache_folder
 from refscore.version import __version__
 
@@ -87,7 +87,7 @@ def download(
 ) -> None:
     """Fetch and index Meteor 1.5's English files now, so that scoring needs no network."""
     if metric != "meteor":
-        raise ValueError(f"{unknown_name('download', metric, ['meteor'])} Models are fetched on first use.")
+        raise InputError(f"{unknown_name('download', metric, ['meteor'])} Models are fetched on first use.")
     from refscore.scorers.meteor.resources import download as download_meteor
 
     print(printable(f"Meteor 1.5 is ready, in {download_meteor(folder)}"))
@@ -95,6 +95,6 @@ def download(
 
 def demo(port: Annotated[int, Option(min=1, max=65535, help="The port on this computer.")] = 7860) -> None:
     """Serve a page on this computer that explains each score."""
-    from refscore.integrations.demo.app import serve
+    from refscore.demo.app import serve
 
     serve(host="127.0.0.1", port=port)

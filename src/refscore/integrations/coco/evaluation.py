@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from refscore.errors import warn
+from refscore.errors import InputError, InputTypeError, warn
 from refscore.integrations.coco.rows import rows_of, some_ids
 from refscore.integrations.coco.scorers import SPICE_VARIABLE, Bleu, Cider, Meteor, Rouge, Spice
 from refscore.integrations.coco.tokenizer import Annotations, PTBTokenizer
-from refscore.text.advice import tokenizer_advice
 from refscore.text.batch import Batch
+from refscore.text.inspection.sample import Sample
+from refscore.text.inspection.scripts import scripts
 from refscore.text.ptb.tokenizer import PtbTokenizer
 
 
@@ -20,7 +21,9 @@ class COCOEvalCap:
 
     def __init__(self, coco: Any, cocoRes: Any, *, spice: Spice | bool = True) -> None:
         if not isinstance(spice, Spice | bool):
-            raise TypeError(f'spice must be False or a Spice, such as Spice(parser="spacy"), not {spice!r}.')
+            raise InputTypeError(
+                f'spice must be False or a Spice, such as Spice(parser="spacy"), not {spice!r}.'
+            )
         self.coco = coco
         self.cocoRes = cocoRes
         #: "image_id" lists the images to score.
@@ -43,8 +46,8 @@ class COCOEvalCap:
         print("tokenization...")
         tokenizer = PTBTokenizer()
         rows = rows_of(tokenizer.tokenize(gts), tokenizer.tokenize(res))
-        for advice in tokenizer_advice(rows, PtbTokenizer()):
-            warn(f"{advice} (COCOEvalCap has no options; refscore's own scorers do.)")
+        for notice, count in scripts(Sample(rows), PtbTokenizer(), True).items():
+            warn(*notice.worded(count), " (COCOEvalCap has no options; refscore's own scorers do.)")
 
         print("setting up scorers...")
         spice = Spice() if self._spice is True else self._spice
@@ -99,7 +102,7 @@ class COCOEvalCap:
 def _annotations(coco: Any, images: list[Any], kind: str) -> Annotations:
     found = {image: coco.imgToAnns.get(image) for image in images}
     if missing := [image for image, annotations in found.items() if not annotations]:
-        raise ValueError(
+        raise InputError(
             f"Found no {kind} for image {some_ids(missing)}. To score only the images that have a result,"
             " set params['image_id'] = cocoRes.getImgIds()."
         )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from refscore.errors import InputError, InputTypeError
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
 
@@ -32,20 +33,22 @@ def _check_images(gts: Captions, res: Captions) -> None:
     """Refuse dictionaries that are empty, or are not of the same images."""
     for name, captions in (("gts", gts), ("res", res)):
         if not isinstance(captions, Mapping):
-            raise TypeError(f"{name} must be a dict of image id: [captions], not {type(captions).__name__}.")
+            raise InputTypeError(
+                f"{name} must be a dict of image id: [captions], not {type(captions).__name__}."
+            )
     if gts.keys() != res.keys():
         sides = {"res": [i for i in gts if i not in res], "gts": [i for i in res if i not in gts]}
         lacks = [f"{name} lacks {some_ids(ids)}" for name, ids in sides.items() if ids]
-        raise ValueError(f"gts and res must have the same image ids, but {' and '.join(lacks)}.")
+        raise InputError(f"gts and res must have the same image ids, but {' and '.join(lacks)}.")
     if not gts:
-        raise ValueError("There are no images to score.")
+        raise InputError("There are no images to score.")
 
 
 def _checked_row(gts: Captions, res: Captions, image: Any) -> tuple[str, list[str]]:
     references = check_texts(gts[image], f"gts[{image!r}]")
     candidates = check_texts(res[image], f"res[{image!r}]")
     if not references:
-        raise ValueError(f"gts[{image!r}] has no references; every image needs at least one.")
+        raise InputError(f"gts[{image!r}] has no references; every image needs at least one.")
     if len(candidates) != 1:
-        raise ValueError(f"res[{image!r}] has {len(candidates)} captions; every image needs exactly one.")
+        raise InputError(f"res[{image!r}] has {len(candidates)} captions; every image needs exactly one.")
     return candidates[0], references

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from refscore.compiled import Floats
-from refscore.errors import warn
+from refscore.errors import InputError, warn
 from refscore.integrations.coco.rows import Captions, rows_of
 from refscore.scorers.base import Scorer
 from refscore.scorers.bleu.scorer import BleuScorer
@@ -223,7 +223,7 @@ def _spice_environment() -> dict[str, Any] | None:
     if value == "off":
         return None
     if value and parser not in ("stanza", "spacy"):
-        raise ValueError(f"{SPICE_VARIABLE} must be stanza, spacy, spacy:MODEL or off, not {value!r}.")
+        raise InputError(f"{SPICE_VARIABLE} must be stanza, spacy, spacy:MODEL or off, not {value!r}.")
     return {"parser": parser or None, "model": model or None}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from refscore.errors import InputError, InputTypeError
 from refscore.text.checks import as_list, check_texts
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from refscore.text.ptb.words import NUMBER_LABELS
@@ -31,7 +32,7 @@ class PTBTokenizer:
         """
         if not isinstance(captions_for_image, Mapping):
             kind = type(captions_for_image).__name__
-            raise TypeError(f"captions_for_image must be a dict of image id: [annotations], not {kind}.")
+            raise InputTypeError(f"captions_for_image must be a dict of image id: [annotations], not {kind}.")
         groups = {image: _captions_of(image, group) for image, group in captions_for_image.items()}
         lines = iter(_tokenize_as_one_file(_checked(groups)))
         return {image: list(islice(lines, len(group))) for image, group in groups.items() if group}
@@ -42,7 +43,7 @@ def _captions_of(image: Any, annotations: object) -> list[Any]:
     try:
         return [item if isinstance(item, str) else item["caption"] for item in listed]
     except (LookupError, TypeError):
-        raise ValueError(f'Each annotation of image {image!r} must be a dict with a "caption".') from None
+        raise InputError(f'Each annotation of image {image!r} must be a dict with a "caption".') from None
 
 
 def _checked(groups: Mapping[Any, list[Any]]) -> list[str]:

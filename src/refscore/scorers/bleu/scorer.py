@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from refscore.compiled import Floats, Offsets
+from refscore.errors import InputError
+from refscore.messages import Notice, Option
 from refscore.scorers.base import Scorer
 from refscore.scorers.bleu.formula import (
     DEFAULT_SMOOTH_VALUES,
@@ -16,14 +18,15 @@ from refscore.scorers.bleu.formula import (
     smoothed_precisions,
     weighted_geometric_mean,
 )
-from refscore.scorers.bleu.soft import SoftOptions, measure_credit, soft_settings
+from refscore.scorers.bleu.soft import SoftOptions, check_sizes, measure_credit, soft_settings
 from refscore.scorers.options import check_order, check_weights
 from refscore.scorers.overlap import count_matches
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Sums
-from refscore.text.advice import tokenizer_advice
+from refscore.scorers.tokenizing import tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.registry import TokenizerOption
+from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 from refscore.text.wrappers import Lowercased, split_no_break_spaces
 
@@ -62,15 +65,22 @@ class BleuScorer(Scorer[BleuOptions]):
         "coco": {"tokenizer": "ptb", "smooth_method": "coco"},
         "soft": {},
     }
+    local_options = ("device", "lang", "model", "tokenizer")
+    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "smooth": ("smooth_method",),
+        "smooth_method": ("smooth",),
+        "weights": ("max_order",),
+    }
+    tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         chosen = self.options
         self._soft = self.variant == "soft"
         if not self._soft and (stray := _SOFT_OPTIONS & self.given.keys()):
-            raise ValueError(f"{min(stray)} is an option of variant='soft', not of {self.variant!r}.")
+            raise InputError(f"{min(stray)} is an option of variant='soft', not of {self.variant!r}.")
         self.keeps_empty_references = self.variant in ("sacrebleu", "hf", "coco")
-        self.tokenizer = self._choose_tokenizer("13a", words_only=self.variant == "coco")
+        self.tokenizer = tokenizer_of(self, "13a", words_only=self.variant == "coco")
         if chosen.lowercase:
             self.tokenizer = Lowercased(self.tokenizer)
 
@@ -80,15 +90,20 @@ class BleuScorer(Scorer[BleuOptions]):
         self.weights = check_weights(chosen.weights, self.orders, "max_order")
 
         if chosen.smooth and "smooth_method" in self.given:
-            raise ValueError(
+            raise InputError(
                 "Give smooth=True (which is smooth_method='add-one') or smooth_method, not both."
             )
         self.smoothing: Smoothing = "add-one" if chosen.smooth else chosen.smooth_method
         self.smooth_value = DEFAULT_SMOOTH_VALUES.get(self.smoothing, 0.0)
         if chosen.smooth_value is not None:
             if self.smoothing not in DEFAULT_SMOOTH_VALUES or chosen.smooth_value < 0:
-                raise ValueError(
+                raise InputError(
                     "smooth_value must not be negative, and needs smooth_method 'floor' or 'add-k'."
+                )
+            if self.smoothing == "floor" and chosen.smooth_value > 1:
+                raise InputError(
+                    "With smooth_method 'floor', smooth_value stands in for a missing match, so it must be at"
+                    f" most 1, not {chosen.smooth_value:g}."
                 )
             self.smooth_value = chosen.smooth_value
 
@@ -103,6 +118,12 @@ class BleuScorer(Scorer[BleuOptions]):
     def tokenize(self, text: str) -> list[str]:
         """Return the tokens whose n-grams are counted."""
         return self._tokens(Batch.check([text])).words(0)
+
+    def check_rows(self, batch: Batch) -> None:
+        super().check_rows(batch)
+        if self._soft:
+            cleaned = batch.cleaned(self.cleaner)
+            check_sizes(cleaned, self._tokens(cleaned))
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         precisions, totals = self._precisions(sums, self._segment_smoothing if segments else self.smoothing)
@@ -156,7 +177,7 @@ class BleuScorer(Scorer[BleuOptions]):
         if self._soft:
             credit = measure_credit(batch, tokens, self.orders, self.options)
             columns |= {f"credit_{n}": column for n, column in enumerate(credit.T, 1)}
-        return Measurement(columns, tokenizer_advice(batch, self.tokenizer))
+        return Measurement(columns)
 
     def _reference_length(self, batch: Batch, length: Offsets, reference_lengths: Offsets) -> Offsets:
         """Return the length that each row's brevity is judged by. Of two equally close, the shorter."""
@@ -185,12 +206,15 @@ class BleuScorer(Scorer[BleuOptions]):
             **(soft_settings(self.options) if self._soft else {}),
         }
 
-    def _advice(self, result: Result) -> str | None:
+    def notice_score(self, result: Result) -> Notice | None:
         longest = max((n for n, weight in enumerate(self.weights, 1) if weight), default=1)
         too_short = result.sums["matches_1"] and not result.sums[f"total_{longest}"]
         if not too_short or self.options.effective_order or self.smoothing in ("add-k", "add-one"):
             return None
-        return (
+        return Notice(
+            "too-short",
             f"No prediction has {longest} tokens, so BLEU-{longest} is at or near 0 however well they match."
-            " Pass effective_order=True, or a lower max_order."
+            " Pass ",
+            Option("effective_order", True),
+            ", or a lower max_order.",
         )

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from refscore.compiled import Floats
+from refscore.errors import InputError
 from refscore.scorers.encoder import Encoder, Vectors
 from refscore.text.tokens import Tokens
 
@@ -59,7 +60,7 @@ def by_function(
             return 1.0
         value = function(first, second)
         if not isinstance(value, numbers.Real | np.bool_) or not float(value) <= _HIGHEST:
-            raise ValueError(
+            raise InputError(
                 f"similarity must return a number of at most 1, and gave {value!r:.60} for"
                 f" {first!r:.40} and {second!r:.40}."
             )

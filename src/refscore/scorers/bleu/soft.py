@@ -8,6 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from refscore.compiled import Floats
+from refscore.errors import InputError
+from refscore.messages import Place
 from refscore.scorers.bleu.credit import partial_credit
 from refscore.scorers.bleu.similarity import Row, by_encoder, by_function
 from refscore.scorers.encoder import Encoder, embedding_progress, load_encoder
@@ -37,9 +39,9 @@ class SoftOptions:
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:
-            raise ValueError(f"threshold must be a similarity from 0 to 1, not {self.threshold}.")
+            raise InputError(f"threshold must be a similarity from 0 to 1, not {self.threshold}.")
         if self.similarity is not None and (self.model, self.revision, self.device) != (None, None, None):
-            raise ValueError("similarity replaces the encoder, so it takes no model, revision or device.")
+            raise InputError("similarity replaces the encoder, so it takes no model, revision or device.")
 
 
 def soft_settings(options: SoftOptions) -> Mapping[str, object]:
@@ -54,7 +56,7 @@ def soft_settings(options: SoftOptions) -> Mapping[str, object]:
 
 def measure_credit(batch: Batch, tokens: Tokens, orders: int, options: SoftOptions) -> Floats:
     """Return the partial credit, with a row per prediction and a column for each n-gram order."""
-    _check_sizes(batch, tokens)
+    check_sizes(batch, tokens)
     texts, predictions, references = batch.distinct
     # Sorted, so that the order of the references cannot decide between equally similar n-grams.
     rows = [
@@ -84,18 +86,20 @@ def _similarities(tokens: Tokens, rows: Sequence[Row], options: SoftOptions) -> 
     return by_function(options.similarity, tokens, rows)
 
 
-def _check_sizes(batch: Batch, tokens: Tokens) -> None:
+def check_sizes(batch: Batch, tokens: Tokens) -> None:
+    """Refuse a row that would take too long."""
     texts, predictions, references = batch.distinct
     longest = max(texts, key=len)
     if len(longest) > MAX_CHARACTERS:
-        raise ValueError(
-            f"{batch.place_of(longest)} has {len(longest):,} characters, over soft BLEU's limit of"
-            f" {MAX_CHARACTERS:,}. {_REMEDY}"
+        raise InputError(
+            batch.place_of(longest),
+            f" has {len(longest):,} characters, over soft BLEU's limit of {MAX_CHARACTERS:,}. {_REMEDY}",
         )
     lengths = tokens.lengths()
     pairs = lengths[predictions] * np.add.reduceat(lengths[references], batch.reference_offsets[:-1])
     if pairs.max() > MAX_WORD_PAIRS:
-        raise ValueError(
-            f"predictions[{batch.first_row + pairs.argmax()}] and its references make {pairs.max():,} pairs"
-            f" of words, over soft BLEU's limit of {MAX_WORD_PAIRS:,}. {_REMEDY}"
+        raise InputError(
+            Place("predictions", batch.first_row + int(pairs.argmax())),
+            f" and its references make {pairs.max():,} pairs of words, over soft BLEU's limit of"
+            f" {MAX_WORD_PAIRS:,}. {_REMEDY}",
         )

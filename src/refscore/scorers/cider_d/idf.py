@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 
 from refscore.compiled import Ids
+from refscore.errors import InputError
+from refscore.locks import cached_property
 from refscore.scorers.cider_d.idf_file import content_digest, read_table, write_table
 from refscore.scorers.cider_d.ngrams import Ngrams, number_ngrams
 from refscore.scorers.cider_d.trie import Trie, look_up, merge_tries
@@ -48,7 +49,7 @@ class IdfTable:
     def merge(self, other: "IdfTable") -> "IdfTable":
         """Return the table that fitting both corpora together would give."""
         if (self.tokenizer, self.n) != (other.tokenizer, other.n):
-            raise ValueError(
+            raise InputError(
                 f"Cannot merge IDF tables with different tokenizers or n: {self!r} and {other!r}."
             )
         return IdfTable(
@@ -58,7 +59,7 @@ class IdfTable:
     def document_frequency(self, ngram: Sequence[str]) -> int:
         """Return the number of documents that have this sequence of tokens."""
         if isinstance(ngram, str) or not 1 <= len(ngram) <= self.n:
-            raise ValueError(f"ngram must be a list of 1 to {self.n} tokens, not {ngram!r}.")
+            raise InputError(f"ngram must be a list of 1 to {self.n} tokens, not {ngram!r}.")
         tokens = Tokens.from_lists([ngram])
         *_, counts = self.look_up(tokens.vocabulary, number_ngrams(tokens, len(ngram)))
         return int(counts[0])

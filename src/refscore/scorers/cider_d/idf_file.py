@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from refscore.errors import InputError
 from refscore.scorers.cider_d.trie import Level, Trie
 from refscore.storage import atomic_path
 
@@ -50,9 +51,9 @@ def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
     with Path(path).expanduser().open("rb") as file:
         magic, _, version = file.readline(40).rstrip(b"\n").partition(b" ")
         if magic != _MAGIC or not version.isdigit():
-            raise ValueError(f"{path} is not an IDF table saved by refscore. Fit one with `refscore idf`.")
+            raise InputError(f"{path} is not an IDF table saved by refscore. Fit one with `refscore idf`.")
         if version != _VERSION:
-            raise ValueError(f"{path} is in IDF format {version.decode()}, which needs a newer refscore.")
+            raise InputError(f"{path} is in IDF format {version.decode()}, which needs a newer refscore.")
         digest, compressed = file.readline(80), file.read()
     try:
         decompressor = zlib.decompressobj()
@@ -61,7 +62,7 @@ def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
         _require(hashlib.sha256(content).hexdigest().encode() + b"\n" == digest, "its checksum is wrong")
         return _parse(content)
     except (zlib.error, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise ValueError(
+        raise InputError(
             f"The IDF table {path} is damaged ({error}). Copy it again, or fit it again."
         ) from None
 
@@ -108,4 +109,4 @@ def _parse(content: bytes) -> tuple[str, int, Trie]:
 
 def _require(holds: object, otherwise: str) -> None:
     if not holds:
-        raise ValueError(otherwise)
+        raise InputError(otherwise)

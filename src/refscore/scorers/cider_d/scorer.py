@@ -1,42 +1,42 @@
 """CIDEr and CIDEr-D (Vedantam et al., 2015): options, variants and statistics."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
 
 from refscore.compiled import Floats, Ids, run_in_blocks
+from refscore.errors import InputError
+from refscore.messages import Notice, Option, Part
 from refscore.scorers.base import References, Scorer
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.ngrams import document_frequencies, number_ngrams
 from refscore.scorers.cider_d.similarity import length_penalties, similarities
 from refscore.scorers.cider_d.trie import build_trie
+from refscore.scorers.driver import push_counts, total_counts
 from refscore.scorers.options import check_order, check_weights
 from refscore.scorers.statistics import Measurement, Statistics, Sums
-from refscore.text.advice import tokenizer_advice
+from refscore.scorers.tokenizing import tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, in_pieces
+from refscore.text.inspection.sample import counted
+from refscore.text.languages import language_code
 from refscore.text.porter import stem_all
-from refscore.text.registry import TokenizerOption, language_code
+from refscore.text.registry import TokenizerOption
+from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 from refscore.text.wrappers import split_no_break_spaces
 
 _SCALE = 10
-_NEEDS_CORPUS = (
-    "CIDEr weighs an n-gram by how few images have it, which {} cannot show. Pass idf= with the references"
-    " of a corpus (such as the test or training set), or with a fitted or saved table."
-)
-
 _OWN_FREQUENCIES = (
     "Each part of these CIDEr statistics has the document frequencies of its own rows, so they cannot be"
     " merged. Fit one table with fit_idf, and give it to every part as idf=."
 )
 
 
-class _UnfitTableError(ValueError):
+class _UnfitTableError(InputError):
     """The table has other tokens, or shorter n-grams, than the scorer."""
 
 
@@ -67,12 +67,18 @@ class CiderDScorer(Scorer[CiderOptions]):
         "coco": {"sigma": 6.0},
         "paper": {"use_stemmer": True},
     }
+    local_options = ("idf", "lang", "tokenizer")
+    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {"weights": ("n",)}
+    nullable_options = ("sigma",)
+    tokenizer: Tokenizer
+    #: Whether `idf` was counted in the very references that are being scored.
+    _idf_is_own = False
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         chosen = self.options
         self.keeps_empty_references = self._clips = self.variant == "coco"
-        self.tokenizer = self._choose_tokenizer("ptb", words_only=True)
+        self.tokenizer = tokenizer_of(self, "ptb", words_only=True)
         # The stemmer is English, so other languages get it only by asking.
         english = language_code(chosen.lang or "en") == "en"
         self._stems = chosen.use_stemmer and (english or "use_stemmer" in self.given)
@@ -81,10 +87,11 @@ class CiderDScorer(Scorer[CiderOptions]):
         self.orders = check_order(len(chosen.weights or ()) if implied else chosen.n, "n")
         self.weights = check_weights(chosen.weights, self.orders, "n")
         if chosen.sigma is not None and not 1e-6 <= chosen.sigma <= 1e100:
-            raise ValueError(f"sigma must be a positive number of words, not {chosen.sigma}.")
+            raise InputError(f"sigma must be a positive number of words, not {chosen.sigma}.")
 
         #: None if document frequencies come from the references being scored.
         self.idf = self._table(chosen.idf)
+        self.needs_corpus_pass = self.idf is None
         # A copy, to fit again if a later call asks for other tokens. A stream is not kept.
         self._corpus: list[Any] = []
         if isinstance(chosen.idf, Sized) and not isinstance(chosen.idf, str):
@@ -99,15 +106,27 @@ class CiderDScorer(Scorer[CiderOptions]):
 
         The references are read in a stream, so a generator may yield more of them than fit in memory.
         """
-        # Merging only tables of similar size keeps the total work near linear.
         pending: list[IdfTable] = []
-        for table in self._block_tables(references):
-            while pending and pending[-1].documents <= table.documents:
-                table = pending.pop().merge(table)
-            pending.append(table)
+        for number, rows in enumerate(in_pieces(references, "idf", self.block_rows)):
+            batch = Batch([""] * len(rows), *check_references(rows, "idf", number * self.block_rows))
+            push_counts(pending, self._count(batch))
         if not pending:
-            raise ValueError("The idf corpus is empty (or a used-up generator).")
-        return reduce(IdfTable.merge, (pending.pop() for _ in range(len(pending))))
+            raise InputError("The idf corpus is empty (or a used-up generator).")
+        table: IdfTable = total_counts(pending)
+        return table
+
+    def count_corpus(self, batch: Batch) -> IdfTable:
+        self.check_columns(batch)
+        return self.fit_idf(batch.reference_groups())
+
+    def with_corpus(self, counts: IdfTable) -> "CiderDScorer":
+        fitted = type(self)(self.variant, **{**self.given, "idf": counts})
+        fitted._idf_is_own = True
+        return fitted
+
+    @property
+    def title(self) -> str:
+        return "CIDEr" if self.variant == "paper" else "CIDEr-D"
 
     def tokenize(self, text: str) -> list[str]:
         """Return the tokens whose n-grams are weighed."""
@@ -128,7 +147,7 @@ class CiderDScorer(Scorer[CiderOptions]):
             return super().measure(batch)
         self.check_columns(batch)
         if len(batch) == 1:
-            raise ValueError(_NEEDS_CORPUS.format("a single row"))
+            raise InputError(*_needs_corpus("a single row"), kind="needs-corpus")
         # The frequencies are those of all the rows, so these are one block however many they are.
         if len(batch) > self.block_rows:
             batch = replace(batch, finds_repeats=False)
@@ -151,14 +170,16 @@ class CiderDScorer(Scorer[CiderOptions]):
                 cosines[order] = similarities(batch, tokens, ngrams[order].ids, idf, self._clips)
 
         run_in_blocks(work, self.orders, len(tokens.ids))
+        notices = {}
         if self.options.sigma is not None:
-            cosines *= length_penalties(batch, tokens, self.options.sigma)
+            penalties = length_penalties(batch, tokens, self.options.sigma)
+            cosines *= penalties
+            notices = _lost_to_length(batch, penalties)
         by_order = np.add.reduceat(cosines, batch.reference_offsets[:-1], axis=1)
         scores = (by_order.T * self.weights).sum(axis=1) / batch.reference_counts() * _SCALE
 
-        notices = tokenizer_advice(batch, self.tokenizer)
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
-            notices = {_NEEDS_CORPUS.format("rows that all have the same references"): 1}
+            notices[Notice("needs-corpus", *_needs_corpus("rows that all have the same references"))] = 1
         return Measurement({"score": scores}, notices)
 
     def _tokens(self, batch: Batch) -> Tokens:
@@ -179,16 +200,14 @@ class CiderDScorer(Scorer[CiderOptions]):
         if table.n < self.orders:
             raise _UnfitTableError(f"The idf table was fitted with n={table.n}, too few for n={self.orders}.")
         if table.documents < 2:
-            raise ValueError(_NEEDS_CORPUS.format("an idf corpus of one image"))
+            raise InputError(*_needs_corpus("an idf corpus of one image"), kind="needs-corpus")
         return table
 
-    def _block_tables(self, references: References) -> Iterator[IdfTable]:
-        for number, rows in enumerate(in_pieces(references, "idf", self.block_rows)):
-            batch = Batch([""] * len(rows), *check_references(rows, "idf", number * self.block_rows))
-            tokens = self._tokens(batch)
-            ngrams = number_ngrams(tokens, self.orders)
-            counts = [document_frequencies(batch, tokens, order) for order in ngrams]
-            yield IdfTable(self._tokenization, len(rows), build_trie(tokens.vocabulary, ngrams, counts))
+    def _count(self, batch: Batch) -> IdfTable:
+        tokens = self._tokens(batch)
+        ngrams = number_ngrams(tokens, self.orders)
+        counts = [document_frequencies(batch, tokens, order) for order in ngrams]
+        return IdfTable(self._tokenization, len(batch), build_trie(tokens.vocabulary, ngrams, counts))
 
     def _settings(self) -> Mapping[str, object]:
         return {
@@ -197,8 +216,31 @@ class CiderDScorer(Scorer[CiderOptions]):
             "n": self.orders,
             "weights": self.options.weights,
             "sigma": self.options.sigma,
-            "idf": "references" if self.idf is None else self.idf.digest,
+            "idf": "references" if self.idf is None or self._idf_is_own else self.idf.digest,
         }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        make, arguments, state = super().__reduce__()
+        return make, arguments, {**state, "_idf_is_own": self._idf_is_own}
+
+
+def _needs_corpus(what: str) -> tuple[Part, ...]:
+    return (
+        f"CIDEr weighs an n-gram by how few images have it, which {what} cannot show. Pass ",
+        Option("idf"),
+        " with the references of a corpus (such as the test or training set), or with a fitted or saved"
+        " table.",
+    )
+
+
+def _lost_to_length(batch: Batch, penalties: Floats) -> dict[Notice, int]:
+    """Notice if most rows keep under a twentieth of their score, even with their closest reference."""
+    rows = np.flatnonzero(np.maximum.reduceat(penalties, batch.reference_offsets[:-1]) < 0.05)
+    if 2 * len(rows) < len(batch):
+        return {}
+    sign = "CIDEr-D's length penalty, made for one-sentence captions, leaves almost nothing of these scores"
+    fix = "Shorten the predictions, or pass ", Option("sigma", None), " to turn it off."
+    return counted("length-penalty", batch, "predictions", rows.tolist(), sign, *fix)
 
 
 def _inverse_frequencies(counts: Ids, documents: int) -> Floats:

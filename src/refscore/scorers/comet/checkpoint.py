@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from refscore.errors import InputError
 from refscore.scorers.comet.files import damaged_file
 from refscore.scorers.comet.settings import UnsupportedModelError
 
@@ -28,14 +29,14 @@ def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
             # Only the zip format, which torch has written since 1.6, can be mapped.
             content = torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
     except pickle.UnpicklingError as error:
-        raise ValueError(
+        raise InputError(
             f"{path} is not loaded: it is damaged, or holds Python objects beside weights and settings, "
             "and reading those could run code."
         ) from error
     except (RuntimeError, EOFError, LookupError, OSError) as error:
         raise damaged_file(path, error) from error
     if not isinstance(content, dict) or "state_dict" not in content:
-        raise ValueError(f"{path} is not a COMET checkpoint: it has no state_dict.")
+        raise InputError(f"{path} is not a COMET checkpoint: it has no state_dict.")
     settings = {name: value for key in _SETTINGS_KEYS for name, value in (content.get(key) or {}).items()}
     return dict(content["state_dict"]), settings
 

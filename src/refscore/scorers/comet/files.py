@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from refscore.errors import InputError
+
 DEFAULT_MODEL = "Unbabel/wmt22-comet-da"
 
 _HPARAMS = "hparams.yaml"
@@ -37,9 +39,9 @@ class ModelFiles:
             # Lightning may write Python tags into this file. BaseLoader passes over them and builds nothing.
             hparams = yaml.load(path.read_bytes(), Loader=yaml.BaseLoader)
         except yaml.YAMLError as error:
-            raise ValueError(f"{path} is not valid YAML: {error}") from error
+            raise InputError(f"{path} is not valid YAML: {error}") from error
         if not isinstance(hparams, dict) or "class_identifier" not in hparams:
-            raise ValueError(f"{path} does not describe a COMET model: it has no class_identifier.")
+            raise InputError(f"{path} does not describe a COMET model: it has no class_identifier.")
         return hparams
 
     def stamp(self) -> tuple[int, ...]:
@@ -66,7 +68,7 @@ def find_model(model: str, revision: str | None) -> ModelFiles:
     path = Path(os.path.abspath(os.path.expanduser(model)))
     if path.exists():
         if revision is not None:
-            raise ValueError(f"revision={revision!r} applies to a model on the Hub, but {model} is local.")
+            raise InputError(f"revision={revision!r} applies to a model on the Hub, but {model} is local.")
         return _find_local_model(path)
     if not _is_hub_id(model):
         raise FileNotFoundError(f"There is no COMET model folder at {model}, and that is not a Hub id.")
@@ -92,7 +94,7 @@ def _find_local_model(path: Path) -> ModelFiles:
             raise FileNotFoundError(f"{path} is not a COMET model folder: it has no checkpoints/*.ckpt.")
         if len(found) > 1:
             names = ", ".join(file.name for file in found)
-            raise ValueError(f"{found[0].parent} holds several checkpoints ({names}). Pass one as the model.")
+            raise InputError(f"{found[0].parent} holds several checkpoints ({names}). Pass one as the model.")
         checkpoint = found[0]
     folder = checkpoint.parent.parent
     if not (folder / _HPARAMS).is_file():
@@ -122,7 +124,7 @@ def find_encoder_file(encoder: str, filename: str, model_folder: Path) -> Path:
 
 def damaged_file(path: Path, cause: Exception) -> ValueError:
     """Return the error for a model's file that its library cannot parse."""
-    return ValueError(f"{path} cannot be read, and may be damaged or incomplete: {cause}")
+    return InputError(f"{path} cannot be read, and may be damaged or incomplete: {cause}")
 
 
 class MissingFileError(FileNotFoundError):

@@ -1,12 +1,12 @@
 """Loading a model once for all the scorers that ask for it."""
 
 import os
-import threading
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from refscore.extras import require
+from refscore.locks import Lock
 from refscore.scorers.comet.files import ModelFiles, find_model
 from refscore.scorers.comet.rows import Model
 from refscore.scorers.comet.settings import UnsupportedModelError
@@ -37,7 +37,7 @@ class LoadedModel:
 
 # Weak, so that a model's memory is freed when the last scorer that uses it goes.
 _LOADED: WeakValueDictionary[Hashable, LoadedModel] = WeakValueDictionary()
-_LOCK = threading.Lock()
+_LOCK = Lock()
 
 
 def load_model(model: str, revision: str | None, backend: str, device: str | None, dtype: str) -> LoadedModel:

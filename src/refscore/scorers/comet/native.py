@@ -1,6 +1,5 @@
 """Our own inference for all five classes of COMET model."""
 
-import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from statistics import fmean
@@ -8,6 +7,7 @@ from statistics import fmean
 import torch
 from tqdm.auto import tqdm
 
+from refscore.locks import Lock
 from refscore.scorers.comet.cache import EncodedCache
 from refscore.scorers.comet.checkpoint import Weights, read_checkpoint
 from refscore.scorers.comet.encoder import Encoded, Encoder
@@ -37,7 +37,7 @@ class NativeModel:
         self._tokenizer = tokenizer = self._encoder.tokenizer
         self._head = Head(settings, weights, self._encoder.width)
         self._cache = EncodedCache()
-        self._lock = threading.Lock()
+        self._lock = Lock()
 
         self.inputs = settings.inputs
         self.max_tokens = tokenizer.max_joined_tokens if settings.joins_texts else tokenizer.max_tokens

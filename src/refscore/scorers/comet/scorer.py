@@ -10,6 +10,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from refscore.compiled import Floats
+from refscore.errors import InputError, NonFiniteScoreError
+from refscore.messages import COUNT, Notice, Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.comet.files import DEFAULT_MODEL
 from refscore.scorers.comet.loading import LoadedModel, load_model
@@ -40,16 +42,16 @@ class CometOptions:
 
     def __post_init__(self) -> None:
         if self.model == "":
-            raise ValueError(f"model is empty. Give a folder, or a Hub id such as {DEFAULT_MODEL}.")
+            raise InputError(f"model is empty. Give a folder, or a Hub id such as {DEFAULT_MODEL}.")
         if self.batch_tokens is not None and self.batch_tokens < 1:
-            raise ValueError(f"batch_tokens must be at least 1, not {self.batch_tokens}.")
+            raise InputError(f"batch_tokens must be at least 1, not {self.batch_tokens}.")
         if self.gpus is not None and self.gpus < 0:
-            raise ValueError(f"gpus must not be negative, unlike {self.gpus}.")
+            raise InputError(f"gpus must not be negative, unlike {self.gpus}.")
         names_both = self.gpus is not None and self.device not in (None, "auto")
         if names_both and (self.gpus == 0) != (self.device == "cpu"):
-            raise ValueError(f"gpus={self.gpus} and device={self.device!r} disagree. Give only one of them.")
+            raise InputError(f"gpus={self.gpus} and device={self.device!r} disagree. Give only one of them.")
         if self.backend == "unbabel" and (self.dtype != "float32" or self.batch_tokens):
-            raise ValueError('dtype and batch_tokens do not apply to backend="unbabel".')
+            raise InputError('dtype and batch_tokens do not apply to backend="unbabel".')
 
 
 class CometScorer(Scorer[CometOptions]):
@@ -65,12 +67,14 @@ class CometScorer(Scorer[CometOptions]):
     config_option = "model"
     needs_references = False
     uses_sources = True
+    reports_rows = True
+    local_options = ("device", "model", "progress_bar")
 
     _loaded: LoadedModel | None = None
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         if variant is not None and variant not in self.variants:
-            raise ValueError(f"comet has no variants. To choose a model, pass model={str(variant)!r}.")
+            raise InputError(f"comet has no variants. To choose a model, pass model={str(variant)!r}.")
         super().__init__(variant, **options)
 
     def measure(self, batch: Batch) -> Statistics:
@@ -119,12 +123,18 @@ class CometScorer(Scorer[CometOptions]):
         scores = np.add.reduceat([each.score for each in found], firsts) / counts
         truncated = np.logical_or.reduceat([each.truncated for each in found], firsts)
         self._check_finite(scores, batch.first_row)
-        notices = {
-            f"{{count}} row(s) were cut to the model's limit of {model.max_tokens} tokens, and what lies"
-            " beyond it was not scored. Split long texts into sentences or paragraphs.": int(truncated.sum()),
+        cut = Notice(
+            "truncated",
+            COUNT,
+            f" row(s) were cut to the model's limit of {model.max_tokens} tokens, and what lies beyond it was"
+            " not scored. Split long texts into sentences or paragraphs.",
+        )
+        one_device = Notice(
+            "one-device",
             f"gpus={options.gpus}, but one process uses one device. For more, start a process for each, with"
-            " its own device and share of the rows.": int((options.gpus or 0) > 1),
-        }
+            " its own device and share of the rows.",
+        )
+        notices = {cut: int(truncated.sum()), one_device: int((options.gpus or 0) > 1)}
         spans = [found[first].error_spans for first in firsts]
         details = None if spans[0] is None else partial(_span_details, spans)
         return Measurement({"score": scores, "truncated": truncated}, notices, details)
@@ -154,17 +164,16 @@ class CometScorer(Scorer[CometOptions]):
         missing = [column for name, column in _COLUMNS.items() if name in inputs.required - set(given)]
         if missing:
             hint = " Models such as CometKiwi need no references." if missing == ["references"] else ""
-            raise ValueError(f"The COMET model {self.options.model} needs {' and '.join(missing)}.{hint}")
+            raise InputError(f"The COMET model {self.options.model} needs {' and '.join(missing)}.{hint}")
         if inputs.used and inputs.used.isdisjoint(given):
-            raise ValueError(f"The COMET model {self.options.model} needs sources, references or both.")
+            raise InputError(f"The COMET model {self.options.model} needs sources, references or both.")
 
     def _check_finite(self, scores: Floats, first_row: int) -> None:
         for row in np.flatnonzero(~np.isfinite(scores)):
             overflowed = self.options.dtype == "float16"
             cause = 'float16 overflowed: use dtype="float32"' if overflowed else "its weights may be damaged"
-            raise FloatingPointError(
-                f"The model scored predictions[{first_row + row}] as {scores[row]}; {cause}."
-            )
+            place = Place("predictions", first_row + int(row))
+            raise NonFiniteScoreError("The model scored ", place, f" as {scores[row]}; {cause}.")
 
 
 def _given_columns(batch: Batch) -> list[str]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from refscore.errors import InputError
+
 
 class Inputs(NamedTuple):
     """Which texts a model reads beside the translation, of "src" and "ref"."""
@@ -73,7 +75,7 @@ _CLASS_DEFAULTS: dict[str, dict[str, Any]] = {
 }
 
 
-class UnsupportedModelError(ValueError):
+class UnsupportedModelError(InputError):
     """A checkpoint holds something that the native backend does not implement, or lacks something."""
 
 

@@ -3,7 +3,6 @@
 import logging
 import re
 import sys
-import threading
 from collections.abc import Sequence
 from importlib import metadata, util
 from pathlib import Path
@@ -11,7 +10,9 @@ from typing import Any
 
 import torch
 
+from refscore.errors import InputError
 from refscore.extras import INSTALL_COMMANDS
+from refscore.locks import Lock
 from refscore.scorers.comet.checkpoint import read_checkpoint
 from refscore.scorers.comet.files import ModelFiles
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
@@ -32,13 +33,13 @@ class UnbabelModel:
         # Lightning before 2.6 unpickles anything, so first refuse a file in which that could run code.
         _, settings = read_checkpoint(files.checkpoint)
         if settings.get("_instantiator") is not None:
-            raise ValueError(
+            raise InputError(
                 f"{files.checkpoint} is not loaded: it names a function for Lightning to call, "
                 f'{settings["_instantiator"]!r}, which could run code. backend="native" ignores it.'
             )
         self._model = package.load_from_checkpoint(str(files.checkpoint))
         self._device = device
-        self._lock = threading.Lock()
+        self._lock = Lock()
 
         model_class, saved = hparams["class_identifier"], self._model.hparams
         self._joins_texts = model_class in JOINING_CLASSES

@@ -2,9 +2,11 @@
 
 import gzip
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
+from refscore.errors import InputError
+from refscore.locks import cached_property
 from refscore.scorers.meteor.normalizer import Normalizer
 from refscore.scorers.meteor.options import BUCKWALTER, FULL_LANGUAGES, NO_LANGUAGE, MeteorOptions, Settings
 from refscore.scorers.meteor.paraphrases import ParaphraseTable, no_paraphrases
@@ -26,7 +28,7 @@ class Language:
         #: Runs before the normaliser. None if the normaliser takes the raw text.
         self.tokenizer = _choose_tokenizer(variant, options, settings)
         if options.lowercase is False and self.tokenizer and not self.tokenizer.keeps_case:
-            raise ValueError(
+            raise InputError(
                 f"The {self.tokenizer.name} tokenizer always lower-cases: lowercase=False needs another one."
             )
 

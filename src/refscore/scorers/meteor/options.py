@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from refscore.errors import InputError
 from refscore.scorers.meteor.pairs import STAGES
 from refscore.scorers.meteor.resources import find_in
-from refscore.text.registry import TokenizerOption, language_code
+from refscore.text.languages import language_code
+from refscore.text.registry import TokenizerOption
 from refscore.text.snowball.stemmers import SNOWBALL_STEMMERS
 
 
@@ -116,7 +118,7 @@ class Settings:
         else:
             for name in _ONLY_IN_1_5:
                 if getattr(options, name) is not None:
-                    raise ValueError(
+                    raise InputError(
                         f"{name} is an option of the variants '1.5' and 'coco', not {variant!r}."
                     )
             task, usual, table, normalize = None, _CLASSIC, None, False
@@ -139,10 +141,10 @@ def _language(lang: str) -> str:
 
 def _task_parameters(language: str, task: str, options: MeteorOptions) -> Parameters:
     if task == "universal" and (options.paraphrases is None or options.function_words is None):
-        raise ValueError("task='universal' needs your own paraphrases= table and function_words= list.")
+        raise InputError("task='universal' needs your own paraphrases= table and function_words= list.")
     parameters = _FOR_ANY_LANGUAGE.get(task) or _TUNED.get((language, task))
     if parameters is None:
-        raise ValueError(f"Meteor 1.5 has no {task!r} parameters for lang={options.lang!r}. Use task='li'.")
+        raise InputError(f"Meteor 1.5 has no {task!r} parameters for lang={options.lang!r}. Use task='li'.")
     return parameters
 
 
@@ -182,14 +184,14 @@ def _normalizes(variant: str, language: str, task: str, options: MeteorOptions) 
             is_usual and (variant == "coco" or not options.tokenizer)
         )
     if normalize and language not in FULL_LANGUAGES:
-        raise ValueError(
+        raise InputError(
             f"Meteor 1.5 can normalize or drop_punctuation only in {', '.join(FULL_LANGUAGES)}, not in"
             f" lang={options.lang!r}."
         )
     if normalize and options.lowercase is False:
-        raise ValueError("Meteor 1.5's normaliser always lower-cases: lowercase=False needs normalize=False.")
+        raise InputError("Meteor 1.5's normaliser always lower-cases: lowercase=False needs normalize=False.")
     if options.drop_punctuation and not normalize:
-        raise ValueError("drop_punctuation is part of Meteor 1.5's normaliser, so it needs normalize=True.")
+        raise InputError("drop_punctuation is part of Meteor 1.5's normaliser, so it needs normalize=True.")
     return normalize
 
 
@@ -209,9 +211,9 @@ def _stages(
     for stage in wanted:
         if not applies[stage]:
             hint = " Name a table with paraphrases=." if is_1_5 and stage == "paraphrase" else ""
-            raise ValueError(f"There is no {stage} stage here, only {', '.join(available)}.{hint}")
+            raise InputError(f"There is no {stage} stage here, only {', '.join(available)}.{hint}")
     if tuple(wanted) != tuple(stage for stage in STAGES if stage in wanted or stage == "exact"):
-        raise ValueError(f"stages must start with 'exact' and keep the order {', '.join(STAGES)}.")
+        raise InputError(f"stages must start with 'exact' and keep the order {', '.join(STAGES)}.")
     return tuple(wanted)
 
 
@@ -222,13 +224,13 @@ def _parameters(usual: Parameters, stages: tuple[str, ...], options: MeteorOptio
         if value is None:
             continue
         if value < 0 or (value > 1 and name != "beta"):
-            raise ValueError(
+            raise InputError(
                 f"{name} must be {'0 or more' if name == 'beta' else 'from 0 to 1'}, not {value}."
             )
         values[name] = value
     if options.weights is not None:
         if len(options.weights) != len(stages) or not all(0 <= weight <= 1 for weight in options.weights):
-            raise ValueError(f"weights needs a value from 0 to 1 for each stage: {', '.join(stages)}.")
+            raise InputError(f"weights needs a value from 0 to 1 for each stage: {', '.join(stages)}.")
         given = dict(zip(stages, options.weights, strict=True))
         values["weights"] = tuple(given.get(stage, 0.0) for stage in STAGES)
     return Parameters(**values)

@@ -17,6 +17,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from refscore.compiled import Ids
+from refscore.errors import InputError
 from refscore.storage import atomic_path
 
 INDEX_VERSION = 1
@@ -128,15 +129,15 @@ def _read_table(table: Path) -> tuple[Any, Ids, Ids]:
     try:
         for lines in _read_triples(table):
             if len(lines) % 3:
-                raise ValueError("its last entry is incomplete")
+                raise InputError("its last entry is incomplete")
             if lines:
                 float(lines[0]), float(lines[-3])
                 del lines[::3]
                 chunks.append(pa.array(lines, pa.string()))
         if not chunks:
-            raise ValueError("it is empty")
+            raise InputError("it is empty")
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(
+        raise InputError(
             f"{table} is not a Meteor paraphrase table (gzipped UTF-8, three lines an entry: a probability,"
             f" a phrase and its paraphrase): {error}"
         ) from None

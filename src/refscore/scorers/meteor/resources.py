@@ -20,6 +20,7 @@ from typing import NamedTuple
 from filelock import FileLock
 from tqdm.auto import tqdm
 
+from refscore.errors import InputError
 from refscore.scorers.meteor.paraphrases import INDEX_VERSION, ParaphraseTable, build_index, open_index
 from refscore.storage import atomic_path, cache_folder
 
@@ -167,7 +168,7 @@ def _locate(file: OfficialFile, folder: Path | None) -> Path:
         if path is None:
             raise FileNotFoundError(f"{file.name} is not in {folder}. It is at {file.urls[0]}.")
         if not _is_intact(file, path):
-            raise ValueError(f"{path} is damaged, or not Meteor 1.5's. The right file is at {file.urls[0]}.")
+            raise InputError(f"{path} is damaged, or not Meteor 1.5's. The right file is at {file.urls[0]}.")
         return path
     for path in _local_copies(file):
         if _is_intact(file, path):

@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from refscore.compiled import Bytes, Floats, Ids, Offsets
+from refscore.errors import InputError
+from refscore.locks import cached_property
+from refscore.messages import COUNT, Notice, Option, Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.meteor.beam import align_by_beam_search
 from refscore.scorers.meteor.counts import COUNTS, Scores, classic_scores, count_matches, weighted_scores
@@ -19,19 +21,18 @@ from refscore.scorers.meteor.options import FULL_LANGUAGES, MeteorOptions, Setti
 from refscore.scorers.meteor.pairs import STAGES, Pairs, TooLargeError
 from refscore.scorers.meteor.resources import file_digest
 from refscore.scorers.statistics import Measurement, Sums
-from refscore.text.advice import tokenizer_advice
 from refscore.text.batch import Batch
+from refscore.text.tokenizer import Tokenizer
 
 #: The limit on a prediction's tokens times a reference's, in the variants that search for an alignment.
 LARGEST_PAIR = 25_000_000
 
-_CUT_SHORT = (
-    "In {count} row(s) the text is too long or repetitive to try every alignment. Those have the most"
-    " matches possible, but perhaps not the fewest crossings."
-)
-_NO_TABLE = (
-    "Scored without the paraphrase stage, unlike Meteor 1.5's default for this language. Pass the path of its"
-    " {table} as paraphrases=, or stages={stages} if this is what you want."
+_CUT_SHORT = Notice(
+    "search-cut-short",
+    "In ",
+    COUNT,
+    " row(s) the text is too long or repetitive to try every alignment. Those have the most matches possible,"
+    " but perhaps not the fewest crossings.",
 )
 
 
@@ -46,6 +47,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
     options_class = MeteorOptions
     # The variants differ in their algorithms, and their defaults depend on the language: see `Settings`.
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"nltk": {}, "paper": {}, "1.5": {}, "coco": {}}
+    local_options = ("lang", "tokenizer")
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
@@ -53,6 +55,13 @@ class MeteorScorer(Scorer[MeteorOptions]):
         self._language = Language(self.variant, self.options, self._chosen)
         # In Meteor 1.5 an empty reference can win a tie at 0, and so change the pooled counts.
         self.keeps_empty_references = self._chosen.task is not None
+        if self.variant != "nltk":
+            self.safe_characters = 2000
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:  # type: ignore[override]
+        """Not known at construction, because the normaliser reads its word list from a download."""
+        return self._language.tokenizer or self._language.normalizer
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         # The stock module averages its segments. The paper and Meteor 1.5 pool their counts.
@@ -73,7 +82,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
         try:
             links, cut_short = self._align(pairs, tokens.vocabulary)
         except TooLargeError as error:
-            raise ValueError(_too_large(batch, error, self.variant)) from None
+            raise _too_large(batch, error, self.variant) from None
         counts = count_matches(pairs, links, *self._word_classes(tokens.vocabulary))
         scores = self._scores(dict(zip(COUNTS, counts, strict=True)))
         first_pairs = batch.reference_offsets[:-1]
@@ -84,7 +93,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
             columns["chunks"] = counts[COUNTS.index("chunks"), best]
         else:
             columns = dict(zip(COUNTS, counts[:, best], strict=True))
-        notices = self._notices(batch)
+        notices = self._notices()
         if cut_short is not None:
             notices[_CUT_SHORT] = int(np.maximum.reduceat(cut_short, first_pairs).sum())
         details = best_alignments(tokens, pairs, links, best, best - first_pairs, columns["chunks"])
@@ -156,13 +165,19 @@ class MeteorScorer(Scorer[MeteorOptions]):
         formula = classic_scores if self._chosen.task is None else weighted_scores
         return formula(counts, self._chosen.parameters)
 
-    def _notices(self, batch: Batch) -> dict[str, int]:
-        chosen, language = self._chosen, self._language
-        notices = tokenizer_advice(batch, language.tokenizer or language.normalizer)
+    def _notices(self) -> dict[Notice, int]:
+        chosen = self._chosen
         usually_has_table = chosen.task is not None and chosen.language in FULL_LANGUAGES
-        if usually_has_table and "paraphrase" not in chosen.stages and self.options.stages is None:
-            notices[_NO_TABLE.format(table=table_name(chosen.language), stages=list(chosen.stages))] = 1
-        return notices
+        if not usually_has_table or "paraphrase" in chosen.stages or self.options.stages is not None:
+            return {}
+        notice = Notice(
+            "no-paraphrases",
+            "Scored without the paraphrase stage, unlike Meteor 1.5's default for this language. Pass the"
+            f" path of its {table_name(chosen.language)} as ",
+            Option("paraphrases"),
+            f", or stages={list(chosen.stages)} if this is what you want.",
+        )
+        return {notice: 1}
 
 
 def _name_of_list(words: str | frozenset[str]) -> str:
@@ -179,10 +194,13 @@ def _first_highest(scores: Floats, batch: Batch) -> Offsets:
     return winners.take(winners.searchsorted(first_pairs))
 
 
-def _too_large(batch: Batch, error: TooLargeError, variant: str) -> str:
-    row = int(batch.reference_offsets.searchsorted(error.pair, side="right")) - 1
-    number, place = error.pair - batch.reference_offsets[row], batch.first_row + row
-    return (
-        f"predictions[{place}] and references[{place}][{number}] are too long for METEOR's {variant!r}"
-        f" variant: {error}. Score shorter segments, or use 'nltk', which has no such limit."
+def _too_large(batch: Batch, error: TooLargeError, variant: str) -> InputError:
+    reference = batch.reference_place(error.pair)
+    return InputError(
+        Place("predictions", reference.row),
+        " and ",
+        reference,
+        f" are too long for METEOR's {variant!r} variant: {error}. Score shorter segments, or use 'nltk',"
+        " which has no such limit.",
+        kind="too-long",
     )

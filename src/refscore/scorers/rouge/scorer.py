@@ -8,18 +8,20 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from refscore.compiled import Floats, Offsets
-from refscore.errors import unknown_name, warn
+from refscore.errors import InputError, unknown_name, warn
 from refscore.scorers.base import Scorer
 from refscore.scorers.overlap import count_matches
 from refscore.scorers.result import Result
 from refscore.scorers.rouge.fmeasure import Overlap, best_scores
 from refscore.scorers.rouge.lcs import lcs_lengths, union_lcs_hits
 from refscore.scorers.statistics import Measurement, Sums
-from refscore.text.advice import tokenizer_advice
+from refscore.scorers.tokenizing import tokenizer_of
 from refscore.text.batch import Batch
+from refscore.text.languages import language_code
 from refscore.text.porter import stem_all
-from refscore.text.registry import TokenizerOption, language_code
+from refscore.text.registry import TokenizerOption
 from refscore.text.sentences import split_sentences
+from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 from refscore.text.words import AsciiWordTokenizer
 
@@ -58,20 +60,24 @@ class RougeScorer(Scorer[RougeOptions]):
         "google": {"tokenizer": "ascii"},
         "coco": {"tokenizer": "ptb", "rouge_types": ["rougeL"], "beta": 1.2, "multi_reference": "separate"},
     }
+    local_options = ("lang", "tokenizer")
+    safe_characters = _MOST_REFERENCE_SENTENCES
+    tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         chosen = self.options
         self.keeps_empty_references = self.variant != "unicode"
-        self.tokenizer = self._choose_tokenizer("unicode", words_only=True)
+        self.tokenizer = tokenizer_of(self, "unicode", words_only=True)
+        self.reports_rows = not chosen.use_aggregator
         self._types = tuple(dict.fromkeys(chosen.rouge_types))
         if not self._types:
-            raise ValueError("rouge_types is empty; name at least one, such as 'rougeL'.")
+            raise InputError("rouge_types is empty; name at least one, such as 'rougeL'.")
         for kind in self._types:
             if kind not in _TYPES:
-                raise ValueError(unknown_name("ROUGE type", kind, _TYPES))
+                raise InputError(unknown_name("ROUGE type", kind, _TYPES))
         if not 0 < chosen.beta <= 1e6:
-            raise ValueError(f"beta must be above 0 and at most a million, not {chosen.beta}.")
+            raise InputError(f"beta must be above 0 and at most a million, not {chosen.beta}.")
 
         self._stems = chosen.use_stemmer and not callable(chosen.tokenizer)
         if chosen.use_stemmer and not self._stems:
@@ -105,7 +111,7 @@ class RougeScorer(Scorer[RougeOptions]):
                 overlap = _with_empty_as_a_word(batch, overlap)
             scores = best_scores(overlap, batch.reference_offsets, self.options.beta, separately)
             columns.update(zip([kind + part for part in _PARTS], scores, strict=True))
-        return Measurement(columns, tokenizer_advice(batch, self.tokenizer))
+        return Measurement(columns)
 
     def _overlaps(self, batch: Batch) -> dict[str, Overlap]:
         texts, predictions, references = batch.distinct
@@ -151,9 +157,10 @@ class RougeScorer(Scorer[RougeOptions]):
         if max(map(len, groups)) > _MOST_REFERENCE_SENTENCES:
             for text in batch.distinct.references.tolist():
                 if len(groups[text]) > _MOST_REFERENCE_SENTENCES:
-                    raise ValueError(
-                        f"{batch.place_of(texts[text])} has {len(groups[text]):,} sentences; rougeLsum's"
-                        f" limit for a reference is {_MOST_REFERENCE_SENTENCES:,}. Use rougeL instead."
+                    raise InputError(
+                        batch.place_of(texts[text]),
+                        f" has {len(groups[text]):,} sentences; rougeLsum's"
+                        f" limit for a reference is {_MOST_REFERENCE_SENTENCES:,}. Use rougeL instead.",
                     )
         return list(chain.from_iterable(groups)), offsets_of(map(len, groups))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from refscore.errors import warn
+from refscore.errors import InputError, warn
 from refscore.scorers.spice.rules import SceneTuple
 
 FORMAT_VERSION = 2
@@ -44,7 +44,7 @@ class TupleCache:
                 for key, stored, checksum in database.execute(query, part):
                     # SQLite notices damage to its own structure, and not to what it stores.
                     if key not in by_key or checksum != _checksum(key, stored):
-                        raise ValueError("an entry is damaged")
+                        raise InputError("an entry is damaged")
                     found[by_key[key]] = list(map(tuple, json.loads(stored)))
         return found
 

@@ -2,6 +2,7 @@
 
 import re
 
+from refscore.errors import InputError
 from refscore.scorers.spice.tree import Token, Tree, build_tree
 
 _COLUMNS = 10
@@ -40,7 +41,7 @@ def read_conllu(text: str) -> list[Tree]:
             elif not line.startswith("#") and (token := _read_token(line.rstrip("\r"), len(tokens) + 1)):
                 tokens.append(token)
         except ValueError as error:
-            raise ValueError(f"line {number} of the CoNLL-U: {error}") from None
+            raise InputError(f"line {number} of the CoNLL-U: {error}") from None
     return trees
 
 
@@ -48,16 +49,16 @@ def _read_token(line: str, expected_id: int) -> Token | None:
     """Return the word on a line, or None for a multi-word token's range or an empty node."""
     columns = line.split("\t")
     if len(columns) != _COLUMNS:
-        raise ValueError(f"expected {_COLUMNS} tab-separated columns, found {len(columns)}")
+        raise InputError(f"expected {_COLUMNS} tab-separated columns, found {len(columns)}")
     word_id, text, lemma, universal_tag, tag, features, head, relation, _, extras = columns
     if "-" in word_id or "." in word_id:
         return None
     if word_id != str(expected_id):
-        raise ValueError(f"expected word number {expected_id}, found {word_id[:20]!r}")
+        raise InputError(f"expected word number {expected_id}, found {word_id[:20]!r}")
     if expected_id > _MAX_WORDS:
-        raise ValueError(f"the sentence is over the limit of {_MAX_WORDS:,} words")
+        raise InputError(f"the sentence is over the limit of {_MAX_WORDS:,} words")
     if not head.isdecimal():
-        raise ValueError(f"the head must be a word number, not {head[:20]!r}")
+        raise InputError(f"the head must be a word number, not {head[:20]!r}")
     return Token(
         text=text,
         lemma=text if lemma == "_" else lemma,
@@ -88,11 +89,11 @@ def penn_tag(own_tag: str, universal_tag: str, features: str) -> str:
 
 def _checked_tree(tokens: list[Token]) -> Tree:
     if any(token.head > len(tokens) for token in tokens):
-        raise ValueError("the sentence that ends here names a head beyond its last word")
+        raise InputError("the sentence that ends here names a head beyond its last word")
     tree = build_tree(tokens)
     reached = [word for word in tree if word.head is None]
     for word in reached:
         reached += word.children
     if len(reached) < len(tree):
-        raise ValueError("the heads of the sentence that ends here form a cycle")
+        raise InputError("the heads of the sentence that ends here form a cycle")
     return tree

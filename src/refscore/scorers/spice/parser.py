@@ -1,13 +1,13 @@
 """What a parser is."""
 
 import hashlib
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from refscore.locks import Lock
 from refscore.scorers.spice.tree import Token, Tree, remove_words
 from refscore.scorers.spice.words import SENTENCE_ENDS
 
@@ -26,7 +26,7 @@ class Parser(ABC):
     """Adapts a library's pipeline to our trees. It loads on first use, and is safe from several threads."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self._pipeline: Any = None
 
     @abstractmethod

@@ -1,13 +1,12 @@
 """Choosing a parser, and sharing it between scorers."""
 
-import threading
-
+from refscore.locks import Lock
 from refscore.scorers.spice.parser import Parser, ParserStatus, installed_version
 from refscore.scorers.spice.spacy_parser import DEFAULT_MODEL, SpacyParser
 from refscore.scorers.spice.stanza_parser import NOT_INSTALLED, StanzaParser
 
 _SHARED: dict[tuple[str | None, ...], Parser] = {}
-_LOCK = threading.Lock()
+_LOCK = Lock()
 
 
 def shared_parser(

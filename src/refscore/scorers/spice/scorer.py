@@ -9,7 +9,8 @@ from itertools import chain
 from typing import Any, ClassVar, Literal
 
 from refscore.compiled import Floats
-from refscore.errors import warn
+from refscore.errors import InputError, InputTypeError, RefscoreWarning, issue
+from refscore.messages import COUNT, Notice, Part
 from refscore.scorers.base import Scorer
 from refscore.scorers.encoder import Encoder, load_encoder
 from refscore.scorers.spice.captions import MAX_CHARACTERS, Reading, looks_foreign, sentences_of
@@ -24,9 +25,11 @@ from refscore.scorers.spice.tree import sentence_text
 from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
 
-_NOT_ENGLISH = (
-    "{count} caption(s) do not look like English, the only language that SPICE can parse, so their scores"
-    " mean little. For other languages use cider_d."
+_NOT_ENGLISH = Notice(
+    "not-english",
+    COUNT,
+    " caption(s) do not look like English, the only language that SPICE can parse, so their scores"
+    " mean little. For other languages use cider_d.",
 )
 
 
@@ -46,11 +49,11 @@ class SpiceOptions:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]+)?", self.device or "auto"):
-            raise ValueError(f'device must be "cpu", "cuda", "cuda:N" or "mps", not {self.device!r}.')
+            raise InputError(f'device must be "cpu", "cuda", "cuda:N" or "mps", not {self.device!r}.')
         if self.model_dir is not None and self.parser != "stanza":
-            raise ValueError('model_dir is for parser="stanza". Give a spaCy pipeline\'s folder as model.')
+            raise InputError('model_dir is for parser="stanza". Give a spaCy pipeline\'s folder as model.')
         if self.model is not None and self.parser == "conllu":
-            raise ValueError('parser="conllu" reads ready-made trees, so it takes no model.')
+            raise InputError('parser="conllu" reads ready-made trees, so it takes no model.')
 
 
 class SpiceScorer(Scorer[SpiceOptions]):
@@ -59,19 +62,21 @@ class SpiceScorer(Scorer[SpiceOptions]):
     name = "spice"
     options_class = SpiceOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"coco": {}, "paper": {}, "soft": {}}
+    local_options = ("device", "model", "model_dir", "progress_bar")
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
+        self.safe_characters = 0 if self.options.parser == "conllu" else MAX_CHARACTERS
         if self.variant != "soft" and (self.options.encoder or self.options.revision):
-            raise ValueError(f'encoder and revision are for the variant "soft", not for {self.variant!r}.')
+            raise InputError(f'encoder and revision are for the variant "soft", not for {self.variant!r}.')
 
     def scene_graph(self, text: str) -> SceneGraph:
         """Return the objects, attributes and relations that SPICE finds in one caption."""
         if not isinstance(text, str):
-            raise TypeError(f"scene_graph takes one caption as a string, not a {type(text).__name__}.")
+            raise InputTypeError(f"scene_graph takes one caption as a string, not a {type(text).__name__}.")
         reading = self._read(Batch.check([text]).predictions, lambda _: "text")[text]
         if looks_foreign(reading.sentences):
-            warn(_NOT_ENGLISH.format(count=1))
+            issue(RefscoreWarning.of(_NOT_ENGLISH))
         return SceneGraph.from_tuples(merge_tuples(reading.tuples))
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
@@ -118,14 +123,15 @@ class SpiceScorer(Scorer[SpiceOptions]):
         folder = options.model_dir and os.path.abspath(os.path.expanduser(options.model_dir))
         return shared_parser(options.parser, model or None, folder or None, options.device)
 
-    def _read(self, captions: Sequence[str], place_of: Callable[[str], str]) -> dict[str, Reading]:
+    def _read(self, captions: Sequence[str], place_of: Callable[[str], Part]) -> dict[str, Reading]:
         if self.options.parser == "conllu":
             return {caption: self._read_trees(caption, place_of) for caption in captions}
         for caption in captions:
             if len(caption) > MAX_CHARACTERS:
-                raise ValueError(
-                    f"{place_of(caption)} has {len(caption):,} characters, over SPICE's limit of"
-                    f" {MAX_CHARACTERS:,} for a caption."
+                raise InputError(
+                    place_of(caption),
+                    f" has {len(caption):,} characters, over SPICE's limit of"
+                    f" {MAX_CHARACTERS:,} for a caption.",
                 )
         split = {caption: sentences_of(caption, as_coco=self.variant == "coco") for caption in captions}
         tuples = sentence_tuples(
@@ -142,11 +148,11 @@ class SpiceScorer(Scorer[SpiceOptions]):
             for caption, sentences in split.items()
         }
 
-    def _read_trees(self, conllu: str, place_of: Callable[[str], str]) -> Reading:
+    def _read_trees(self, conllu: str, place_of: Callable[[str], Part]) -> Reading:
         try:
             trees = read_conllu(conllu)
         except ValueError as error:
-            raise ValueError(f"{place_of(conllu)}, {error}.") from None
+            raise InputError(place_of(conllu), f", {error}.") from None
         sentences = [sentence_text(tree) for tree in trees]
         tuples = [found for tree in trees for found in tree_tuples(tree, self._rules)]
         return Reading(" ".join(sentences), sentences, tuples)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refscore.compiled import Floats
+from refscore.messages import COUNT, Notice
 from refscore.scorers.encoder import Encoder, Vectors
 from refscore.scorers.spice.captions import Reading
 from refscore.scorers.spice.rules import SceneTuple
@@ -19,9 +20,11 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TUPLE_WEIGHT = 0.6
 PRECISION_WEIGHT = 0.8
 
-_TRUNCATED = (
-    "{count} caption(s) are longer than the encoder can read, so only their start counts in the similarity of"
-    " whole captions. All their tuples count."
+_TRUNCATED = Notice(
+    "truncated",
+    COUNT,
+    " caption(s) are longer than the encoder can read, so only their start counts in the similarity of"
+    " whole captions. All their tuples count.",
 )
 
 

@@ -1,11 +1,12 @@
 """The adapter for spaCy's English pipelines."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from refscore.errors import InputError
 from refscore.extras import INSTALL_COMMANDS, require
+from refscore.locks import cached_property
 from refscore.scorers.spice.clearnlp import to_universal
 from refscore.scorers.spice.parser import Parser, ParserStatus, Words, digest_files, installed_version
 from refscore.scorers.spice.tree import Token, Tree, build_tree
@@ -61,15 +62,15 @@ class SpacyParser(Parser):
         if kind == "auto":
             spacy.prefer_gpu()
         elif kind != "cpu" and not spacy.prefer_gpu(int(index or 0)):
-            raise ValueError(
+            raise InputError(
                 f"device={self._device!r} is not available to spaCy, which needs CuPy for a GPU."
             )
         pipeline = spacy.load(self._model, exclude=["ner"])
         if pipeline.lang != "en":
-            raise ValueError(f"SPICE needs an English pipeline, and {self._model} is for {pipeline.lang!r}.")
+            raise InputError(f"SPICE needs an English pipeline, and {self._model} is for {pipeline.lang!r}.")
         assigned = {name for pipe in pipeline.pipe_names for name in pipeline.get_pipe_meta(pipe).assigns}
         if missing := sorted({"token.tag", "token.dep", "token.lemma"} - assigned):
-            raise ValueError(
+            raise InputError(
                 f"SPICE needs tags, a parse and lemmas, and nothing in {self._model} sets {missing[0]}."
             )
         # A pipeline trained on Universal Dependencies needs no conversion.

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from refscore.extras import INSTALL_COMMANDS, require
+from refscore.locks import cached_property
 from refscore.scorers.devices import choose_device, exact_inference
 from refscore.scorers.spice.conllu import penn_tag
 from refscore.scorers.spice.parser import Parser, ParserStatus, Words, digest_files, installed_version

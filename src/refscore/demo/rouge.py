@@ -1,0 +1,31 @@
+"""The ROUGE demo."""
+
+from refscore.demo.definition import LANGUAGES, Demo
+from refscore.demo.form import Form
+from refscore.report.explain.rouge import explain_rouge
+from refscore.scorers.rouge.scorer import RougeScorer
+
+ROUGE = Demo(
+    title="ROUGE",
+    summary="How many words, word pairs and words in order a summary shares with its reference.",
+    scale="from 0 to 1",
+    scorer_class=RougeScorer,
+    explain=explain_rouge,
+    languages=LANGUAGES,
+    examples={
+        "English": Form(
+            "The council voted to reopen the old bridge to cyclists next spring.",
+            "Next spring the old bridge will reopen to cyclists and walkers, the council said.",
+        ),
+        "한국어": Form(
+            "시의회는 내년 봄에 낡은 다리를 자전거에 다시 개방하기로 했다.",
+            "낡은 다리가 내년 봄 자전거와 보행자에게 다시 개방된다고 시의회가 밝혔다.",
+            lang="ko",
+        ),
+        "COCO's ROUGE-L": Form(
+            "A boy flies a red kite on the beach.",
+            "A child flies a kite.\nA boy in a blue coat flies a big red kite on a windy beach.",
+            variant="coco",
+        ),
+    },
+)

@@ -1,0 +1,1 @@
+"""One corpus score from rows on several ranks or Ray workers."""

@@ -1,0 +1,208 @@
+"""The base class of the six `evaluate` modules."""
+
+import abc
+import hashlib
+import os
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any
+
+import datasets
+import evaluate
+
+from refscore.errors import InputError, InputTypeError, unknown_name
+from refscore.integrations.evaluate.exchange import Exchange
+from refscore.locks import Lock
+from refscore.scorers.base import Scorer
+from refscore.text.batch import Batch
+
+# What `evaluate.load` hands to every module. Any other keyword is an option of the metric.
+_EVALUATE_ARGUMENTS = (
+    "keep_in_memory", "cache_dir", "num_process", "process_id", "seed",
+    "experiment_id", "hash", "max_concurrent_cache_files", "timeout",
+)  # fmt: skip
+_KEPT_SCORERS = 4
+
+
+class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
+    """An `evaluate` module that hands its rows to a scorer.
+
+    Rows stay in memory. `evaluate`'s own Arrow files would cost milliseconds a call, turn a later row's
+    None or list into a string, and mix the rows of concurrent calls. With `num_process`, they
+    cross the cache folder only during `compute`.
+
+    This class is abstract so that `evaluate.load` passes over it and takes the script's own class.
+    """
+
+    scorer_class: type[Scorer[Any]]
+
+    def __init__(self, config_name: str | None = None, **arguments: Any) -> None:
+        arguments.pop("token", None)  # `evaluate.load` passes it on without using it.
+        base = {name: arguments.pop(name) for name in _EVALUATE_ARGUMENTS if name in arguments}
+        if config_name not in (None, "default"):
+            option = self.scorer_class.config_option
+            if arguments.get(option) not in (None, config_name):
+                raise InputError(f"config_name={config_name!r} and {option}={arguments[option]!r} disagree.")
+            arguments[option] = config_name
+        self._details = _check_details(arguments.pop("details", False))
+        self.scorer = self.scorer_class(**arguments)
+        self._other_scorers: dict[Hashable, Scorer[Any]] = {}
+        self._added: list[Batch] = []
+        self._added_rows = 0
+        self._lock = Lock()
+        super().__init__(config_name=config_name, **base)
+        self._exchange = self._make_exchange() if self.num_process > 1 else None
+
+    @abc.abstractmethod
+    def _info(self) -> Any:
+        """Return `self.describe(...)`."""
+
+    def describe(self, description: str, citation: str, inputs: str, reference_urls: list[str]) -> Any:
+        """Build the module's `evaluate.MetricInfo`."""
+        text = datasets.Value("string")
+        sources = {"sources": text} if self.scorer.uses_sources else {}
+        return evaluate.MetricInfo(
+            description=description,
+            citation=citation,
+            inputs_description=inputs,
+            features=[
+                datasets.Features({**sources, "predictions": text, "references": references})
+                for references in (datasets.Sequence(text), text)
+            ],
+            reference_urls=reference_urls,
+            license="Apache-2.0",
+        )
+
+    def compute(
+        self, *, predictions: Any = None, references: Any = None, sources: Any = None, **options: Any
+    ) -> dict[str, Any] | None:
+        """Score the rows added so far, followed by those given. A call that fails keeps the added rows.
+
+        With `num_process`, every process must call it. Process 0 gets the score of all rows, the others None.
+        """
+        if self._exchange is not None:
+            return self._compute_together(self._exchange, predictions, references, sources, options)
+        scorer, given, details = self._read_call(predictions, references, sources, options)
+        if not self._added:
+            return self._score(scorer, Batch.join(given), details)
+        with self._lock:
+            result = self._score(scorer, Batch.join(self._added + given), details)
+            self._added, self._added_rows = [], 0
+            return result
+
+    def add_batch(
+        self, *, predictions: Any = None, references: Any = None, sources: Any = None, **unknown: Any
+    ) -> None:
+        """Check some rows and keep them for the next `compute`."""
+        _refuse_inputs(unknown, ["predictions", "references", "sources"])
+        batch = self._check(predictions, references, sources)
+        if not len(batch):
+            return
+        self.scorer.check_rows(batch)
+        with self._lock:
+            if self._added:
+                batch.check_joinable(self._added[0])
+            self._added.append(batch)
+            self._added_rows += len(batch)
+
+    def add(
+        self, *, prediction: Any = None, reference: Any = None, source: Any = None, **plural: Any
+    ) -> None:
+        """Check one row and keep it for the next `compute`."""
+        # `evaluate.combine` spells these in the plural, as does the stock COMET module for its source.
+        prediction = plural.pop("predictions", prediction)
+        reference = plural.pop("references", reference)
+        source = plural.pop("sources", source)
+        _refuse_inputs(plural, ["prediction", "reference", "source"])
+        self.add_batch(
+            predictions=[prediction],
+            references=None if reference is None and not self.scorer.needs_references else [reference],
+            sources=None if source is None else [source],
+        )
+
+    def __len__(self) -> int:
+        return self._added_rows
+
+    def __getstate__(self) -> dict[str, Any]:
+        # `evaluate` binds copies of these methods to each instance, and they cannot be pickled.
+        left_out = ("_lock", "_other_scorers", "compute", "add", "add_batch")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _added=list(state["_added"]), _lock=Lock(), _other_scorers={})
+
+    def _build_data_dir(self) -> str:
+        # `evaluate` would create a folder named after config_name, which for comet may be a model's path.
+        return os.path.join(self._data_dir_root, self.name)
+
+    def _make_exchange(self) -> Exchange:
+        run = repr((self.config_name, self.experiment_id, self.num_process))
+        folder = Path(self.data_dir, hashlib.sha256(run.encode()).hexdigest()[:16]).absolute()
+        return Exchange(folder, self.process_id, self.num_process, self.timeout)
+
+    def _compute_together(
+        self, exchange: Exchange, predictions: Any, references: Any, sources: Any, options: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        with self._lock:
+            try:
+                scorer, given, details = self._read_call(predictions, references, sources, options)
+            except Exception as error:
+                exchange.fail(error)
+                raise
+            batches = exchange.gather(Batch.join(self._added), Batch.join(given))
+            result = self._score(scorer, Batch.join(batches), details) if self.process_id == 0 else None
+            exchange.forget()
+            self._added, self._added_rows = [], 0
+            return result
+
+    def _read_call(
+        self, predictions: Any, references: Any, sources: Any, options: dict[str, Any]
+    ) -> tuple[Scorer[Any], list[Batch], bool]:
+        """Return the scorer, the rows and the `details` flag that `compute` was called with."""
+        asked = options.pop("details", None)
+        details = self._details if asked is None else _check_details(asked)
+        scorer = self._scorer_with(options)
+        if predictions is None and references is None and sources is None:
+            return scorer, [], details
+        return scorer, [self._check(predictions, references, sources)], details
+
+    def _check(self, predictions: Any, references: Any, sources: Any) -> Batch:
+        batch = Batch.check(predictions, references, sources if self.scorer.uses_sources else None)
+        if len(batch):
+            self.scorer.check_columns(batch)
+        return batch
+
+    def _score(self, scorer: Scorer[Any], batch: Batch, details: bool) -> dict[str, Any] | None:
+        report = scorer.result(scorer.measure(batch)).to_dict(details)
+        if self.name == scorer.name:
+            return report
+        # Published under a second name, a module uses that name in its keys.
+        return {key.replace(scorer.name, self.name, 1): value for key, value in report.items()}
+
+    def _scorer_with(self, options: Mapping[str, Any]) -> Scorer[Any]:
+        """Return the scorer for `compute`'s options. The last few are kept, and with them their models."""
+        if not options:
+            return self.scorer
+        key: Any = tuple((name, type(value), value) for name, value in options.items())
+        try:
+            scorer = self._other_scorers.get(key)
+        except TypeError:  # A list or a table cannot be a key.
+            return self.scorer.with_options(**options)
+        if scorer is None:
+            scorer = self.scorer.with_options(**options)
+            if scorer.reusable:
+                self._other_scorers = dict(
+                    [*self._other_scorers.copy().items(), (key, scorer)][-_KEPT_SCORERS:]
+                )
+        return scorer
+
+
+def _check_details(details: object) -> bool:
+    if details not in (True, False, None):
+        raise InputTypeError(f"details must be True or False, not {details!r}.")
+    return bool(details)
+
+
+def _refuse_inputs(unknown: Mapping[str, Any], known: list[str]) -> None:
+    for name in unknown:
+        raise InputTypeError(f"{unknown_name('input', name, known)} Options go to load or compute.")

@@ -1,0 +1,1 @@
+"""Scores in a training loop: callbacks and rewards."""

@@ -1,0 +1,158 @@
+"""A metric as a per-sample reward, for TRL's trainers and for self-critical training."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from refscore.catalog import make_scorers
+from refscore.errors import InputError, unknown_name
+from refscore.messages import Notice
+from refscore.scorers.base import Scorer
+from refscore.text.batch import Batch
+from refscore.text.checks import as_list
+
+if TYPE_CHECKING:
+    from refscore.catalog import Metric
+
+_NEEDS_IDF = (
+    "A CIDEr reward needs fixed document frequencies: taken from each batch, they would change a caption's"
+    " reward with the batch, and give 0 to all samples of one image. Pass idf= with the training set's"
+    ' references, or with a saved table: reward("cider_d", idf=training_references).'
+)
+
+
+def reward(
+    scorer: "Metric",
+    *,
+    key: str | None = None,
+    reference_column: str | None = None,
+    source_column: str | None = None,
+    **options: Any,
+) -> "Reward":
+    """Return a function that gives each completion its own score.
+
+    `scorer` is a metric's name, a scorer or a loaded module, and `options` are that metric's. `key` picks
+    one of its results, such as "rougeL"; the default is the first. The columns name the keywords that hold
+    references and sources, if not "references" or "reference", and "sources" or "source".
+
+    >>> rouge_l = reward("rouge", key="rougeL")
+    >>> rouge_l(["a red kite", "a dog"], ["a red kite", "a cat"])
+    [1.0, 0.5]
+    """
+    if isinstance(scorer, str):
+        chosen = make_scorers({scorer: options})
+    else:
+        chosen = [each.with_options(**options) if options else each for each in make_scorers(scorer)]
+    if len(chosen) > 1:
+        raise InputError("A reward has one metric. Make one reward for each, and add them with weights.")
+    if chosen[0].needs_corpus_pass:
+        raise InputError(_NEEDS_IDF)
+    return Reward(chosen[0], key or chosen[0].keys[0], reference_column, source_column)
+
+
+class Reward:
+    """What `reward` returns. It is a class so that it can be pickled, for workers in other processes."""
+
+    def __init__(
+        self, scorer: Scorer[Any], key: str, reference_column: str | None, source_column: str | None
+    ) -> None:
+        self.scorer = scorer
+        #: TRL logs the reward under this name.
+        self.__name__ = self._key = key
+        self._reference_column = reference_column
+        self._source_column = source_column
+        self._warned: set[Notice] = set()
+
+    def __call__(
+        self,
+        completions: Iterable[Any],
+        references: Iterable[Any] | None = None,
+        sources: Iterable[Any] | None = None,
+        *,
+        samples_per_row: int = 1,
+        **columns: Any,
+    ) -> list[Any]:
+        """Return one float per completion, which is a text or a list of chat messages.
+
+        With `samples_per_row`, each row of references serves that many consecutive completions, the order
+        of `generate(num_return_sequences=...)`. When TRL calls, a row whose references are None gets None.
+        """
+        texts = _texts(completions, "completions", "assistant")
+        columns_given = {"references": references, "sources": sources, **columns}
+        references = _find(columns_given, "reference", self._reference_column, self.scorer.needs_references)
+        sources = (
+            _find(columns_given, "source", self._source_column, False) if self.scorer.uses_sources else None
+        )
+        groups = None if references is None else _texts(references, "references", "assistant")
+        origins = None if sources is None else _texts(sources, "sources", "user")
+        groups, origins = (_repeat(rows, samples_per_row, len(texts)) for rows in (groups, origins))
+
+        # In TRL's mixed-task datasets, None means that this reward does not apply to the row.
+        if groups is None or "prompts" not in columns or not any(group is None for group in groups):
+            return self._score(Batch.check(texts, groups, origins))
+        rows = [row for row, group in enumerate(groups) if group is not None]
+        kept: list[Any] = [column and [column[row] for row in rows] for column in (texts, groups, origins)]
+        scores = dict(zip(rows, self._score(Batch.check(*kept)), strict=True))
+        return [scores.get(row) for row in range(len(texts))]
+
+    def __repr__(self) -> str:
+        return f"reward({self.scorer!r}, key={self._key!r})"
+
+    def _score(self, batch: Batch) -> list[float]:
+        if not len(batch):
+            return []
+        statistics = self.scorer.measure(batch)
+        # A warning's count differs from step to step, so Python's own filter would let each one through.
+        notices = {each: count for each, count in statistics.notices.items() if each not in self._warned}
+        self._warned.update(notices)
+        result = self.scorer.result(replace(statistics, notices=notices))
+        if self._key not in result.values:
+            raise InputError(unknown_name("key", self._key, result.values))
+        return result.segment_scores(self._key)
+
+
+def _find(columns: Mapping[str, Any], kind: str, chosen: str | None, required: bool) -> Any:
+    """Return the column of references or of sources."""
+    given = [name for name, column in columns.items() if column is not None]
+    # A plain call has no dataset columns, so the chosen one's name does not apply to it.
+    is_plain = set(given) <= {"references", "sources"}
+    names = [chosen] if chosen and not is_plain else [f"{kind}s", kind]
+    for name in names:
+        if name in given:
+            return columns[name]
+    if required or chosen:
+        raise InputError(
+            f"The reward was given no {names[0]!r}, only {', '.join(['completions', *given])}. Name the"
+            f" dataset's column of {kind}s with reward(..., {kind}_column=...)."
+        )
+    return None
+
+
+def _repeat(rows: list[Any] | None, times: int, completions: int) -> list[Any] | None:
+    if rows is None:
+        return None
+    if times < 1 or len(rows) * times != completions:
+        raise InputError(
+            f"There are {completions} completions for {len(rows)} rows of references or sources, and"
+            f" samples_per_row is {times}. Set it to the number of consecutive completions that share a row."
+        )
+    return rows if times == 1 else [row for row in rows for _ in range(times)]
+
+
+def _texts(column: object, name: str, role: str) -> list[Any]:
+    """Return a column with each conversation replaced by its text. The checker judges the rest."""
+    return [
+        _last_message(item, role) if type(item) is list and item and isinstance(item[0], dict) else item
+        for item in as_list(column, name)
+    ]
+
+
+def _last_message(messages: list[Any], role: str) -> Any:
+    """Return what `role` said last. Tool calls and their results are no part of the answer."""
+    if not all(isinstance(each, dict) and each.keys() & {"role", "content"} for each in messages):
+        return messages  # Not a conversation, so the checker refuses it.
+    contents = [message.get("content") for message in messages if message.get("role", role) == role]
+    content = contents[-1] if contents else None
+    if isinstance(content, list):  # Multimodal models split a message into typed blocks.
+        return "".join(block["text"] for block in content if block.get("type") == "text")
+    return "" if content is None else content

@@ -1,0 +1,176 @@
+"""The `compute_metrics` callback of a Hugging Face `Seq2SeqTrainer`."""
+
+import math
+import sys
+import weakref
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from refscore.catalog import make_scorers
+from refscore.errors import InputError, InputTypeError, warn
+from refscore.integrations.distributed.shards import uses_sources
+from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
+from refscore.integrations.training.generations import Generations, decode
+from refscore.scorers.base import References
+from refscore.text.batch import Batch
+
+if TYPE_CHECKING:
+    from refscore.catalog import Metrics
+
+_LOSSY_LABELS = (
+    "The labels hold the tokenizer's unknown token, so the references decoded from them have lost"
+    " characters. Pass the raw texts as references=."
+)
+_NO_LABELS = "The labels are missing or hold no text. Pass the raw texts as references=."
+_TASK_PREFIX = (
+    "Every input starts with {0!r}, which is scored as part of the source. Pass the raw texts as sources=,"
+    " or source_prefix={0!r} to remove it."
+)
+_UNFINISHED = "Dropped {} row(s) left from an evaluation that did not finish."
+
+
+def compute_metrics(
+    tokenizer: Any,
+    metrics: "Metrics",
+    references: References | Mapping[str, References] | None = None,
+    sources: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
+    *,
+    details: bool = False,
+    check_labels: bool = True,
+    strip_prompt: bool | None = None,
+    source_prefix: str | None = None,
+) -> "MetricsCallback":
+    """Return a `compute_metrics` function for a Trainer that has `predict_with_generate=True`.
+
+    Args:
+        tokenizer: The model's tokenizer or processor.
+        metrics: Names, scorers or loaded modules, or a dict from name to options.
+        references: The raw references of the evaluation set, or a dict with those of each of several sets.
+            By default the labels are decoded, which gives one reference a row and may lose characters.
+        sources: The raw sources, for COMET, likewise. By default the inputs are decoded, if included.
+        details: Also return each metric's further numbers, such as "bleu_1" and "rouge1_recall".
+        check_labels: Pair the raw texts with the rows by their labels. If false, by position alone.
+        strip_prompt: Whether predictions start with the prompt, as a decoder-only model's do. By default
+            this is found by comparing them with the inputs.
+        source_prefix: A task prefix to remove from sources that are decoded from the inputs.
+    """
+    return MetricsCallback(
+        tokenizer, metrics, references, sources, details, check_labels, strip_prompt, source_prefix
+    )
+
+
+class MetricsCallback:
+    """What `compute_metrics` returns. It is a class so that it can be pickled, for hyperparameter search."""
+
+    def __init__(
+        self,
+        tokenizer: Any,
+        metrics: "Metrics",
+        references: Any,
+        sources: Any,
+        details: bool,
+        check_labels: bool,
+        strip_prompt: bool | None,
+        source_prefix: str | None,
+    ) -> None:
+        if not hasattr(tokenizer, "batch_decode"):
+            raise InputTypeError(f"The first argument must be the model's tokenizer, not {tokenizer!r:.80}.")
+        # An image or speech model's processor holds its tokenizer.
+        inner = getattr(tokenizer, "tokenizer", None)
+        self._tokenizer: Any = inner if hasattr(inner, "batch_decode") else tokenizer
+        self.scorers = make_scorers(metrics)
+        self._uses_sources = uses_sources(self.scorers)
+        self._sets = read_eval_sets(references, sources if self._uses_sources else None, self._round_trip)
+        self._details = details
+        self._check_labels = check_labels
+        self._strip_prompt = strip_prompt
+        self._source_prefix = source_prefix
+        self._batches: list[Generations] = []
+        self._loaders: list[weakref.ref[Any]] = []
+
+    def __call__(self, eval_prediction: Any, compute_result: bool = True) -> dict[str, float]:
+        """Return the corpus scores. Under `batch_eval_metrics`, keep each batch until the last has come."""
+        self._drop_unfinished_evaluation()
+        # Taken out first, so that an error leaves nothing behind for the next evaluation.
+        batches, self._batches = self._batches, []
+        batches.append(Generations.read(eval_prediction))
+        if not compute_result:
+            self._batches = batches
+            return {}
+        batch = self._texts(Generations.join(batches))
+        scores: dict[str, float] = {}
+        for scorer in self.scorers:
+            values = scorer.result(scorer.measure(batch)).values
+            # A SPICE category that no reference has is NaN, which the Trainer would write as invalid JSON.
+            extras = [key for key, value in values.items() if self._details and not math.isnan(value)]
+            scores |= {key: values[key] for key in [*scorer.keys, *extras]}
+        return scores
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_batches": [], "_loaders": []}
+
+    def _drop_unfinished_evaluation(self) -> None:
+        """Forget earlier batches if a new pass over a data loader has begun since the last of them."""
+        loaders = _open_loaders()
+        earlier = [loader() for loader in self._loaders]
+        if self._batches and loaders and loaders.count(loaders[-1]) > earlier.count(loaders[-1]):
+            rows, self._batches = sum(len(batch.labels) for batch in self._batches), []
+            warn(_UNFINISHED.format(rows))
+        self._loaders = list(map(weakref.ref, loaders))
+
+    def _texts(self, generations: Generations) -> Batch:
+        predictions = decode(self._tokenizer, generations.answers(self._tokenizer, self._strip_prompt))
+        labels = decode(self._tokenizer, generations.labels)
+        rows = pair_rows(self._sets, labels, self._check_labels) if self._sets else []
+        references: list[Any] = [row.references for row in rows if row.references]
+        if not references:
+            if not any(labels) and any(scorer.needs_references for scorer in self.scorers):
+                raise InputError(_NO_LABELS)
+            references = labels
+            self._warn_if_lossy(generations)
+        sources = [row.source for row in rows if row.source is not None] or self._decoded_sources(generations)
+        count = len(references)
+        return Batch.check(predictions[:count], references, sources and sources[:count])
+
+    def _warn_if_lossy(self, generations: Generations) -> None:
+        unknown, *others = (
+            getattr(self._tokenizer, f"{name}_token_id", None) for name in ("unk", "eos", "pad")
+        )
+        # GPT-2 has one token for all three.
+        if (
+            unknown is not None
+            and unknown not in others
+            and any(unknown in row for row in generations.labels)
+        ):
+            warn(_LOSSY_LABELS)
+
+    def _decoded_sources(self, generations: Generations) -> list[str] | None:
+        if not self._uses_sources or generations.inputs is None:
+            return None
+        texts = decode(self._tokenizer, generations.inputs)
+        if self._source_prefix is None:
+            task, colon, _ = texts[0].partition(":")
+            if colon and all(text.startswith(f"{task}:") for text in texts):
+                warn(_TASK_PREFIX.format(f"{task}: "))
+            return texts
+        prefix = self._source_prefix.strip()
+        for row, text in enumerate(texts):
+            if not text.startswith(prefix):
+                raise InputError(f"The input of row {row}, {text!r:.80}, does not start with {prefix!r}.")
+        return [text.removeprefix(prefix).lstrip() for text in texts]
+
+    def _round_trip(self, texts: list[str]) -> list[str]:
+        # Some translation models have another vocabulary for the target side.
+        ids = self._tokenizer(text_target=texts, add_special_tokens=False, verbose=False)["input_ids"]
+        decoded: list[str] = self._tokenizer.batch_decode(ids, skip_special_tokens=True)
+        return decoded
+
+
+def _open_loaders() -> list[Any]:
+    """Return the data loaders whose passes have begun and not ended, the newest last.
+
+    The Trainer signals the last batch of an evaluation and not the first. Accelerate keeps this list.
+    """
+    state = sys.modules.get("accelerate.state")
+    loaders = state.GradientState().dataloader_references if state else []
+    return [loader for loader in loaders if loader is not None]

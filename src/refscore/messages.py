@@ -1,0 +1,88 @@
+"""What errors and warnings are made of, so that each front end can word them for its own users.
+
+A message is a sequence of parts. Python shows `Option("lang", "ko")` as lang='ko', the command line as a
+flag, and the demo as one of its controls; a `Place` may become a file's line. Nothing parses the text.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option that the user could give. With no value, the option as such is meant."""
+
+    name: str
+    value: object = ...
+
+    def __str__(self) -> str:
+        return f"{self.name}=" if self.value is ... else f"{self.name}={self.value!r}"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Somewhere in the user's input, counted from 0, as in references[12][1]."""
+
+    column: str
+    row: int | None = None
+    #: Which of the row's references.
+    item: int | None = None
+    #: Whose predictions, where there are several systems.
+    system: str | None = None
+
+    def __str__(self) -> str:
+        name = self.column if self.system is None else f"systems[{self.system!r}]"
+        return name + "".join(f"[{index}]" for index in (self.row, self.item) if index is not None)
+
+
+class _Slot(Enum):
+    COUNT = "count"
+
+
+#: In a notice, stands for how often it applies, which is known only once all rows are in.
+COUNT = _Slot.COUNT
+
+Part: TypeAlias = str | Option | Place
+#: A front end's wording of the parts that are not plain text.
+Wording: TypeAlias = Callable[[Option | Place], str]
+
+
+def render(parts: Iterable[Part], wording: Wording = str) -> str:
+    """Return a message's text."""
+    return "".join(part if isinstance(part, str) else wording(part) for part in parts)
+
+
+class Notice:
+    """A warning that is counted over all rows, and issued once with the result.
+
+    Notices that differ only in their row are equal, so a count of them keeps the first row.
+    """
+
+    def __init__(self, kind: str, *parts: Part | _Slot) -> None:
+        self.kind = kind
+        self.parts = parts
+        self._key = kind, *((part.column, part.system) if isinstance(part, Place) else part for part in parts)
+
+    def worded(self, count: int) -> list[Part]:
+        """Return the parts, with the count filled in."""
+        return [f"{count:,}" if isinstance(part, _Slot) else part for part in self.parts]
+
+    def moved(self, move: Callable[[Place], Place]) -> "Notice":
+        """Return the same notice about another place."""
+        return Notice(self.kind, *(move(part) if isinstance(part, Place) else part for part in self.parts))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Notice) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        return f"Notice({self.kind!r})"
+
+
+def in_system(place: Place, system: str) -> Place:
+    """Say whose predictions a place is among. References and sources belong to no system."""
+    return replace(place, system=system) if place.column == "predictions" else place

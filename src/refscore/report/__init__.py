@@ -1,0 +1,1 @@
+"""Results for people: tables, explanations and the HTML page."""

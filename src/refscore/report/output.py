@@ -1,0 +1,100 @@
+"""Writing results. A file appears whole or not at all."""
+
+import json
+import math
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from refscore.errors import InputError, unknown_name
+from refscore.report.summaries import comparison_table
+from refscore.report.tables import Table, as_csv, as_latex, as_markdown, for_terminal
+from refscore.storage import atomic_path
+
+if TYPE_CHECKING:
+    from refscore.analysis.comparison import Comparison
+
+
+def as_json(value: object) -> str:
+    """Return one line of strict JSON, which has null for NaN."""
+    return json.dumps(_finite(value), ensure_ascii=False, default=str) + "\n"
+
+
+def _finite(value: Any) -> object:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+_RENDERERS: dict[str, Callable[[Table], str]] = {
+    "table": for_terminal,
+    "json": lambda table: as_json(table.document),
+    "csv": as_csv,
+    "markdown": as_markdown,
+    "latex": as_latex,
+}
+TABLE_SUFFIXES = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
+REPORT_SUFFIXES = (".html", ".htm")
+
+
+def check_format(name: str) -> None:
+    """Refuse a name that `show` does not know."""
+    if name not in _RENDERERS:
+        raise InputError(unknown_name("format", name, _RENDERERS))
+
+
+def check_target(path: Path, suffixes: Iterable[str] | None, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any long work, a path that could not be written or that is also being read."""
+    target = path.expanduser().resolve()
+    if suffixes is not None and path.suffix.lower() not in suffixes:
+        raise InputError(
+            f"Cannot tell what to write to {path}. End its name in one of: {', '.join(suffixes)}."
+        )
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is not a regular file.")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"Cannot write {path}: the folder {target.parent} is read-only.")
+    if any(target == other.expanduser().resolve() for other in inputs):
+        raise InputError(f"Cannot write {path}: this command also reads it, or writes something else to it.")
+
+
+def show(table: Table, format: str) -> None:
+    """Print a table."""
+    in_colour = format == "table" and sys.stdout.isatty()
+    text = for_terminal(table, colour=True) if in_colour else _RENDERERS[format](table)
+    sys.stdout.write(text.replace("\r\n", "\n") if format == "csv" else text)
+
+
+def render(table: Table, path: Path) -> str:
+    """Return a table in the format that a file's name asks for."""
+    return _RENDERERS[TABLE_SUFFIXES[path.suffix.lower()]](table)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8, whatever the locale."""
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(text.encode(errors="backslashreplace"))
+
+
+def write_comparison(
+    comparison: "Comparison", path: str | os.PathLike[str], *, percent: bool = False
+) -> None:
+    """Write what `compare` found, in the format that the name's ending says.
+
+    That is .html for the report, or .tex, .md, .csv, .json or .txt for the table.
+    `percent` multiplies the scores by 100, except in JSON and CSV.
+    """
+    target = Path(path)
+    check_target(target, [*REPORT_SUFFIXES, *TABLE_SUFFIXES])
+    if target.suffix.lower() in REPORT_SUFFIXES:
+        from refscore.report.page import render_report
+
+        write_text(target, render_report(comparison, percent=percent))
+    else:
+        write_text(target, render(comparison_table(comparison, percent=percent), target))

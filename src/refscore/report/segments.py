@@ -1,0 +1,66 @@
+"""The file of per-segment scores, written as the blocks are scored."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from refscore.io.rows import Row
+from refscore.report.output import as_json
+from refscore.report.tables import spreadsheet_cell
+from refscore.storage import atomic_path
+
+if TYPE_CHECKING:
+    from refscore.scorers.result import Result
+
+SEGMENT_SUFFIXES = (".jsonl", ".csv", ".tsv")
+
+
+class SegmentWriter:
+    """Writes a line for each system and segment: its id, its texts and its scores."""
+
+    def __init__(self, file: IO[str], suffix: str) -> None:
+        self._file = file
+        self._grid = (
+            None if suffix == ".jsonl" else csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
+        )
+        self._written: Counter[str] = Counter()
+
+    def add(self, rows: Sequence[Row], system: str, results: Mapping[str, "Result"]) -> None:
+        """Write one system's rows, with the score under each key of `results`."""
+        scores = {key: result.segment_scores(key) for key, result in results.items()}
+        for at, row in enumerate(rows):
+            record = {
+                "id": self._written[system] + 1 if row.id is None else row.id,
+                "system": system,
+                **{key: values[at] for key, values in scores.items()},
+                "prediction": row.predictions[system],
+                "references": row.references,
+            }
+            self._write(record)
+            self._written[system] += 1
+
+    def _write(self, record: dict[str, Any]) -> None:
+        if self._grid is None:
+            self._file.write(as_json(record))
+            return
+        if not self._written:
+            self._grid.writerow(record)
+        record["references"] = json.dumps(record["references"], ensure_ascii=False)
+        self._grid.writerow(map(spreadsheet_cell, record.values()))
+
+
+@contextmanager
+def segment_writer(path: Path | None) -> Iterator[SegmentWriter | None]:
+    """Open the file, if there is to be one. It takes its name only when the block ends without an error."""
+    if path is None:
+        yield None
+        return
+    suffix = path.suffix.lower()
+    # Without the mark, Excel reads CSV in the local code page.
+    encoding = "utf-8" if suffix == ".jsonl" else "utf-8-sig"
+    with atomic_path(path) as temporary, temporary.open("w", -1, encoding, "backslashreplace", "") as file:
+        yield SegmentWriter(file, suffix)

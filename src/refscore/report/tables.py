@@ -1,0 +1,186 @@
+"""A table of results for a terminal, CSV, Markdown and LaTeX. Users' text stays text in each."""
+
+import csv
+import io
+import math
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+from refscore.report.printable import printable
+
+#: A difference is marked below this p-value.
+SIGNIFICANT = 0.05
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$#!@:]")
+_LATEX_SPECIAL = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    # After the \\ that ends a row, these two would be read as its arguments.
+    **{character: "{" + character + "}" for character in "[*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+class Cell(NamedTuple):
+    """A number, with its confidence interval and p-value where it has them."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    p_value: float | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named rows of numbers, with the same results in the shapes that programs read."""
+
+    #: The heading over the rows' names, then that of each column.
+    headings: list[str]
+    rows: dict[str, list[Cell]]
+    #: Sentences that say how to read it.
+    notes: list[str]
+    signatures: list[str]
+    #: For JSON.
+    document: dict[str, Any]
+    #: For CSV: a dictionary per line.
+    records: list[dict[str, Any]]
+    percent: bool = False
+    marks_best: bool = True
+
+    def number(self, value: float) -> str:
+        if math.isnan(value):
+            return "n/a"
+        return f"{100 * value:.2f}" if self.percent else f"{value:.4f}"
+
+    def remarks(self, cell: Cell) -> list[str]:
+        """Return what is written after a cell's number: its interval, then its p-value."""
+        remarks = [] if math.isnan(cell.low) else [f"[{self.number(cell.low)}, {self.number(cell.high)}]"]
+        if cell.p_value is not None:
+            chance = f"p={cell.p_value:.3f}" if cell.p_value >= 0.0005 else "p<0.001"
+            remarks.append(chance + "*" * (cell.p_value < SIGNIFICANT))
+        return remarks
+
+    def is_best(self, cell: Cell, column: int) -> bool:
+        """Whether a cell is the highest of its column, as far as the digits shown can tell."""
+        values = [cells[column].value for cells in self.rows.values() if not math.isnan(cells[column].value)]
+        return self.marks_best and len(values) > 1 and self.number(cell.value) == self.number(max(values))
+
+
+def for_terminal(table: Table, *, colour: bool = False) -> str:
+    """Lay the table out for reading, in several parts if it is wider than the terminal."""
+    from rich import box
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    def text_of(cell: Cell, column: int) -> Text:
+        number = (table.number(cell.value), "bold" if table.is_best(cell, column) else "")
+        return Text.assemble(number, *((f" {remark}", "dim") for remark in table.remarks(cell)))
+
+    columns = [[Text(printable(name)) for name in (table.headings[0], *table.rows)]]
+    for at, heading in enumerate(table.headings[1:]):
+        columns.append([Text(printable(heading)), *(text_of(cells[at], at) for cells in table.rows.values())])
+    widths = [max(cell_len(text.plain) for text in column) + 3 for column in columns]
+
+    # No width is imposed, since rich would cut numbers short to meet it.
+    output = io.StringIO()
+    console = Console(file=output, width=sum(widths) + 10, force_terminal=colour, force_jupyter=False)
+    for part in _parts(widths, shutil.get_terminal_size((110, 0)).columns):
+        shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for at in (0, *part):
+            shown.add_column(columns[at][0])
+        for cells in zip(*(columns[at][1:] for at in (0, *part)), strict=True):
+            shown.add_row(*cells)
+        console.print(shown)
+        console.print()
+    lines = [line.rstrip() for line in output.getvalue().splitlines()]
+    return "\n".join([*lines, *map(printable, (*table.notes, *table.signatures))]) + "\n"
+
+
+def _parts(widths: Sequence[int], room: int) -> list[list[int]]:
+    """Share the columns after the first among parts that each fit beside the first."""
+    parts: list[list[int]] = [[]]
+    for at in range(1, len(widths)):
+        if parts[-1] and sum(widths[column] for column in (0, *parts[-1], at)) - 3 > room:
+            parts.append([])
+        parts[-1].append(at)
+    return parts
+
+
+def spreadsheet_cell(value: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value[:1] in ("\t", "\r")):
+        return "'" + value
+    return "" if isinstance(value, float) and math.isnan(value) else value
+
+
+def as_csv(table: Table) -> str:
+    """Return the records, with every digit and on the metrics' own scales."""
+    output = io.StringIO()
+    lines = [list(table.records[0]), *(record.values() for record in table.records)]
+    csv.writer(output).writerows(map(spreadsheet_cell, line) for line in lines)
+    return output.getvalue()
+
+
+def as_markdown(table: Table) -> str:
+    """Return a GitHub table, with the best of each column in bold."""
+
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text))
+
+    def text_of(cell: Cell, column: int) -> str:
+        number = (
+            f"**{table.number(cell.value)}**" if table.is_best(cell, column) else table.number(cell.value)
+        )
+        return " ".join([number, *table.remarks(cell)])
+
+    lines = [list(map(escaped, table.headings)), [":--", *["--:"] * (len(table.headings) - 1)]]
+    lines += [[escaped(name), *map(text_of, cells, count())] for name, cells in table.rows.items()]
+    grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    # Indented lines are a code block, in which nothing is markup.
+    signatures = "\n".join(f"    {printable(signature)}" for signature in table.signatures)
+    return "\n\n".join([grid, *map(escaped, table.notes), signatures]) + "\n"
+
+
+def as_latex(table: Table) -> str:
+    """Return a `tabular` for the booktabs package, with the notes and signatures as comments."""
+
+    def escaped(text: str) -> str:
+        return "".join(_LATEX_SPECIAL.get(character, character) for character in printable(text))
+
+    def text_of(cell: Cell, column: int) -> str:
+        text = table.number(cell.value).replace("-", "$-$")
+        text = rf"\textbf{{{text}}}" if table.is_best(cell, column) else text
+        if cell.p_value is not None and cell.p_value < SIGNIFICANT:
+            text += "$^{*}$"
+        if not math.isnan(cell.low):
+            text += rf" {{\scriptsize {table.remarks(cell)[0].replace('-', '$-$')}}}"
+        return text
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    lines = [
+        *(
+            f"% {printable(note)}"
+            for note in (r"Needs \usepackage{booktabs}.", *table.notes, *table.signatures)
+        ),
+        rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
+        r"\toprule",
+        line(list(map(escaped, table.headings))),
+        r"\midrule",
+        *(line([escaped(name), *map(text_of, cells, count())]) for name, cells in table.rows.items()),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"

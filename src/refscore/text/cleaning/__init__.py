@@ -1,0 +1,1 @@
+"""The repairs that `clean=` applies to predictions."""

@@ -1,0 +1,1 @@
+"""Signs that the text will not be scored as it was meant."""

@@ -1,0 +1,109 @@
+"""Marks that a model or a pipeline left in the text, and that would be scored as words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from refscore.messages import Option
+from refscore.text.cleaning.chat import REASONING, SPECIAL_TOKENS
+from refscore.text.cleaning.markdown import MARKDOWN
+from refscore.text.cleaning.pipelines import MOSES, SENTENCE_MARKS, SUBWORDS
+from refscore.text.inspection.sample import Notices, Sample
+
+
+class _Mark(NamedTuple):
+    patterns: Sequence[str]
+    description: str
+    #: Whether people write it too. Then it is a sign only where the row's references have none.
+    is_also_text: bool = False
+
+
+#: By the name of the repair that removes them.
+_MARKS = {
+    "special-tokens": _Mark(SPECIAL_TOKENS, "Special tokens, such as </s> or <|im_end|>,"),
+    "reasoning": _Mark(REASONING, "Reasoning blocks or answer tags, such as <think>,"),
+    "markdown": _Mark(MARKDOWN, "Code fences or Markdown marks", is_also_text=True),
+    "subwords": _Mark(SUBWORDS, "Subword pieces, marked by @@, ##, ▁ or Ġ,"),
+    "moses": _Mark(MOSES, "Moses escapes, such as &apos; or @-@,", is_also_text=True),
+    "sentence-marks": _Mark(SENTENCE_MARKS, "Sentence marks, such as <n> or <t>,"),
+}
+#: For each first character, the kinds and the patterns that start with it.
+_BY_START: dict[str, list[tuple[str, str]]] = defaultdict(list)
+for _kind, _mark in _MARKS.items():
+    for _pattern in _mark.patterns:
+        _BY_START[_pattern.lstrip("\\")[0]].append((_kind, _pattern))
+
+# A model may write these in one row of thousands. A pipeline leaves the others throughout.
+_STRAY_STARTS = "<*`"
+# Beyond about this many characters, a pipeline's marks are first looked for in a sample.
+_PREDICTION_CHARACTERS, _REFERENCE_CHARACTERS = 300_000, 50_000
+_PIECE = 64
+_compiled = cache(re.compile)
+
+
+def marks(sample: Sample) -> Notices:
+    """Return a notice for each kind of mark in the predictions, or else in the references."""
+    batch = sample.batch
+    notices: Notices = {}
+    found = _find(batch.predictions, _PREDICTION_CHARACTERS, _STRAY_STARTS)
+    in_references = _find(batch.references, _REFERENCE_CHARACTERS, "")
+    for kind, mark in _MARKS.items():
+        rows = found.get(kind)
+        if rows and mark.is_also_text:
+            groups = batch.reference_groups()
+            rows = [row for row in rows if kind not in _search(groups[row], _BY_START)]
+        repair = Option("clean", kind)
+        if rows:
+            sign = f"{mark.description} are scored as words"
+            notices |= sample.report(kind, "predictions", rows, sign, "Pass ", repair, ".")
+        elif kind in in_references and not mark.is_also_text:
+            rows = (
+                np.unique(batch.reference_offsets.searchsorted(in_references[kind], "right")) - 1
+            ).tolist()
+            sign = f"{mark.description} in the references are scored as words"
+            fix = "Remove them first: ", repair, " repairs only predictions."
+            notices |= sample.report(kind, "references", rows, sign, *fix)
+    return notices
+
+
+def _find(texts: list[str], characters: int, always: str) -> dict[str, list[int]]:
+    step = sum(map(len, texts[::_PIECE])) * min(len(texts), _PIECE) // characters + 1
+    step = min(step, len(texts) // _PIECE + 1)
+    found = _search(texts[::step], _BY_START)
+    if step == 1:
+        return found
+    starts = {start for start, patterns in _BY_START.items() for kind, _ in patterns if kind in found}
+    return _search(texts, starts.union(always))
+
+
+def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:
+    """Return the positions of the texts that have each kind of mark.
+
+    Looking for one character is many times faster than any pattern, so few texts meet a pattern at all.
+    """
+    found: dict[str, set[int]] = defaultdict(set)
+    for first in range(0, len(texts), _PIECE):
+        piece = texts[first : first + _PIECE]
+        joined = "\n".join(piece)
+        for start in filter(joined.__contains__, starts):
+            for kind, pattern in _BY_START[start] if _has_mark(joined, start) else ():
+                for at, text in enumerate(piece, first):
+                    if _compiled(pattern).search(text):
+                        found[kind].add(at)
+    return {kind: sorted(places) for kind, places in found.items()}
+
+
+def _has_mark(text: str, start: str) -> bool:
+    match, at = _any_pattern(start).match, text.find(start)
+    while at >= 0 and not match(text, at):
+        at = text.find(start, at + 1)
+    return at >= 0
+
+
+@cache
+def _any_pattern(start: str) -> re.Pattern[str]:
+    return re.compile("|".join(pattern for _, pattern in _BY_START[start]), re.MULTILINE)

@@ -1,0 +1,47 @@
+"""Looking for a sign in a few rows, and counting it in all of them only if it is there."""
+
+from collections.abc import Callable
+
+from refscore.messages import COUNT, Notice, Part, Place
+from refscore.text.batch import Batch
+
+#: Whether a prediction and its references show a sign.
+RowTest = Callable[[str, list[str]], object]
+Notices = dict[Notice, int]
+
+_ROWS = 64
+
+
+class Sample:
+    """Rows from all over a batch. A small batch is its own sample."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        step = (len(batch) - 1) // _ROWS + 1
+        self.predictions = batch.predictions[::step]
+        offsets = batch.reference_offsets
+        spans = map(slice, offsets[:-1:step].tolist(), offsets[1::step].tolist())
+        self.groups: list[list[str]] = list(map(batch.references.__getitem__, spans))
+        self.references = [text for group in self.groups for text in group]
+
+    def share(self, test: RowTest) -> float:
+        """Return the share of the sample that passes the test."""
+        return sum(map(bool, map(test, self.predictions, self.groups))) / len(self.predictions)
+
+    def rows(self, test: RowTest, least_share: float = 0) -> list[int]:
+        """Return all rows of the batch that pass the test, provided that enough of the sample does."""
+        share = self.share(test)
+        if not share or share < least_share:
+            return []
+        outcomes = map(test, self.batch.predictions, self.batch.reference_groups())
+        return [row for row, outcome in enumerate(outcomes) if outcome]
+
+    def report(self, kind: str, column: str, rows: list[int], sign: str, *fix: Part) -> Notices:
+        """Return the notice for a sign in these rows, if there are any."""
+        return counted(kind, self.batch, column, rows, sign, *fix) if rows else {}
+
+
+def counted(kind: str, batch: Batch, column: str, rows: list[int], sign: str, *fix: Part) -> Notices:
+    """Word a notice as all are: the sign, how many rows have it, the first of them, and the fix."""
+    first = Place(column, batch.first_row + rows[0])
+    return {Notice(kind, f"{sign} (", COUNT, " row(s), first ", first, "). ", *fix): len(rows)}

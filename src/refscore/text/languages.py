@@ -1,0 +1,47 @@
+"""Reading `lang=`: a language's code, and never a pair."""
+
+import re
+
+from refscore.errors import InputError
+from refscore.messages import Option
+
+_TAG = re.compile("[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", re.IGNORECASE | re.ASCII)
+_LONG_CODES = {
+    "zho": "zh", "chi": "zh", "cmn": "zh", "yue": "zh", "jpn": "ja", "kor": "ko",
+    "tha": "th", "lao": "lo", "khm": "km", "mya": "my", "eng": "en",
+}  # fmt: skip
+_COUNTRY_CODES = {"cn": "zh", "jp": "ja", "kr": "ko"}
+# Languages that are translated into. After another language's code, each makes a pair.
+_TARGETS = (
+    "af am ar az be bg bn bs ca cs cy da de el en es et eu fa fi fr ga gl gu ha he hi hr hu hy id ig is it iu"
+    " ja jv ka kk km kn ko ky lo lt lv mk ml mn mr ms mt my nb ne nl no pa pl ps pt ro ru si sk sl so sq sr"
+    " sv sw ta te tg th tl tr uk ur uz vi xh yo zh zu"
+)
+# Where a language is at home in a region whose code is one of those.
+_REGIONS = {
+    "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my", "es": "ar pa", "eu": "es", "fa": "af",
+    "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "ps": "af", "sl": "si", "sv": "fi", "zh": "my",
+}  # fmt: skip
+
+
+def language_code(lang: str) -> str:
+    """Return the language of a tag such as "ko", "zh-CN", "jpn_Jpan" or mBART's "ja_XX"."""
+    if not _TAG.fullmatch(lang):
+        raise InputError(f"lang must be a language code such as 'en', 'ko' or 'zh-CN', not {lang!r}.")
+    first, *others = re.split("[-_]", lang)
+    if meant := _COUNTRY_CODES.get(first.lower()):
+        raise InputError(Option("lang", lang), f" is a country's code; the language's is {meant!r}.")
+    code = _LONG_CODES.get(first.lower(), first.lower())
+    for other in others:
+        # As in "de-IT", capitals after small letters write a region. English is the source of most pairs.
+        is_region = other.isupper() and first.islower() and code != "en" and other != "EN"
+        second = _LONG_CODES.get(other.lower(), other.lower())
+        is_language = second in _TARGETS.split() or (len(second) == 3 and second.isalpha())
+        if is_language and not is_region and second not in (code, *_REGIONS.get(code, "").split()):
+            raise InputError(
+                Option("lang", lang),
+                " looks like a pair. Give only the predictions' language: ",
+                Option("lang", second),
+                ".",
+            )
+    return code
