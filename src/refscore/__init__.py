@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from refscore.scorers.rouge.scorer import RougeScorer
     from refscore.scorers.spice.scorer import SpiceScorer
     from refscore.scorers.statistics import Statistics
+    from refscore.scorers.suites import suite
 
 __all__ = [
     "BleuScorer",
@@ -47,6 +48,7 @@ __all__ = [
     "load",
     "read_corpus",
     "reward",
+    "suite",
     "write_comparison",
 ]
 
@@ -55,6 +57,7 @@ _HOMES = {
     "IdfTable": "refscore.scorers.cider_d.idf",
     "Result": "refscore.scorers.result",
     "Statistics": "refscore.scorers.statistics",
+    "suite": "refscore.scorers.suites",
     "compare": "refscore.analysis.comparison",
     "correlate": "refscore.analysis.correlation",
     "read_corpus": "refscore.io.corpus",

@@ -1,7 +1,9 @@
 """The metrics by name."""
 
 import importlib
+import math
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from refscore.errors import InputError, InputTypeError, unknown_name
@@ -10,7 +12,7 @@ if TYPE_CHECKING:
     from refscore.integrations.evaluate.module import ScorerMetric
     from refscore.scorers.base import Scorer
 
-    Metric: TypeAlias = str | Scorer[Any] | ScorerMetric
+    Metric: TypeAlias = str | Scorer[Any] | ScorerMetric | Mapping[Any, float]
     #: The ways in which a function that takes several metrics lets users name them.
     Metrics: TypeAlias = Metric | Iterable[Metric] | Mapping[str, Mapping[str, Any] | None]
 
@@ -23,15 +25,21 @@ METRICS = {
     "spice": "Spice",
     "comet": "Comet",
 }
+#: Metrics that are a weighted sum of others. They have a scorer, and no module.
+BLENDS = {"spider": "Spider"}
+#: The usual results tables: the metrics of each, and their variants.
+SUITES: dict[str, dict[str, str | None]] = {
+    "coco": dict.fromkeys(("bleu", "meteor", "rouge", "cider_d", "spice"), "coco"),
+}
 #: Second names. A module loaded by one uses it in its result keys.
 ALIASES = {"cider": "cider_d"}
 
 
 def metric_name(name: str) -> str:
-    """Return the entry of `METRICS` that a user's name stands for."""
+    """Return the entry of `METRICS` or `BLENDS` that a user's name stands for."""
     found = ALIASES.get(name, name)
-    if found not in METRICS:
-        raise InputError(unknown_name("metric", name, METRICS))
+    if found not in METRICS | BLENDS:
+        raise InputError(unknown_name("metric", name, METRICS | BLENDS))
     return found
 
 
@@ -39,15 +47,21 @@ def scorer_class(name: str) -> "type[Scorer[Any]]":
     """Import the named metric's scorer, and no other."""
     name = metric_name(name)
     found: type[Scorer[Any]] = getattr(
-        importlib.import_module(f"refscore.scorers.{name}.scorer"), f"{METRICS[name]}Scorer"
+        importlib.import_module(f"refscore.scorers.{name}.scorer"), f"{(METRICS | BLENDS)[name]}Scorer"
     )
     return found
 
 
 def make_scorers(metrics: "Metrics") -> "list[Scorer[Any]]":
-    """Return a scorer for each name, scorer or loaded module, or for each name in {name: options}."""
-    if isinstance(metrics, Mapping):
-        scorers = [scorer_class(name)(**(options or {})) for name, options in metrics.items()]
+    """Return a scorer for each name, scorer or loaded module, or for each name in {name: options}.
+
+    {metric: weight} makes one scorer, of their weighted sum.
+    """
+    if _is_weighted(metrics):
+        scorers = [_as_scorer(metrics)]
+    elif isinstance(metrics, Mapping):
+        named = cast("Mapping[str, Any]", metrics)
+        scorers = [scorer_class(name)(**(options or {})) for name, options in named.items()]
     else:
         several = isinstance(metrics, Iterable) and not isinstance(metrics, str)
         scorers = [_as_scorer(metric) for metric in (metrics if several else [metrics])]  # type: ignore[union-attr]
@@ -62,11 +76,33 @@ def make_scorers(metrics: "Metrics") -> "list[Scorer[Any]]":
 def _as_scorer(metric: object) -> "Scorer[Any]":
     if isinstance(metric, str):
         return scorer_class(metric)()
+    if _is_weighted(metric):
+        return _blend(cast("Mapping[object, float]", metric))
     # Not isinstance: a module loaded from the Hub has its own copy of the classes.
     scorer: Any = getattr(metric, "scorer", metric)
     if isinstance(scorer, type) or not hasattr(scorer, "formulas"):
         raise InputTypeError(f"A metric is a name, a scorer or a loaded refscore module, not {metric!r:.80}.")
     return cast("Scorer[Any]", scorer)
+
+
+def _is_weighted(metrics: object) -> bool:
+    return isinstance(metrics, Mapping) and any(isinstance(value, Real) for value in metrics.values())
+
+
+def _blend(weights: Mapping[object, float]) -> "Scorer[Any]":
+    from refscore.scorers.blend import Blend, Term
+
+    terms: list[Term] = []
+    for metric, weight in weights.items():
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise InputTypeError(f"In a blend, {metric!r} needs a number as its weight, not {weight!r:.80}.")
+        # A result key, such as "rougeL" or "bleu_2", starts with its metric's name.
+        owner = next((name for name in METRICS if isinstance(metric, str) and metric.startswith(name)), None)
+        scorer = _as_scorer(owner or metric)
+        terms.append(
+            Term(scorer, str(metric) if owner not in (None, metric) else scorer.keys[0], float(weight))
+        )
+    return Blend(terms)
 
 
 def load(name: str, config_name: str | None = None, **options: Any) -> "ScorerMetric":
@@ -75,6 +111,8 @@ def load(name: str, config_name: str | None = None, **options: Any) -> "ScorerMe
     `config_name` is the variant, or for comet the model. Options given here are the defaults of `compute`.
     """
     script = metric_name(name)
+    if script in BLENDS:
+        raise InputError(f"{name} has no module. It goes by name to reward, compare and compute_metrics.")
     module_class = getattr(importlib.import_module(f"refscore.metrics.{script}.{script}"), METRICS[script])
     module: ScorerMetric = module_class(config_name, **options)
     module.info.module_name = name

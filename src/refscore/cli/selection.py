@@ -12,7 +12,6 @@ from refscore.errors import InputError, unknown_name, warn
 from refscore.io.corpus import naming_lines
 from refscore.io.rows import Row
 from refscore.scorers.base import Scorer
-from refscore.scorers.options import option_types
 from refscore.scorers.result import Result
 from refscore.text.batch import Batch
 
@@ -66,7 +65,7 @@ def choose(metrics: Sequence[str], suite: str | None, variant: str | None, optio
     names = dict.fromkeys(map(metric_name, filter(None, named))) or _SUITES.get(suite or "", _DEFAULT_METRICS)
     classes = {name: scorer_class(name) for name in names}
     if suite and "bleu" in classes:
-        from refscore.cli.suite import BleuByOrder
+        from refscore.scorers.bleu.by_order import BleuByOrder
 
         classes["bleu"] = BleuByOrder
 
@@ -96,10 +95,6 @@ def _having_variant(
     return having
 
 
-def _option_types(scorer: type[Scorer[Any]]) -> dict[str, Any]:
-    return {**option_types(scorer.options_class), "variant": str}  # type: ignore[arg-type]
-
-
 def _read_option(option: str, classes: Mapping[str, type[Scorer[Any]]]) -> dict[str, dict[str, Any]]:
     """Return what NAME=VALUE or METRIC.NAME=VALUE sets, by metric."""
     target, equals, text = option.partition("=")
@@ -111,7 +106,7 @@ def _read_option(option: str, classes: Mapping[str, type[Scorer[Any]]]) -> dict[
         if metric not in classes:
             raise InputError(f"--option {option} is for {metric}, which is not among the metrics.")
         classes = {metric: classes[metric]}
-    types = {metric: _option_types(scorer) for metric, scorer in classes.items()}
+    types = {metric: scorer.option_types() for metric, scorer in classes.items()}
     found = {metric: {name: _value(text, known[name])} for metric, known in types.items() if name in known}
     if not found:
         names = dict.fromkeys(name for known in types.values() for name in known)

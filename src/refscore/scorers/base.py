@@ -12,7 +12,7 @@ from refscore.errors import InputError, issue, unknown_name
 from refscore.locks import cached_property
 from refscore.messages import Notice
 from refscore.scorers.fingerprint import fingerprint
-from refscore.scorers.options import Options, build_options
+from refscore.scorers.options import Options, build_options, option_types
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
@@ -86,6 +86,11 @@ class Scorer(ABC, Generic[Options]):
         self.options = build_options(self.options_class, self.name, values)
         functions = [*filter(callable, vars(self.options).values()), *self.cleaner.functions]
         self._code = fingerprint(functions) if functions else None
+
+    @classmethod
+    def option_types(cls) -> dict[str, Any]:
+        """Return the type of each option that the metric takes."""
+        return {**option_types(cls.options_class), "variant": str, "clean": str}  # type: ignore[arg-type]
 
     def score(
         self,

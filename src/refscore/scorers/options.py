@@ -45,6 +45,16 @@ def build_options(options_class: type[Options], metric: str, values: Mapping[str
     return options_class(**checked)
 
 
+def share_out(
+    options: Mapping[str, Any], takers: Sequence[Iterable[str]], whole: str
+) -> list[dict[str, Any]]:
+    """Return the options of each of several scorers, given the names that each takes."""
+    known = dict.fromkeys(name for names in takers for name in names)
+    for name in options.keys() - known.keys():
+        raise InputTypeError(unknown_name(f"{whole} option", name, known))
+    return [{name: options[name] for name in names if name in options} for names in takers]
+
+
 def check_order(order: int, option: str) -> int:
     """Return the longest n-gram's length, if it is a usable one."""
     if not 1 <= order <= _HIGHEST_ORDER:

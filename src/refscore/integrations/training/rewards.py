@@ -31,9 +31,10 @@ def reward(
 ) -> "Reward":
     """Return a function that gives each completion its own score.
 
-    `scorer` is a metric's name, a scorer or a loaded module, and `options` are that metric's. `key` picks
-    one of its results, such as "rougeL"; the default is the first. The columns name the keywords that hold
-    references and sources, if not "references" or "reference", and "sources" or "source".
+    `scorer` is a metric's name, a scorer or a loaded module, or maps several of them to their weights. Each
+    of `options` goes to the metrics that have it. `key` picks one of a metric's results, such as "rougeL";
+    the default is the first. The columns name the keywords that hold references and sources, if not
+    "references" or "reference", and "sources" or "source".
 
     >>> rouge_l = reward("rouge", key="rougeL")
     >>> rouge_l(["a red kite", "a dog"], ["a red kite", "a cat"])
@@ -44,7 +45,7 @@ def reward(
     else:
         chosen = [each.with_options(**options) if options else each for each in make_scorers(scorer)]
     if len(chosen) > 1:
-        raise InputError("A reward has one metric. Make one reward for each, and add them with weights.")
+        raise InputError('A reward is one metric, or a weighted sum such as {"bleu": 0.5, "rougeL": 0.5}.')
     if chosen[0].needs_corpus_pass:
         raise InputError(_NEEDS_IDF)
     return Reward(chosen[0], key or chosen[0].keys[0], reference_column, source_column)

@@ -1,0 +1,1 @@
+"""SPIDEr, a blend with a name of its own."""

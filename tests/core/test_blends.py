@@ -1,0 +1,51 @@
+"""Blends and suites give what their metrics give one by one."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import refscore
+from refscore.catalog import make_scorers
+from refscore.scorers.driver import score_blocks
+from refscore.text.batch import Batch
+from tests.support import ROOT, close, read_jsonl
+
+ROWS = read_jsonl(ROOT / "examples" / "captions.jsonl")
+PREDICTIONS, REFERENCES = [row["prediction"] for row in ROWS], [row["references"] for row in ROWS]
+
+
+def test_a_blended_reward_is_the_weighted_sum_of_its_parts():
+    weights = {"cider": 0.5, "rougeL": 2, refscore.BleuScorer(max_order=2): -1}
+    blend = pickle.loads(pickle.dumps(refscore.reward(weights, idf=REFERENCES, clean="llm")))
+    parts = [
+        refscore.reward("cider_d", idf=REFERENCES),
+        refscore.reward("rouge", key="rougeL"),
+        refscore.reward("bleu", max_order=2),
+    ]
+    expected = np.dot([0.5, 2, -1], [part(PREDICTIONS, REFERENCES) for part in parts])
+    assert blend([text + "</s>" for text in PREDICTIONS], REFERENCES) == close(expected)
+    assert blend.__name__ == "cider_d+rougeL+bleu"
+
+
+def test_a_blend_scored_in_blocks_has_the_whole_corpus_frequencies():
+    (blend,) = make_scorers({"cider_d": 0.5, "bleu": 0.5})
+    batch = Batch.check(PREDICTIONS, REFERENCES)
+    (streamed,) = score_blocks([blend], lambda: ({"only": block} for block in batch.blocks(5)))["only"]
+    whole = blend.score(PREDICTIONS, REFERENCES)
+    assert (streamed.score, streamed.signature) == (close(whole.score), whole.signature)
+
+
+@pytest.mark.parametrize(
+    ("weights", "options", "message"),
+    [
+        ({"cider_d": 1, "bleu": 1}, {}, "fixed document frequencies"),
+        ({"bleu": 1, "rouge": None}, {}, "'rouge' needs a number"),
+        ({"bleu": float("nan")}, {}, "needs a number"),
+        ({"bleu": 1, "rouge": 1}, {"use_stemer": True}, "Did you mean 'use_stemmer'"),
+        ({"rougel": 1}, {}, "Unknown key 'rougel'"),
+    ],
+)
+def test_a_wrong_blend_is_refused(weights, options, message):
+    with pytest.raises(refscore.RefscoreError, match=message):
+        refscore.reward(weights, **options)(PREDICTIONS, REFERENCES)
