@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, TypeVar, cast
+from typing import Annotated, Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -17,6 +17,10 @@ Ids = NDArray[np.int32]
 Offsets = NDArray[np.int64]
 Words64 = NDArray[np.uint64]
 Floats = NDArray[np.float64]
+Floats32 = NDArray[np.float32]
+_Array = TypeVar("_Array")
+Table = Annotated[_Array, 2]
+Cube = Annotated[_Array, 3]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -38,6 +42,14 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(cache=True, **settings)(function))
     except RuntimeError:  # No cache folder can be written.
         return cast(_Function, numba.njit(**settings)(function))
+
+
+subkernel = kernel
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_ones(_typing_context: Any, word: Any) -> Any:
+    return numba.int64(numba.uint64), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
 
 def _prefetch(_typing_context: Any, _array: Any, _index: Any) -> Any:
