@@ -1,0 +1,201 @@
+"""Records what a release promises, as the fixtures of this folder.
+
+Run it from the repository's root on a checkout of the release, never on the code under test:
+
+    PYTHONPATH=RELEASE/src python -m tests.released.record
+"""
+
+import contextlib
+import dataclasses
+import functools
+import importlib
+import inspect
+import io
+import json
+import os
+import re
+import shutil
+import tempfile
+import warnings
+from pathlib import Path
+
+import refscore
+from refscore.cli.app import run
+from tests.support import ROOT, read_jsonl
+
+HERE = Path(__file__).parent
+MODULES = ["refscore", "refscore.distributed", "refscore.coco"]
+#: What the docs import or call, beside each of those modules' `__all__`.
+PATHS = [
+    "refscore.scorers.base:Scorer",
+    "refscore.scorers.statistics:Measurement",
+    "refscore.cli.main:main",
+    "refscore.coco.eval:COCOEvalCap",
+    "refscore.coco.bleu.bleu:Bleu",
+    "refscore.coco.cider.cider:Cider",
+    "refscore.coco.meteor.meteor:Meteor",
+    "refscore.coco.rouge.rouge:Rouge",
+    "refscore.coco.spice.spice:Spice",
+    "refscore.coco.tokenizer.ptbtokenizer:PTBTokenizer",
+]
+#: Methods by which scorers and the library talk to each other. The docs name none of them.
+INTERNAL = {"measure", "check_columns", "doubts", "doubt", "notice_score", "options_class"}
+SCORERS = ["BleuScorer", "RougeScorer", "MeteorScorer", "CiderDScorer", "SpiceScorer", "CometScorer"]
+COMMANDS = ["score", "compare", "correlate", "idf", "info", "download", "demo"]
+
+_FORMATS = ["", "--percent", "--json", *(f"--format {name}" for name in ("csv", "markdown", "latex"))]
+_TABLES = "-o out.txt -o out.json -o out.csv -o out.md -o out.tex"
+COMMAND_LINES = [
+    *(f"score systems.jsonl -m bleu rouge cider_d {flags}" for flags in _FORMATS),
+    *(f"compare systems.jsonl -m bleu rouge --resamples 50 {flags}" for flags in _FORMATS),
+    *(f"correlate systems.jsonl -m bleu meteor --resamples 20 {flags}" for flags in _FORMATS),
+    "score captions.jsonl",
+    "score -m bleu,rouge,meteor,cider captions.jsonl --json --details",
+    "score captions.jsonl --suite coco -m bleu rouge cider_d",
+    "score captions.jsonl --suite coco -m bleu rouge cider_d --json --details",
+    "score captions.jsonl -m cider_d --variant paper",
+    "score -p large.txt -r ref.txt -m bleu --variant sacrebleu --tokenizer intl --option lowercase=true",
+    "score large.txt small.txt --references=ref.txt --metrics=bleu rouge --option rouge.use_stemmer=yes",
+    "score 한국어.txt small.txt -r ref.txt -m bleu --lang de",
+    f"score systems.jsonl -m bleu {_TABLES} --segments out.jsonl",
+    "score captions.jsonl -m rouge --segments out.csv",
+    f"compare systems.jsonl -m bleu --resamples 50 {_TABLES} --segments out.tsv",
+    "compare large.txt small.txt -r ref.txt -m bleu --baseline small.txt --test randomization --seed 3",
+    "compare systems.jsonl --suite coco -m bleu --test sacrebleu-bootstrap --confidence 0.9 --resamples 50",
+    "correlate systems.jsonl -m rouge --resamples 0 --threshold 2 --human-column human",
+    "idf captions.jsonl -o table.idf",
+    "idf ref.txt large.txt --output table.idf --variant paper",
+    "score missing.jsonl",
+    "score captions.jsonl -m blue",
+    "score captions.jsonl --no-such-flag",
+    "compare systems.jsonl --resamples many",
+    "--version",
+]
+
+
+def find(path):
+    module, name = path.split(":")
+    return getattr(importlib.import_module(module), name)
+
+
+def parameters(function):
+    """Return the name, kind and default of each parameter."""
+    found = inspect.signature(function).parameters.values()
+    return [
+        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
+        for each in found
+    ]
+
+
+def describe(value):
+    """Return a function's parameters, or those of a class's public members, which are None for data."""
+    if not inspect.isclass(value):
+        return {"": parameters(value)} if callable(value) else {}
+    ours = [each for each in value.__mro__ if each.__module__.startswith("refscore")]
+    names = {name for each in ours for name in [*vars(each), *vars(each).get("__annotations__", ())]}
+    members = {name: getattr(value, name, None) for name in sorted(names) if not name.startswith("_")}
+    found = {name: parameters(each) if is_method(each) else None for name, each in members.items()}
+    return found if issubclass(value, Warning) else {"": parameters(value), **found}
+
+
+def is_method(value):
+    return inspect.isfunction(value) or inspect.ismethod(value)
+
+
+def options(scorer):
+    """Return the defaults of a scorer class's options, and its variants, the default first."""
+    fields = dataclasses.fields(scorer.options_class)
+    return {"options": {each.name: repr(each.default) for each in fields}, "variants": list(scorer.variants)}
+
+
+@functools.cache
+def results():
+    """Return what the functions return, by a name for each call."""
+    corpus = refscore.read_corpus(ROOT / "examples" / "systems.jsonl")
+    predictions, references = corpus.systems["large"], corpus.references
+    variants = {
+        "Bleu": ["paper", "sacrebleu", "hf", "coco"],
+        "Rouge": ["unicode", "google", "coco"],
+        "Meteor": ["nltk", "paper"],
+        "CiderD": ["coco", "paper"],
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        found = {
+            f"{name} {variant}": getattr(refscore, f"{name}Scorer")(variant).score(
+                predictions[:3], references[:3]
+            )
+            for name in variants
+            for variant in variants[name]
+        }
+        found["compare"] = refscore.compare(corpus.systems, references, "bleu", resamples=20)
+        found["correlate"] = refscore.correlate([0.1, 0.4, 0.3, 0.9], [1, 2, 3, 4], resamples=20)
+    return {"read_corpus": corpus, **found}
+
+
+def as_dicts(result):
+    if isinstance(result, refscore.Result):
+        return [result.to_dict(), result.to_dict(details=True)]
+    return result.to_dict() if hasattr(result, "to_dict") else None
+
+
+def outcome(line):
+    """Run a command line in the current folder. Return its status, its output, and the files it wrote."""
+    for name in ("captions.jsonl", "systems.jsonl"):
+        shutil.copy(ROOT / "examples" / name, name)
+    rows = read_jsonl(Path("systems.jsonl"))
+    columns = {name: [row["predictions"][name] for row in rows] for name in ("large", "small")}
+    columns |= {"ref": [row["references"][0] for row in rows], "한국어": columns["large"]}
+    for name, texts in columns.items():
+        Path(f"{name}.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()):
+        status = run(line.split())
+    written = {path.name: path.read_bytes().decode() for path in sorted(Path().glob("out.*"))}
+    texts = {"stdout": out.getvalue(), **written}
+    return {"status": status, **{name: unversioned(text).split("\n") for name, text in texts.items()}}
+
+
+def unversioned(text):
+    return re.sub(rf"(?<=refscore[: ]){re.escape(refscore.__version__)}", "VERSION", text)
+
+
+def flags(command):
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        assert run([command, "--help"]) == 0
+    without_examples = re.sub(r"refscore .*", "", out.getvalue())
+    return sorted(set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", without_examples)))
+
+
+def save(name, content):
+    """Write JSON with a line for each entry, so that a change shows in a diff."""
+    entries = (
+        f"{json.dumps(key, ensure_ascii=False)}: {json.dumps(content[key], ensure_ascii=False)}"
+        for key in content
+    )
+    (HERE / f"{name}.json").write_text(unversioned("{\n" + ",\n".join(entries) + "\n}\n"), encoding="utf-8")
+
+
+def main():
+    os.environ["COLUMNS"] = "110"
+    paths = [f"{module}:{name}" for module in MODULES for name in importlib.import_module(module).__all__]
+    described = {path: describe(find(path)) for path in [*paths, *PATHS]}
+    described |= {name: describe(type(results()[name])) for name in ("read_corpus", "compare", "correlate")}
+    for members in described.values():
+        for name in INTERNAL & members.keys():
+            del members[name]
+    save("names", described)
+    save("options", {name: options(getattr(refscore, name)) for name in SCORERS})
+    save("results", {name: as_dicts(result) for name, result in results().items() if as_dicts(result)})
+    outputs = {}
+    for line in COMMAND_LINES:
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            outputs[line.strip()] = outcome(line)
+    os.chdir(ROOT)
+    save("outputs", outputs)
+    os.environ["COLUMNS"] = "200"
+    save("flags", {command: flags(command) for command in COMMANDS})
+
+
+if __name__ == "__main__":
+    main()
