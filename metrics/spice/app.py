@@ -1,7 +1,43 @@
 """The SPICE demo. Run this file to serve it."""
 
-from refscore.demo.page import launch
-from refscore.demo.spice import SPICE
+from refscore.metrics.spice.explain import VIEW
+
+from refscore.demo.definition import Demo
+from refscore.demo.form import Form
+from refscore.scorers.spice.scorer import SpiceScorer
+
+DEMO = Demo(
+    SpiceScorer,
+    VIEW,
+    summary=(
+        "Compares the objects, attributes and relations in an English caption and its references."
+        " The first request loads a parser."
+    ),
+    scale="from 0 to 1",
+    variants={
+        "coco": "the Java scorer's rules, as captioning papers report it",
+        "paper": "the rules as the paper describes them",
+        "soft": "also credits tuples of similar meaning",
+    },
+    host_options=("parser", "model", "model_dir", "device"),
+    soft_host_options=("encoder",),
+    # Visitors' captions are not kept on the server's disk.
+    quiet_options={"cache": False, "progress_bar": False},
+    most_rows=20,
+    examples={
+        "English": Form(
+            "A young boy flies a red kite on a sunny beach.",
+            "A young boy flies a red kite.\nA boy in a blue coat stands on a sandy beach.",
+        ),
+        "Swapped roles": Form("A black dog chases a white cat.", "A black cat chases a white dog."),
+        # SPICE parses English only. This shows the warning that says so.
+        "한국어 (not supported)": Form(
+            "소년이 해변에서 빨간 연을 날린다.", "아이가 바닷가에서 빨간 연을 날린다."
+        ),
+    },
+)
 
 if __name__ == "__main__":
-    launch([SPICE], "metrics/spice")
+    from refscore.demo.page import launch
+
+    launch([DEMO], "metrics/spice")

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 import pytest
 
+from refscore.catalog import METRICS
 from refscore.demo.answer import answer
-from refscore.demo.app import DEMOS
+from refscore.demo.app import find_demo
 from refscore.demo.form import Form, read_segments
+from refscore.report.explain.view import View
 from tests.hub.support import model_options
 
-BY_NAME = {demo.name: demo for demo in DEMOS}
+BY_NAME = {name: find_demo(name) for name in METRICS}
 
 
 @pytest.fixture
@@ -108,7 +110,7 @@ def test_cider_states_its_corpus(form, origin):
 
 def test_visitors_corpora_do_not_push_out_the_scorers_that_hold_models():
     used = []
-    demo = replace(BY_NAME["bleu"], explain=lambda scorer, _: used.append(scorer) or "")
+    demo = replace(BY_NAME["bleu"], view=View(lambda scorer, _: used.append(scorer) or ""))
     answer(demo, Form("a", "a"))
     for number in range(40):
         assert shown_scores(answer(BY_NAME["cider_d"], Form("a", "a", corpus=f"a\n{number}")))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from refscore import BleuScorer, CiderDScorer, CometScorer, MeteorScorer, RougeScorer, SpiceScorer
 from refscore.catalog import METRICS, scorer_class
 from refscore.report.explain.segment import Segment
-from refscore.report.explain.views import VIEWS
+from refscore.report.explain.view import view_of
 from tests.hub.chromium import MARKUP
 from tests.hub.support import model_options
 
@@ -20,7 +20,7 @@ segments = st.builds(Segment, texts, st.lists(texts, min_size=1, max_size=3))
 
 def view(scorer, segment):
     """Return a view as a tree. Parsing it as XML also shows that all of its text was escaped."""
-    return ElementTree.fromstring(f"<div>{VIEWS[scorer.name](scorer, segment)}</div>")
+    return ElementTree.fromstring(f"<div>{view_of(scorer).explain(scorer, segment)}</div>")
 
 
 def having(element, class_):

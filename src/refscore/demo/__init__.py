@@ -1,1 +1,1 @@
-"""The Gradio demos: one shared page, and a file for each metric that says what goes on it."""
+"""The Gradio page that every metric's demo is shown on."""

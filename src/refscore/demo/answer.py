@@ -38,7 +38,7 @@ def answer(demo: Demo, form: Form, module: str | None = None) -> Answer:
     `module` is what the code gives to `evaluate.load`. Without one, the code uses the installed package.
     """
     try:
-        return _answer(demo, form, module)
+        return work_out(demo, form, module)
     except _EXPECTED_ERRORS as error:
         return Answer(_alert(str(error), "error"))
     except Exception as error:  # A page has nowhere else to report it.
@@ -48,7 +48,7 @@ def answer(demo: Demo, form: Form, module: str | None = None) -> Answer:
         )
 
 
-def _answer(demo: Demo, form: Form, module: str | None) -> Answer:
+def work_out(demo: Demo, form: Form, module: str | None) -> Answer:
     segments = read_segments(form, demo.most_rows)
     columns = _columns(segments)
     if demo.scorer_class.needs_references and "references" not in columns:
@@ -87,7 +87,10 @@ def _columns(segments: Sequence[Segment]) -> dict[str, Any]:
 
 def _options(demo: Demo, form: Form) -> dict[str, Any]:
     options: dict[str, Any] = demo.options_from_environment(form.variant)
-    offered = (("variant", form.variant, demo.variants()), ("lang", form.lang, list(demo.languages.values())))
+    offered = (
+        ("variant", form.variant, demo.offered_variants()),
+        ("lang", form.lang, list(demo.languages.values())),
+    )
     for option, value, choices in offered:
         if value and value not in choices:
             raise InputError(unknown_name(option, value, filter(None, choices)))
@@ -147,13 +150,15 @@ def _scores(demo: Demo, result: Result, rows: int) -> Html:
 
 def _why(demo: Demo, scorer: Scorer[Any], result: Result, segments: Sequence[Segment]) -> Html:
     if len(segments) == 1:
-        return demo.explain(scorer, segments[0])
+        return demo.view.explain(scorer, segments[0])
     parts = []
     for row, (segment, score) in enumerate(zip(segments[:_MOST_EXPLAINED], result.scores, strict=False)):
         summary = tag(
             "summary", tag("b", f"{row + 1}. {scorer.keys[0]} {score:.4f}"), " ", segment.prediction
         )
-        parts.append(tag("details", summary, demo.explain(scorer, segment), open="" if row == 0 else None))
+        parts.append(
+            tag("details", summary, demo.view.explain(scorer, segment), open="" if row == 0 else None)
+        )
     if len(segments) > len(parts):
         parts.append(note(f"Only the first {len(parts)} of the {len(segments)} segments are explained."))
     return join(parts)

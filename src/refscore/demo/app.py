@@ -1,17 +1,19 @@
-"""All six demos on one page."""
+"""Every metric's demo on one page. Each is defined in `metrics/<name>/app.py`."""
 
-from refscore.demo.bleu import BLEU
-from refscore.demo.cider_d import CIDER_D
-from refscore.demo.comet import COMET
-from refscore.demo.meteor import METEOR
-from refscore.demo.rouge import ROUGE
-from refscore.demo.spice import SPICE
+from importlib import import_module
 
-DEMOS = (BLEU, ROUGE, METEOR, CIDER_D, SPICE, COMET)
+from refscore.catalog import METRICS, metric_name
+from refscore.demo.definition import Demo
+
+
+def find_demo(name: str) -> Demo:
+    """Return the named metric's demo."""
+    found: Demo = import_module(f"refscore.metrics.{metric_name(name)}.app").DEMO
+    return found
 
 
 def serve(host: str = "127.0.0.1", port: int | None = None) -> None:
     """Serve the demos, a tab for each, until the process is interrupted. Models load on first use."""
     from refscore.demo.page import launch
 
-    launch(DEMOS, host=host, port=port)
+    launch(list(map(find_demo, METRICS)), host=host, port=port)

@@ -1,14 +1,13 @@
 """What a metric's demo consists of."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 
 from refscore.demo.form import Form
-from refscore.report.explain.markup import Html
-from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.base import Scorer
 
 
@@ -16,16 +15,15 @@ from refscore.scorers.base import Scorer
 class Demo:
     """One metric's page. Visitors choose among the variants and languages, and set no other option."""
 
-    title: str
+    scorer_class: type[Scorer[Any]]
+    view: View
     summary: str
     #: The range of the scores, in words.
     scale: str
-    scorer_class: type[Scorer[Any]]
-    explain: Callable[[Any, Segment], Html]
     #: By label. The page opens with the first.
     examples: Mapping[str, Form]
-    #: What `lang` may be, by label. "" leaves the option out.
-    languages: Mapping[str, str] = field(default_factory=dict)
+    #: A few words on each variant.
+    variants: Mapping[str, str] = field(default_factory=dict)
     #: The options that whoever runs the page may set, each as REFSCORE_DEMO_<METRIC>_<OPTION>.
     host_options: Sequence[str] = ()
     #: More of those, which only the "soft" variant takes.
@@ -40,7 +38,15 @@ class Demo:
     def name(self) -> str:
         return self.scorer_class.name
 
-    def variants(self) -> list[str]:
+    @property
+    def title(self) -> str:
+        return self.scorer_class().title
+
+    @property
+    def languages(self) -> Mapping[str, str]:
+        return LANGUAGES if "lang" in self.scorer_class.option_types() else {}
+
+    def offered_variants(self) -> list[str]:
         """Return the variants on offer: "soft" only where its libraries are installed."""
         has_encoder = all(map(find_spec, ("torch", "transformers")))
         return [variant for variant in self.scorer_class.variants if variant != "soft" or has_encoder]

@@ -112,7 +112,7 @@ def _add_fields(demo: Demo) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
         " For a single prediction, each line is a reference."
     )
     add_box("references", "References", layout, 3)
-    if len(variants := demo.variants()) > 1:
+    if len(variants := demo.offered_variants()) > 1:
         fields["variant"] = gr.Radio(variants, value=variants[0], label="Variant")
     if demo.languages:
         fields["lang"] = gr.Dropdown(list(demo.languages.items()), value=first.lang, label="Language")
@@ -126,5 +126,5 @@ def _add_fields(demo: Demo) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
 
 
 def _values(demo: Demo, form: Form, names: list[str]) -> list[str]:
-    form = form._replace(variant=form.variant or demo.variants()[0])
+    form = form._replace(variant=form.variant or demo.offered_variants()[0])
     return [getattr(form, name) for name in names]

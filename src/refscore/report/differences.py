@@ -9,7 +9,7 @@ from refscore.analysis.comparison import Comparison
 from refscore.compiled import Floats
 from refscore.report.explain.markup import Html, join, lines, note, table, tag
 from refscore.report.explain.segment import Segment
-from refscore.report.explain.views import VIEWS
+from refscore.report.explain.view import view_of
 from refscore.scorers.base import Scorer
 
 _SEGMENTS_PER_METRIC = 5
@@ -89,10 +89,10 @@ class _MetricSegments:
         segment = Segment(self._predictions[system][row], self._references[row], source)
         longest = max(map(len, [segment.prediction, *segment.references]))
         fits = longest <= _LONGEST_EXPLAINED and len(segment.references) <= _MOST_REFERENCES_EXPLAINED
-        if fits and self._scorer.name in VIEWS:
-            return VIEWS[self._scorer.name](self._scorer, segment)
+        if fits:
+            return view_of(self._scorer).explain(self._scorer, segment)
         texts = segment.labelled_texts()[:2]
-        remark = "" if fits else note("This segment is too large to explain.")
+        remark = note("This segment is too large to explain.")
         return join([lines((label, _excerpt(text)) for label, text in texts), remark])
 
 

@@ -53,6 +53,13 @@ def note(*children: str) -> Html:
     return tag("p", *children, class_="note")
 
 
+def equation(*terms: str) -> Html:
+    """Return one line of a formula, such as its name, its symbols, this example's numbers and the result."""
+    first, *steps, last = terms
+    rest = (tag("span", "= ", term) for term in (*steps, tag("b", last)))
+    return tag("p", join([tag("span", first), *rest], " "), class_="equation")
+
+
 def legend(*entries: tuple[str, str]) -> Html:
     """Return a key to the colours, from pairs of a meaning and a class."""
     return note(marked(*zip(*entries, strict=True)))

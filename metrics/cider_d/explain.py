@@ -7,13 +7,14 @@ from refscore.errors import InputError
 from refscore.report.explain.markup import Html, join, legend, lines, marked, note, table, tag
 from refscore.report.explain.ngrams import Ngram, ngrams_of
 from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.scorer import CiderDScorer
 
 _MOST_LISTED = 10
 
 
-def explain_cider(scorer: CiderDScorer, segment: Segment) -> Html:
+def _segment(scorer: CiderDScorer, segment: Segment) -> Html:
     """List the prediction's n-grams by weight. The scorer must have a fitted table, as `idf=` gives it."""
     if scorer.idf is None:
         raise InputError("One segment has no document frequencies of its own. Give the scorer idf=.")
@@ -61,3 +62,6 @@ def _weights(idf: IdfTable, prediction: list[str], references: list[list[str]], 
     if len(ranked) > len(rows):
         rows.append([tag("span", f"and {len(ranked) - len(rows)} more", class_="quiet"), "", ""])
     return table([f"{n}-gram", "Weight", "Refs"], rows, "weights")
+
+
+VIEW = View(_segment)

@@ -5,6 +5,7 @@ from typing import Any
 
 from refscore.report.explain.markup import Html, join, lines, note, table, tag
 from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.comet.scorer import CometScorer
 
 _NO_SPANS = (
@@ -12,7 +13,7 @@ _NO_SPANS = (
 )
 
 
-def explain_comet(scorer: CometScorer, segment: Segment) -> Html:
+def _segment(scorer: CometScorer, segment: Segment) -> Html:
     """Underline each error by its severity, if the model is one that finds errors."""
     (spans,) = segment.result(scorer).to_dict(details=True).get("comet_error_spans", [None])
     texts = segment._replace(prediction=_underlined(segment.prediction, spans or [])).labelled_texts()
@@ -48,3 +49,6 @@ def _underlined(text: str, spans: Sequence[Mapping[str, Any]]) -> Html:
         ]
         done = end
     return join([*parts, text[done:]])
+
+
+VIEW = View(_segment)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from refscore.report.explain.markup import Html, join, legend, lines, marked, note, table, tag
 from refscore.report.explain.ngrams import covered, matched_starts
 from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.bleu.scorer import BleuScorer
 
 _SHADES = 4
 _MOST_LISTED = 12
 
 
-def explain_bleu(scorer: BleuScorer, segment: Segment) -> Html:
+def _segment(scorer: BleuScorer, segment: Segment) -> Html:
     """Shade each token by the longest matched n-gram that it is in, and count the matches of each order."""
     prediction = scorer.tokenize(segment.prediction)
     references = [scorer.tokenize(text) for text in segment.references]
@@ -57,3 +58,6 @@ def _order_row(prediction: list[str], references: list[list[str]], n: int, preci
         ngrams.append(tag("span", f"and {len(starts) - len(listed)} more", class_="quiet"))
     count = tag("span", f"{len(starts)} of {max(len(prediction) - n + 1, 0)}", class_="count")
     return [str(n), count, f"{precision:.3f}", join(ngrams, " ")]
+
+
+VIEW = View(_segment)

@@ -5,11 +5,12 @@ import numpy as np
 from refscore.report.explain.markup import Html, join, lines, marked, note, tag
 from refscore.report.explain.ngrams import covered, matched_starts
 from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.result import Result
 from refscore.scorers.rouge.scorer import RougeScorer
 
 
-def explain_rouge(scorer: RougeScorer, segment: Segment) -> Html:
+def _segment(scorer: RougeScorer, segment: Segment) -> Html:
     """Mark the shared n-grams, or a longest common subsequence, under each type's precision and recall."""
     values = segment.result(scorer).values
     pairs = Result(
@@ -73,3 +74,6 @@ def _common_subsequence(first: list[str], second: list[str]) -> tuple[set[int], 
 
 def _marked(tokens: list[str], positions: set[int]) -> Html:
     return marked(tokens, ["hit-3" if position in positions else "" for position in range(len(tokens))])
+
+
+VIEW = View(_segment)

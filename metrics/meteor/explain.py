@@ -6,6 +6,7 @@ from typing import Any
 from refscore.report.explain.drawing import BOX_HEIGHT, box, box_width, curve, picture
 from refscore.report.explain.markup import Html, join, legend, lines, note
 from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.meteor.scorer import MeteorScorer
 
 _CLASSES = {"exact": "hit-3", "stem": "blue", "synonym": "purple", "paraphrase": "extra"}
@@ -14,7 +15,7 @@ _TOP = BOX_HEIGHT / 2 + 1
 _BOTTOM = _TOP + BOX_HEIGHT + 48
 
 
-def explain_meteor(scorer: MeteorScorer, segment: Segment) -> Html:
+def _segment(scorer: MeteorScorer, segment: Segment) -> Html:
     """Draw the prediction above the reference, with a line for each match in the colour of its stage."""
     details = segment.result(scorer).to_dict(details=True)
     (alignment,) = details["meteor_alignments"]
@@ -72,3 +73,6 @@ def _row(alignment: Mapping[str, Any], side: str, middle: float) -> tuple[list[H
         centres.append(left + box_width(token) / 2)
         left += box_width(token) + _GAP
     return boxes, centres, left
+
+
+VIEW = View(_segment)

@@ -6,6 +6,7 @@ from typing import Any
 from refscore.report.explain.drawing import BOX_HEIGHT, box, box_width, curve, picture
 from refscore.report.explain.markup import Html, join, legend, lines, note, table, tag
 from refscore.report.explain.segment import Segment
+from refscore.report.explain.view import View
 from refscore.scorers.spice.scorer import SpiceScorer
 
 #: A graph's tuples, each with its class: (object), (object, attribute) and (subject, relation, object).
@@ -17,7 +18,7 @@ _ROW = BOX_HEIGHT + 6
 _GAP = 34.0
 
 
-def explain_spice(scorer: SpiceScorer, segment: Segment) -> Html:
+def _segment(scorer: SpiceScorer, segment: Segment) -> Html:
     """Draw both graphs. All the references go into one, as they do for the score."""
     details = segment.result(scorer).to_dict(details=True)
     (tuples,) = details["spice_tuples"]
@@ -101,3 +102,6 @@ def _relation(label: str, start: tuple[float, float], target: tuple[float, float
         curve(bend, (x - 6, y), class_),
         tag("path", d=f"M{x:.1f} {y:.1f}l-7 -4v8z", class_=f"arrow {class_}"),
     ]
+
+
+VIEW = View(_segment)

@@ -1,0 +1,59 @@
+"""How a metric explains itself. Its own `View` is in `metrics/<name>/explain.py`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from refscore.catalog import METRICS, scorer_class
+from refscore.report.explain.markup import Html, equation, join, lines, note
+from refscore.report.explain.segment import Segment
+from refscore.scorers.base import Scorer
+from refscore.scorers.result import Result
+
+
+def texts_and_numbers(scorer: Scorer[Any], segment: Segment) -> Html:
+    """Show what any scorer can tell of a row: its texts, and each number that it computes."""
+    values = segment.result(scorer).values
+    numbers = (equation(key, f"{value:.4f}") for key, value in values.items() if not math.isnan(value))
+    return join([lines(segment.labelled_texts()), *numbers])
+
+
+def mean_or_pooled(result: Result) -> Html:
+    """Say in which of the two ways the rows make the score."""
+    title, scores = result.scorer.title_of(result.scorer.keys[0]), result.scores
+    if not math.isclose(result.score, np.mean(scores)):
+        return note(f"{title} is computed once, from counts summed over the segments. It is not their mean.")
+    return equation(
+        title, "the segments' mean", f"{sum(scores):,.4f} / {len(scores):,}", f"{result.score:.4f}"
+    )
+
+
+@dataclass(frozen=True)
+class View:
+    """The parts of an explanation. Those left out suit any scorer."""
+
+    #: What matched in one row, and how that makes its score.
+    segment: Callable[[Any, Segment], Html] = texts_and_numbers
+    #: How several rows make the corpus score.
+    corpus: Callable[[Result], Html] = mean_or_pooled
+
+    def explain(self, scorer: Scorer[Any], segment: Segment) -> Html:
+        """Explain a row as the scorer saw it, which is after cleaning."""
+        if scorer.cleaner.steps:
+            segment = segment._replace(prediction=scorer.cleaner(segment.prediction))
+            scorer = scorer.with_options(clean=False)
+        return self.segment(scorer, segment)
+
+
+def view_of(scorer: Scorer[Any]) -> View:
+    """Return the scorer's own view if it has one, as a blend or a user's scorer has not."""
+    if scorer.name not in METRICS or not isinstance(scorer, scorer_class(scorer.name)):
+        return View()
+    module = f"refscore.metrics.{scorer.name}.explain"
+    found: View = import_module(module).VIEW if find_spec(module) else View()
+    return found
