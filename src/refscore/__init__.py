@@ -14,6 +14,7 @@ from refscore.version import __version__
 if TYPE_CHECKING:
     from refscore.analysis.comparison import compare
     from refscore.analysis.correlation import correlate
+    from refscore.integrations.training.generation_callback import GenerationCallback
     from refscore.integrations.training.rewards import reward
     from refscore.integrations.training.trainer import compute_metrics
     from refscore.io.corpus import read_corpus
@@ -33,6 +34,7 @@ __all__ = [
     "BleuScorer",
     "CiderDScorer",
     "CometScorer",
+    "GenerationCallback",
     "IdfTable",
     "MeteorScorer",
     "RefscoreError",
@@ -54,6 +56,7 @@ __all__ = [
 
 _HOMES = {
     **{f"{title}Scorer": f"refscore.scorers.{name}.scorer" for name, title in METRICS.items()},
+    "GenerationCallback": "refscore.integrations.training.generation_callback",
     "IdfTable": "refscore.scorers.cider_d.idf",
     "Result": "refscore.scorers.result",
     "Statistics": "refscore.scorers.statistics",

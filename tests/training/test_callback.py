@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, strategies
 
 import refscore
+from tests.nltk_oracle import require_nltk_data
 from tests.support import close
 from tests.tiny_comet import build
 from tests.tiny_models import make_tokenizer, sentences
@@ -187,3 +188,25 @@ def test_comet_takes_raw_sources_or_inputs_without_their_prefix(tmp_path):
         refscore.compute_metrics(TOKENIZER, comet, source_prefix="tell: ")(prefixed)
     with pytest.raises(ValueError, match="needs sources"):
         refscore.compute_metrics(TOKENIZER, comet)(output())
+
+
+def test_rouge_lsum_splits_sentences_as_the_summarisation_example_does():
+    nltk = require_nltk_data()
+    rouge_scorer = pytest.importorskip("rouge_score.rouge_scorer")
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained("google-t5/t5-small")
+    except OSError:
+        pytest.skip("needs google-t5/t5-small")
+    said = "The fare went up by a third. The council met on Monday. Nobody came."
+    meant = "The council met on Monday\nIt raised the fare. Nobody came to the meeting."
+    official = rouge_scorer.RougeScorer(["rougeLsum"]).score(
+        *("\n".join(nltk.sent_tokenize(text)) for text in (meant, said))
+    )
+    rows = transformers.EvalPrediction(*(tokenizer([text])["input_ids"] for text in (said, meant)))
+    scores = refscore.compute_metrics(tokenizer, "rouge", [meant])(rows)
+    assert scores["rougeL"] < scores["rougeLsum"] == close(official["rougeLsum"].fmeasure)
+
+
+def test_predictions_are_cleaned_for_every_metric():
+    callback = refscore.compute_metrics(TOKENIZER, ["rouge", "bleu"], clean=lambda _: LABELS[0])
+    assert set(callback(output([PREDICTIONS[0]], [LABELS[0]])).values()) == {1}

@@ -1,15 +1,14 @@
 """A metric as a per-sample reward, for TRL's trainers and for self-critical training."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import make_scorers
 from refscore.errors import InputError, unknown_name
-from refscore.messages import Notice
+from refscore.integrations.training.conversations import texts_of
+from refscore.integrations.training.scoring import FirstWarnings
 from refscore.scorers.base import Scorer
 from refscore.text.batch import Batch
-from refscore.text.checks import as_list
 
 if TYPE_CHECKING:
     from refscore.catalog import Metric
@@ -62,7 +61,7 @@ class Reward:
         self.__name__ = self._key = key
         self._reference_column = reference_column
         self._source_column = source_column
-        self._warned: set[Notice] = set()
+        self._warnings = FirstWarnings()
 
     def __call__(
         self,
@@ -78,14 +77,14 @@ class Reward:
         With `samples_per_row`, each row of references serves that many consecutive completions, the order
         of `generate(num_return_sequences=...)`. When TRL calls, a row whose references are None gets None.
         """
-        texts = _texts(completions, "completions", "assistant")
+        texts = texts_of(completions, "completions", "assistant")
         columns_given = {"references": references, "sources": sources, **columns}
         references = _find(columns_given, "reference", self._reference_column, self.scorer.needs_references)
         sources = (
             _find(columns_given, "source", self._source_column, False) if self.scorer.uses_sources else None
         )
-        groups = None if references is None else _texts(references, "references", "assistant")
-        origins = None if sources is None else _texts(sources, "sources", "user")
+        groups = None if references is None else texts_of(references, "references", "assistant")
+        origins = None if sources is None else texts_of(sources, "sources", "user")
         groups, origins = (_repeat(rows, samples_per_row, len(texts)) for rows in (groups, origins))
 
         # In TRL's mixed-task datasets, None means that this reward does not apply to the row.
@@ -102,11 +101,7 @@ class Reward:
     def _score(self, batch: Batch) -> list[float]:
         if not len(batch):
             return []
-        statistics = self.scorer.measure(batch)
-        # A warning's count differs from step to step, so Python's own filter would let each one through.
-        notices = {each: count for each, count in statistics.notices.items() if each not in self._warned}
-        self._warned.update(notices)
-        result = self.scorer.result(replace(statistics, notices=notices))
+        result = self._warnings.score(self.scorer, batch)
         if self._key not in result.values:
             raise InputError(unknown_name("key", self._key, result.values))
         return result.segment_scores(self._key)
@@ -138,22 +133,3 @@ def _repeat(rows: list[Any] | None, times: int, completions: int) -> list[Any] |
             f" samples_per_row is {times}. Set it to the number of consecutive completions that share a row."
         )
     return rows if times == 1 else [row for row in rows for _ in range(times)]
-
-
-def _texts(column: object, name: str, role: str) -> list[Any]:
-    """Return a column with each conversation replaced by its text. The checker judges the rest."""
-    return [
-        _last_message(item, role) if type(item) is list and item and isinstance(item[0], dict) else item
-        for item in as_list(column, name)
-    ]
-
-
-def _last_message(messages: list[Any], role: str) -> Any:
-    """Return what `role` said last. Tool calls and their results are no part of the answer."""
-    if not all(isinstance(each, dict) and each.keys() & {"role", "content"} for each in messages):
-        return messages  # Not a conversation, so the checker refuses it.
-    contents = [message.get("content") for message in messages if message.get("role", role) == role]
-    content = contents[-1] if contents else None
-    if isinstance(content, list):  # Multimodal models split a message into typed blocks.
-        return "".join(block["text"] for block in content if block.get("type") == "text")
-    return "" if content is None else content

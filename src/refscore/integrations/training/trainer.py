@@ -1,6 +1,5 @@
 """The `compute_metrics` callback of a Hugging Face `Seq2SeqTrainer`."""
 
-import math
 import sys
 import weakref
 from collections.abc import Iterable, Mapping
@@ -10,9 +9,11 @@ from refscore.catalog import make_scorers
 from refscore.errors import InputError, InputTypeError, warn
 from refscore.integrations.distributed.shards import uses_sources
 from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
-from refscore.integrations.training.generations import Generations, decode
+from refscore.integrations.training.scoring import FirstWarnings, scores_to_log
+from refscore.integrations.training.token_rows import Generations, decode
 from refscore.scorers.base import References
 from refscore.text.batch import Batch
+from refscore.text.cleaning.cleaner import Cleaner
 
 if TYPE_CHECKING:
     from refscore.catalog import Metrics
@@ -39,6 +40,7 @@ def compute_metrics(
     check_labels: bool = True,
     strip_prompt: bool | None = None,
     source_prefix: str | None = None,
+    clean: Any = None,
 ) -> "MetricsCallback":
     """Return a `compute_metrics` function for a Trainer that has `predict_with_generate=True`.
 
@@ -53,9 +55,10 @@ def compute_metrics(
         strip_prompt: Whether predictions start with the prompt, as a decoder-only model's do. By default
             this is found by comparing them with the inputs.
         source_prefix: A task prefix to remove from sources that are decoded from the inputs.
+        clean: Repairs for the decoded predictions, such as "llm".
     """
     return MetricsCallback(
-        tokenizer, metrics, references, sources, details, check_labels, strip_prompt, source_prefix
+        tokenizer, metrics, references, sources, details, check_labels, strip_prompt, source_prefix, clean
     )
 
 
@@ -72,6 +75,7 @@ class MetricsCallback:
         check_labels: bool,
         strip_prompt: bool | None,
         source_prefix: str | None,
+        clean: Any,
     ) -> None:
         if not hasattr(tokenizer, "batch_decode"):
             raise InputTypeError(f"The first argument must be the model's tokenizer, not {tokenizer!r:.80}.")
@@ -85,6 +89,8 @@ class MetricsCallback:
         self._check_labels = check_labels
         self._strip_prompt = strip_prompt
         self._source_prefix = source_prefix
+        self._cleaner = Cleaner(clean)
+        self._warnings = FirstWarnings()
         self._batches: list[Generations] = []
         self._loaders: list[weakref.ref[Any]] = []
 
@@ -97,14 +103,8 @@ class MetricsCallback:
         if not compute_result:
             self._batches = batches
             return {}
-        batch = self._texts(Generations.join(batches))
-        scores: dict[str, float] = {}
-        for scorer in self.scorers:
-            values = scorer.result(scorer.measure(batch)).values
-            # A SPICE category that no reference has is NaN, which the Trainer would write as invalid JSON.
-            extras = [key for key, value in values.items() if self._details and not math.isnan(value)]
-            scores |= {key: values[key] for key in [*scorer.keys, *extras]}
-        return scores
+        batch = self._texts(Generations.join(batches)).cleaned(self._cleaner)
+        return scores_to_log(self.scorers, batch, self._details, self._warnings)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_batches": [], "_loaders": []}

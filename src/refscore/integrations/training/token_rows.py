@@ -22,7 +22,7 @@ _PROMPTED_LENGTH = 1.1
 
 _LOGITS = (
     "The predictions are logits, not generated token ids. Use Seq2SeqTrainer, with predict_with_generate=True"
-    " in its Seq2SeqTrainingArguments."
+    " in its Seq2SeqTrainingArguments. For a decoder-only model, use refscore.GenerationCallback."
 )
 _ASK_FOR_INPUTS = 'Set include_for_metrics=["inputs"] in the training arguments, so that it can be removed'
 _MAYBE_PROMPTED = (
@@ -31,7 +31,7 @@ _MAYBE_PROMPTED = (
 )
 _ANSWER_IN_PROMPT = (
     "The model's inputs already contain the labels, so it was shown the answers that it is scored on. For"
-    " evaluation by generation, input_ids must hold the prompt alone."
+    " evaluation by generation, use refscore.GenerationCallback."
 )
 _CUT_SHORT = (
     "Generation stopped at {} tokens, before some predictions were as long as their labels, which lowers the"

@@ -1,0 +1,26 @@
+"""The text of chat messages, as TRL's datasets hold them."""
+
+from typing import Any
+
+from refscore.text.checks import as_list
+
+
+def is_conversation(item: object) -> bool:
+    """Whether the item is a list of chat messages."""
+    if not isinstance(item, list) or not item:
+        return False
+    return all(isinstance(each, dict) and each.keys() & {"role", "content"} for each in item)
+
+
+def texts_of(column: object, name: str, role: str) -> list[Any]:
+    """Replace each conversation by what `role` said last. The checker judges the other items."""
+    return [_last_message(item, role) if is_conversation(item) else item for item in as_list(column, name)]
+
+
+def _last_message(messages: list[Any], role: str) -> Any:
+    """Tool calls and their results are no part of the answer."""
+    contents = [message.get("content") for message in messages if message.get("role", role) == role]
+    content = contents[-1] if contents else None
+    if isinstance(content, list):  # Multimodal models split a message into typed blocks.
+        return "".join(block["text"] for block in content if block.get("type") == "text")
+    return "" if content is None else content

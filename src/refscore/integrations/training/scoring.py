@@ -1,0 +1,57 @@
+"""Scoring during training: plain floats for the loggers, and each warning once in a run."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from refscore.errors import RefscoreWarning, issue
+from refscore.scorers.base import Scorer
+from refscore.scorers.driver import Scorers
+from refscore.scorers.result import Result
+from refscore.text.batch import Batch
+from refscore.text.sentences import split_sentences
+
+
+class FirstWarnings:
+    """A warning's count differs from step to step, so Python's own filter would let each one through."""
+
+    def __init__(self) -> None:
+        self._given: set[tuple[object, ...]] = set()
+
+    def issue(self, warning: RefscoreWarning) -> None:
+        """Issue the warning, unless one like it has been."""
+        if (sort := (warning.kind, warning.column)) not in self._given:
+            self._given.add(sort)
+            issue(warning)
+
+    def score(self, scorer: Scorer[Any], batch: Batch) -> Result:
+        """Score a batch, and issue those of its warnings that are new."""
+        result = Result(scorer, scorer.measure(batch))
+        for warning in result.warnings:
+            self.issue(warning)
+        return result
+
+
+def scores_to_log(scorers: Scorers, batch: Batch, details: bool, warnings: FirstWarnings) -> dict[str, float]:
+    """Return each metric's scores, and with `details` its further numbers."""
+    scores: dict[str, float] = {}
+    for scorer in scorers:
+        values = warnings.score(scorer, _as_scorer_expects(scorer, batch)).values
+        # A SPICE category that no reference has is NaN, which the Trainer would write as invalid JSON.
+        extras = [key for key, value in values.items() if details and not math.isnan(value)]
+        scores |= {key: values[key] for key in [*scorer.keys, *extras]}
+    return scores
+
+
+def _as_scorer_expects(scorer: Scorer[Any], batch: Batch) -> Batch:
+    """rougeLsum needs a sentence on each line, and T5 cannot write a line break.
+
+    So both sides are split here, as Transformers' summarisation example does.
+    """
+    if "rougeLsum" not in scorer.keys or "split_summaries" in scorer.given:
+        return batch
+
+    def in_lines(texts: list[str]) -> list[str]:
+        return ["\n".join(split_sentences(text, all_scripts=scorer.variant != "google")) for text in texts]
+
+    return replace(batch, predictions=in_lines(batch.predictions), references=in_lines(batch.references))
