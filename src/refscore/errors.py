@@ -1,12 +1,19 @@
 """The project's errors and its warning. Programs read their fields; their text is for people."""
 
 import difflib
+import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 
 from refscore.messages import Notice, Part, Place, Wording, render
+
+# A module from the Hub has its own copy of the package, named with a digest.
+_OWN_MODULE = re.compile(r"refscore(_[0-9a-f]{12})?[.]")
+_RECORDS: "ContextVar[tuple[list[RefscoreWarning], ...]]" = ContextVar("records", default=())
 
 
 class Problem(Exception):
@@ -55,6 +62,10 @@ class InputTypeError(RefscoreError, TypeError):
     """An argument has the wrong type, or an unknown name."""
 
 
+class MissingExtraError(RefscoreError, ModuleNotFoundError):
+    """An optional package is needed."""
+
+
 class NonFiniteScoreError(RefscoreError, FloatingPointError):
     """A model gave NaN or infinity."""
 
@@ -80,13 +91,25 @@ def warn(*parts: Part, kind: str | None = None) -> None:
 
 def issue(warning: RefscoreWarning) -> None:
     """Issue a warning against the nearest caller outside the package."""
-    package = __name__.rpartition(".")[0] + "."
+    for record in _RECORDS.get():
+        record.append(warning)
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith(package):
+    while frame is not None and _OWN_MODULE.match(frame.f_globals.get("__name__", "")):
         frame = frame.f_back
         level += 1
     warnings.warn(warning, stacklevel=level)
+
+
+@contextmanager
+def recorded() -> Iterator[list[RefscoreWarning]]:
+    """Collect the warnings that this thread issues in the block. They are issued all the same."""
+    found: list[RefscoreWarning] = []
+    token = _RECORDS.set((*_RECORDS.get(), found))
+    try:
+        yield found
+    finally:
+        _RECORDS.reset(token)
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:

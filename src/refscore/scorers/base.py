@@ -92,6 +92,11 @@ class Scorer(ABC, Generic[Options]):
         """Return the type of each option that the metric takes."""
         return {**option_types(cls.options_class), "variant": str, "clean": str}  # type: ignore[arg-type]
 
+    @classmethod
+    def readiness(cls) -> list[tuple[str, bool, str]]:
+        """For each way to run the metric: a label, whether it can run now, and what it has or lacks."""
+        return [(cls.name, True, "variants: " + ", ".join(name for name in cls.variants if name != "soft"))]
+
     def score(
         self,
         predictions: Iterable[str],
@@ -175,6 +180,11 @@ class Scorer(ABC, Generic[Options]):
         """The keys of `formulas` that are scores. The first is `Result.score`."""
         return (self.name,)
 
+    @property
+    def table_keys(self) -> tuple[str, ...]:
+        """Those of `keys` that get a column in a table."""
+        return self.keys
+
     @abstractmethod
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         """Compute `keys`, and the extra numbers of `details=True`, item by item from summed statistics.
@@ -223,8 +233,8 @@ class Scorer(ABC, Generic[Options]):
             batch = batch.without_padding()
         measured = self._measure(batch)
         columns = {name: np.asarray(column, np.float64) for name, column in measured.columns.items()}
-        columns["rows"] = np.ones(len(batch))
         counts = batch.reference_counts()
+        columns |= {"rows": np.ones(len(batch)), "nrefs": counts.astype(np.float64)}
         fields = {"variant": self.variant, **self._settings(), "clean": self.cleaner.name, "code": self._code}
         settings = [f"{name}:{_format(value)}" for name, value in fields.items() if value is not None]
         return Statistics(

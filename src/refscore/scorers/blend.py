@@ -69,7 +69,7 @@ class Blend(Scorer[_NoOptions]):
             for term, part in zip(self._terms, parts, strict=True)
         )
         return Statistics(
-            {**columns, "rows": parts[0].columns["rows"]},
+            {**columns, "rows": parts[0].columns["rows"], "nrefs": parts[0].columns["nrefs"]},
             f"{self.name}|{'+'.join(settings)}",
             self._plain_options,
             parts[0].reference_range,

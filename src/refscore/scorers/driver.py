@@ -41,13 +41,13 @@ def score_blocks(
     before the long work starts.
     """
     blocks = iter(read())
-    ahead = list(islice(blocks, 2))
+    ahead, fitted = list(islice(blocks, 2)), scorers
     if len(ahead) > 1:
         counts = (count(scorers, next(iter(block.values()))) for block in chain(ahead, blocks))
-        scorers, ahead, blocks = fit(scorers, counts), [], iter(read())
+        fitted, ahead, blocks = fit(scorers, counts), [], iter(read())
     parts = []
     for block in chain(ahead, blocks):
-        measured = measure(scorers, block)
+        measured = measure(fitted, block)
         on_block(measured)
         parts.append(measured if keep_rows else _summed(scorers, measured))
     return merge(scorers, parts)

@@ -9,3 +9,7 @@ class BleuByOrder(BleuScorer):
     @property
     def keys(self) -> tuple[str, ...]:
         return (*super().keys, *(f"bleu_{n}" for n in range(1, self.orders + 1)))
+
+    @property
+    def table_keys(self) -> tuple[str, ...]:
+        return self.keys[1:]  # "bleu" would repeat the last order.
