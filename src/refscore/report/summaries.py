@@ -1,6 +1,5 @@
 """Scores, comparisons and correlations as tables."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -28,14 +27,6 @@ _MEASURES = {
 _PERCENT = "Numbers are multiplied by 100."
 
 
-def title_of(key: str, result: "Result") -> str:
-    """Return a score's name as papers write it: ROUGE-L for rougeL."""
-    if key == "cider_d":
-        return "CIDEr" if "|variant:paper|" in result.signature else "CIDEr-D"
-    name, kind = re.findall(r"(rouge|[a-z]+)_?(.*)", key)[0]
-    return f"{name.upper()}-{kind}" if kind else name.upper()
-
-
 def score_table(
     results: Mapping[str, Mapping[str, "Result"]], *, details: bool = False, percent: bool = False
 ) -> Table:
@@ -51,13 +42,14 @@ def score_table(
         }
     signatures = {f"{result.scorer.name}_signature": result.signature for result in first.values()}
     return Table(
-        ["System", *(title_of(key, result) for key, result in first.items())],
+        ["System", *(result.scorer.title_of(key) for key, result in first.items())],
         {system: list(map(Cell, row.values())) for system, row in scores.items()},
         [_PERCENT] * percent,
         list(signatures.values()),
         documents if len(documents) > 1 else next(iter(documents.values())),
         [{"system": system, **row, **signatures} for system, row in scores.items()],
         percent,
+        [result.scorer.higher_is_better for result in first.values()],
     )
 
 
@@ -71,7 +63,7 @@ def comparison_table(comparison: "Comparison", *, percent: bool = False) -> Tabl
             f" * marks p below {SIGNIFICANT}."
         )
     return Table(
-        ["System", *(title_of(key, first[key]) for key in comparison.keys)],
+        ["System", *(first[key].scorer.title_of(key) for key in comparison.keys)],
         {
             system: [Cell(each.score, each.low, each.high, each.p_value) for each in row.values()]
             for system, row in comparison.estimates.items()
@@ -85,6 +77,7 @@ def comparison_table(comparison: "Comparison", *, percent: bool = False) -> Tabl
             for key, estimate in row.items()
         ],
         percent,
+        [first[key].scorer.higher_is_better for key in comparison.keys],
     )
 
 
@@ -99,7 +92,7 @@ def correlation_table(
         document[name] = {**correlation.to_dict(), "signature": result.signature}
         for level, coefficients in (("segment", correlation.segment), ("system", correlation.system)):
             if coefficients:
-                label = ", ".join(filter(None, [title_of(key, result), aspect, f"{level}s"]))
+                label = ", ".join(filter(None, [result.scorer.title_of(key), aspect, f"{level}s"]))
                 by_level[level][label] = [Cell(**asdict(coefficients[measure])) for measure in _MEASURES]
             records += [
                 {
@@ -122,7 +115,6 @@ def correlation_table(
         document,
         records,
         percent,
-        marks_best=False,
     )
 
 

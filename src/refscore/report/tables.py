@@ -5,7 +5,7 @@ import io
 import math
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ from refscore.report.printable import printable
 #: A difference is marked below this p-value.
 SIGNIFICANT = 0.05
 
+_BOLD, _DIM = 1, 2
+_STYLE = re.compile(r"\x1b\[\dm")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$#!@:]")
 _LATEX_SPECIAL = {
@@ -54,7 +56,11 @@ class Table:
     #: For CSV: a dictionary per line.
     records: list[dict[str, Any]]
     percent: bool = False
-    marks_best: bool = True
+    #: For each column. None where no row is the best.
+    higher_is_better: Sequence[bool] | None = None
+    #: Further tables, each with a title, to be drawn before the notes.
+    more: tuple["Table", ...] = ()
+    title: str = ""
 
     def number(self, value: float) -> str:
         if math.isnan(value):
@@ -70,41 +76,46 @@ class Table:
         return remarks
 
     def is_best(self, cell: Cell, column: int) -> bool:
-        """Whether a cell is the highest of its column, as far as the digits shown can tell."""
+        """Whether a cell is the best of its column, as far as the digits shown can tell."""
         values = [cells[column].value for cells in self.rows.values() if not math.isnan(cells[column].value)]
-        return self.marks_best and len(values) > 1 and self.number(cell.value) == self.number(max(values))
+        if self.higher_is_better is None or len(values) < 2:
+            return False
+        return self.number(cell.value) == self.number((max if self.higher_is_better[column] else min)(values))
 
 
 def for_terminal(table: Table, *, colour: bool = False) -> str:
     """Lay the table out for reading, in several parts if it is wider than the terminal."""
-    from rich import box
-    from rich.cells import cell_len
-    from rich.console import Console
-    from rich.table import Table as RichTable
-    from rich.text import Text
-
-    def text_of(cell: Cell, column: int) -> Text:
-        number = (table.number(cell.value), "bold" if table.is_best(cell, column) else "")
-        return Text.assemble(number, *((f" {remark}", "dim") for remark in table.remarks(cell)))
-
-    columns = [[Text(printable(name)) for name in (table.headings[0], *table.rows)]]
-    for at, heading in enumerate(table.headings[1:]):
-        columns.append([Text(printable(heading)), *(text_of(cells[at], at) for cells in table.rows.values())])
-    widths = [max(cell_len(text.plain) for text in column) + 3 for column in columns]
-
-    # No width is imposed, since rich would cut numbers short to meet it.
-    output = io.StringIO()
-    console = Console(file=output, width=sum(widths) + 10, force_terminal=colour, force_jupyter=False)
-    for part in _parts(widths, shutil.get_terminal_size((110, 0)).columns):
-        shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for at in (0, *part):
-            shown.add_column(columns[at][0])
-        for cells in zip(*(columns[at][1:] for at in (0, *part)), strict=True):
-            shown.add_row(*cells)
-        console.print(shown)
-        console.print()
-    lines = [line.rstrip() for line in output.getvalue().splitlines()]
+    lines = [line for each in (table, *table.more) for line in _grid(each, colour)]
     return "\n".join([*lines, *map(printable, (*table.notes, *table.signatures))]) + "\n"
+
+
+def _grid(table: Table, colour: bool) -> Iterator[str]:
+    def styled(text: str, style: int | None) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
+
+    def text_of(cell: Cell, column: int) -> str:
+        number = styled(table.number(cell.value), _BOLD if table.is_best(cell, column) else None)
+        return " ".join([number, *(styled(remark, _DIM) for remark in table.remarks(cell))])
+
+    rows = [[styled(printable(heading), _BOLD) for heading in table.headings]]
+    rows += [[printable(name), *map(text_of, cells, count())] for name, cells in table.rows.items()]
+    widths = [max(map(_width, column)) + 3 for column in zip(*rows, strict=True)]
+    if table.title:
+        yield printable(table.title)
+    for part in _parts(widths, shutil.get_terminal_size((110, 0)).columns):
+        head, *body = (
+            "".join(row[at] + " " * (widths[at] - _width(row[at])) for at in (0, *part)) for row in rows
+        )
+        yield from map(str.rstrip, [head, "─" * (sum(widths[at] for at in (0, *part)) - 3), *body, ""])
+
+
+def _width(text: str) -> int:
+    text = _STYLE.sub("", text)
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _parts(widths: Sequence[int], room: int) -> list[list[int]]:
@@ -134,27 +145,36 @@ def as_csv(table: Table) -> str:
 
 def as_markdown(table: Table) -> str:
     """Return a GitHub table, with the best of each column in bold."""
-
-    def escaped(text: str) -> str:
-        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text))
-
-    def text_of(cell: Cell, column: int) -> str:
-        number = (
-            f"**{table.number(cell.value)}**" if table.is_best(cell, column) else table.number(cell.value)
-        )
-        return " ".join([number, *table.remarks(cell)])
-
-    lines = [list(map(escaped, table.headings)), [":--", *["--:"] * (len(table.headings) - 1)]]
-    lines += [[escaped(name), *map(text_of, cells, count())] for name, cells in table.rows.items()]
-    grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    parts = [
+        part for each in (table, *table.more) for part in (_for_markdown(each.title), _markdown_grid(each))
+    ]
     # Indented lines are a code block, in which nothing is markup.
     signatures = "\n".join(f"    {printable(signature)}" for signature in table.signatures)
-    return "\n\n".join([grid, *map(escaped, table.notes), signatures]) + "\n"
+    return "\n\n".join(filter(None, [*parts, *map(_for_markdown, table.notes), signatures])) + "\n"
+
+
+def _for_markdown(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text))
+
+
+def _markdown_grid(table: Table) -> str:
+    def text_of(cell: Cell, column: int) -> str:
+        stars = "**" * table.is_best(cell, column)
+        return " ".join([stars + table.number(cell.value) + stars, *table.remarks(cell)])
+
+    lines = [list(map(_for_markdown, table.headings)), [":--", *["--:"] * (len(table.headings) - 1)]]
+    lines += [[_for_markdown(name), *map(text_of, cells, count())] for name, cells in table.rows.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def as_latex(table: Table) -> str:
     """Return a `tabular` for the booktabs package, with the notes and signatures as comments."""
+    notes = [r"Needs \usepackage{booktabs}.", *table.notes, *table.signatures]
+    comments = "".join(f"% {printable(note)}\n" for note in notes)
+    return comments + "\n".join(map(_tabular, (table, *table.more)))
 
+
+def _tabular(table: Table) -> str:
     def escaped(text: str) -> str:
         return "".join(_LATEX_SPECIAL.get(character, character) for character in printable(text))
 
@@ -171,10 +191,7 @@ def as_latex(table: Table) -> str:
         return " & ".join(cells) + r" \\"
 
     lines = [
-        *(
-            f"% {printable(note)}"
-            for note in (r"Needs \usepackage{booktabs}.", *table.notes, *table.signatures)
-        ),
+        *([f"% {printable(table.title)}"] if table.title else []),
         rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
         r"\toprule",
         line(list(map(escaped, table.headings))),
