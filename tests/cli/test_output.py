@@ -50,6 +50,16 @@ def test_the_terminal_shows_names_as_they_are(cli, marked_up):
     assert all(name in out for name in [*NAMES[:3], r"\x1b[2Jnew\nline"])
 
 
+@pytest.mark.parametrize("format", ["table", "json", "csv", "markdown", "latex"])
+def test_control_characters_reach_no_terminal(cli, format):
+    name = "a\x1b[2J\x9b2J\x07\x7f\r\u202e"
+    save("a.jsonl", jsonl([{"predictions": {name: "a b c d", "b": ""}, "references": "a b c d"}]))
+    outcomes = [cli(f"compare a.jsonl -m bleu --format {format} --baseline", each) for each in (name, "x")]
+    assert [outcome.status for outcome in outcomes] == [0, 1]
+    assert all((out + err).replace("\n", "").isprintable() for _, out, err in outcomes)
+    assert format != "json" or name in json.loads(outcomes[0].out)["systems"]
+
+
 def test_markdown_renders_names_as_text(cli, marked_up):
     tokens = MarkdownIt().enable("table").parse(cli("score -m bleu --format markdown", marked_up).out)
     firsts = [tokens[at + 2] for at, token in enumerate(tokens) if token.type == "tr_open"]

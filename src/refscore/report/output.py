@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from refscore.errors import InputError, unknown_name
+from refscore.report.printable import printable_json
 from refscore.report.summaries import comparison_table
 from refscore.report.tables import Table, as_csv, as_latex, as_markdown, for_terminal
 from refscore.storage import atomic_path
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 def as_json(value: object) -> str:
     """Return one line of strict JSON, which has null for NaN."""
-    return json.dumps(_finite(value), ensure_ascii=False, default=str) + "\n"
+    return printable_json(json.dumps(_finite(value), ensure_ascii=False, default=str)) + "\n"
 
 
 def _finite(value: Any) -> object:

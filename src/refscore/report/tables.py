@@ -139,7 +139,9 @@ def as_csv(table: Table) -> str:
     """Return the records, with every digit and on the metrics' own scales."""
     output = io.StringIO()
     lines = [list(table.records[0]), *(record.values() for record in table.records)]
-    csv.writer(output).writerows(map(spreadsheet_cell, line) for line in lines)
+    for line in lines:
+        cells = (printable(cell) if isinstance(cell, str) else cell for cell in line)
+        csv.writer(output).writerow(map(spreadsheet_cell, cells))
     return output.getvalue()
 
 
