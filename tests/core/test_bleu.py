@@ -9,7 +9,7 @@ from nltk.translate.bleu_score import sentence_bleu
 from pycocoevalcap.bleu.bleu import Bleu
 from sacrebleu import BLEU
 
-from refscore import BleuScorer, RefscoreWarning
+from refscore import BleuScorer, RefscoreWarning, load
 from tests.strategies import awkward_texts, corpora, sentences
 from tests.support import as_coco, close, coco_tokens, rows, samples, systems
 
@@ -169,3 +169,16 @@ def test_a_parity_variant_counts_padding_as_its_tool_does():
         assert BleuScorer("sacrebleu").score(*corpus).to_dict()["reference_length"] == 0
     with pytest.warns(RefscoreWarning, match="Dropped 1 empty"):
         assert BleuScorer().score(*corpus).to_dict()["reference_length"] == 5
+
+
+def test_the_stock_sacrebleu_modules_arguments_and_padding():
+    import sacrebleu
+
+    predictions = ["Das Boot, das am Kai liegt", "wir essen Suppe"]
+    references = [["das boot liegt am kai.", "ein Boot, das am Kai ist"], ["Wir essen eine Suppe", None]]
+    options = {"tokenize": "intl", "lowercase": True, "use_effective_order": True, "force": True}
+    expected = sacrebleu.corpus_bleu(predictions, list(zip(*references, strict=True)), **options)
+    module = load("bleu", "sacrebleu", tokenizer="char")
+    result = module.compute(predictions=predictions, references=references, details=True, **options)
+    assert result["bleu"] == close(expected.score / 100)
+    assert (result["counts"], result["totals"]) == (expected.counts, expected.totals)

@@ -160,3 +160,16 @@ def test_bad_options_are_refused(options, message):
 def test_too_many_sentences_in_a_reference_are_refused():
     with pytest.raises(ValueError, match=r"references\[1\]\[0\] has 2,001 sentences.*2,000"):
         RougeScorer().score(["a", "a"], ["a", "a\n" * 2001])
+
+
+@pytest.mark.parametrize("stems", [False, True])
+def test_rouge_scores_tokenizer_objects_are_accepted(stems):
+    from rouge_score import rouge_scorer, tokenizers
+
+    tokenizer, texts = (
+        tokenizers.DefaultTokenizer(stems),
+        ("The dogs were running.", "A dog runs, the cat too"),
+    )
+    expected = rouge_scorer.RougeScorer(["rouge1"], tokenizer=tokenizer).score(*texts)["rouge1"].fmeasure
+    result = RougeScorer().with_options(tokenizer=tokenizer).score(texts[1:], texts[:1])
+    assert result.score == close(expected)

@@ -197,6 +197,10 @@ class Scorer(ABC, Generic[Options]):
         """Return the default result of `compute`."""
         return {key: result.values[key] for key in self.keys}
 
+    def extras(self, result: Result) -> dict[str, Any]:
+        """Return what `details=True` adds for the corpus, beyond the numbers of `formulas`."""
+        return {}
+
     @abstractmethod
     def _measure(self, batch: Batch) -> Measurement:
         """Return the statistics of each row."""

@@ -97,7 +97,9 @@ def _check_group(group: object, place: Place) -> list[str]:
         return [_check_text(group, place)]
     if not isinstance(group, Iterable):
         raise InputTypeError(place, f" must be a string or a list of strings, not {_describe(group)}.")
-    texts = [_check_text(text, replace(place, item=i)) for i, text in enumerate(as_list(group, place))]
+    items = enumerate(as_list(group, place))
+    # sacreBLEU, and data sets made for it, pad a row's references with None.
+    texts = [_check_text(text, replace(place, item=i)) for i, text in items if text is not None]
     if not texts:
         raise InputError(place, " has no references; every row needs at least one.")
     return texts

@@ -3,7 +3,7 @@
 rouge-score and NLTK's METEOR both stem this way, so their scores depend on each of those departures.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 _Rules = dict[str, list[tuple[str, str]]]
 
@@ -65,6 +65,14 @@ _STEP_3 = _by_last_letters(
 )
 _STEP_4_SUFFIXES = "al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize"
 _STEP_4 = _by_last_letters(dict.fromkeys(_STEP_4_SUFFIXES.split(), ""))
+_CLASSIC_STEP_2 = _by_last_letters(
+    {suffix: new for rules in _STEP_2.values() for suffix, new in rules if suffix != "fulli"}
+    | {"logi": "log"}
+)
+_CLASSIC_STEP_4 = (
+    _by_last_letters({suffix: "" for suffix in _STEP_4_SUFFIXES.split() if suffix not in ("ment", "ent")}),
+    _by_last_letters({"ment": ""}),
+)
 
 # Steps 2 to 4 leave a word alone unless it ends in one of these pairs, which most words do not.
 _DERIVATIONAL_ENDINGS = frozenset({*_STEP_2, *_STEP_3, *_STEP_4, "gi"})
@@ -105,6 +113,30 @@ def stem_all(words: list[str]) -> list[str]:
     return list(map(stem, words))
 
 
+def classic_stem(word: str) -> str:
+    """Return the stem that ROUGE-1.5.5 gives a word in lower case, with none of NLTK's departures."""
+    if word.endswith(("sses", "ies")):
+        word = word[:-2]
+    elif word.endswith("s") and not word.endswith("ss"):
+        word = word[:-1]
+    if word.endswith("ied"):
+        word = word[:-2]
+    elif word.endswith(("ed", "ing")):
+        word = _strip_participle(word, _is_three_letter_syllable)
+    if word.endswith("y") and _VOWEL in _shape(word[:-1]):
+        word = word[:-1] + "i"
+    for rules in (_CLASSIC_STEP_2, _STEP_3):
+        word = _replace_suffix(word, rules, 1) if word[-2:] in rules else word
+    # Porter's step 4 removes one suffix. This one goes on to try -ment, and then -ent or -ion.
+    for rules in _CLASSIC_STEP_4:
+        word = _replace_suffix(word, rules, 2) if word[-2:] in rules else word
+    if word.endswith(("sion", "tion", "ent")) and _measure(word[:-3]) > 1:
+        word = word[:-3]
+    if word.endswith("e"):
+        word = _strip_final_e(word, _is_three_letter_syllable)
+    return word[:-1] if word.endswith("ll") and _measure(word) > 1 else word
+
+
 def _shape(word: str) -> bytes:
     """Spell a word as "v" for a vowel and "c" for any other character. A y after a consonant is a vowel."""
     shape = word.encode("ascii", "replace").translate(_LETTER_KINDS)
@@ -124,9 +156,14 @@ def _measure(word: str) -> int:
     return _shape(word).count(b"vc")
 
 
-def _is_one_short_syllable(word: str, shape: bytes) -> bool:
+def _is_three_letter_syllable(word: str, shape: bytes) -> bool:
     """Tell whether a word is like "hop", which needs its e to be read as "hope"."""
-    return shape == b"vc" or (shape[-3:] == b"cvc" and word[-1] not in "wxy" and shape.count(b"vc") == 1)
+    return shape[-3:] == b"cvc" and word[-1] not in "wxy" and shape.count(b"vc") == 1
+
+
+def _is_one_short_syllable(word: str, shape: bytes) -> bool:
+    """NLTK adds words like "ow"."""
+    return shape == b"vc" or _is_three_letter_syllable(word, shape)
 
 
 def _strip_plural(word: str) -> str:
@@ -138,7 +175,7 @@ def _strip_plural(word: str) -> str:
     return word[:-2] if word[-4:] == "sses" else word[:-1]
 
 
-def _strip_participle(word: str) -> str:
+def _strip_participle(word: str, is_short: Callable[[str, bytes], bool] = _is_one_short_syllable) -> str:
     """Step 1b, for a word that ends in ed or ing."""
     ending = word[-3:]
     if ending == "ied":
@@ -156,7 +193,7 @@ def _strip_participle(word: str) -> str:
     # NLTK also takes Porter's notation for a doubled consonant, "*d", for a literal suffix.
     if (last_two == base[-1] * 2 and shape[-1] == _CONSONANT) or last_two == "*d":
         return base if base[-1] in "lsz" else base[:-2] + base[-1]
-    return base + "e" if _is_one_short_syllable(base, shape) else base
+    return base + "e" if is_short(base, shape) else base
 
 
 def _strip_derivations(word: str) -> str:
@@ -186,8 +223,8 @@ def _replace_suffix(word: str, rules: _Rules, least_measure: int) -> str:
     return word
 
 
-def _strip_final_e(word: str) -> str:
+def _strip_final_e(word: str, is_short: Callable[[str, bytes], bool] = _is_one_short_syllable) -> str:
     """Step 5a, for a word that ends in e."""
     base = word[:-1]
     shape = _shape(base)
-    return base if b"vc" in shape and not _is_one_short_syllable(base, shape) else word
+    return base if b"vc" in shape and not is_short(base, shape) else word

@@ -108,6 +108,10 @@ class WordNet:
             found += names[starts[synset] : starts[synset + 1]]
         return frozenset(found)
 
+    def irregular_base(self, word: str) -> str | None:
+        """Return the first base form in the last of the exception lists' lines for a word, if it has one."""
+        return self._irregular[word][-1][1][0] if word in self._irregular else None
+
     def _lemmas(self, word: str) -> slice:
         """Return where a word's entries lie in the per-lemma arrays."""
         number = self._word_numbers.get(word)

@@ -52,6 +52,6 @@ def _as_scorer_expects(scorer: Scorer[Any], batch: Batch) -> Batch:
         return batch
 
     def in_lines(texts: list[str]) -> list[str]:
-        return ["\n".join(split_sentences(text, all_scripts=scorer.variant != "google")) for text in texts]
+        return ["\n".join(split_sentences(text, all_scripts=scorer.variant == "unicode")) for text in texts]
 
     return replace(batch, predictions=in_lines(batch.predictions), references=in_lines(batch.references))

@@ -30,6 +30,7 @@ from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 from refscore.text.wrappers import Lowercased, split_no_break_spaces
 
+_SACREBLEU_NAMES = {"tokenize": "tokenizer", "use_effective_order": "effective_order"}
 _SOFT_OPTIONS = frozenset(field.name for field in fields(SoftOptions))
 
 
@@ -74,7 +75,7 @@ class BleuScorer(Scorer[BleuOptions]):
     tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
-        super().__init__(variant, **options)
+        super().__init__(variant, **_in_own_words(options))
         chosen = self.options
         self._soft = self.variant == "soft"
         if not self._soft and (stray := _SOFT_OPTIONS & self.given.keys()):
@@ -125,6 +126,9 @@ class BleuScorer(Scorer[BleuOptions]):
             cleaned = batch.cleaned(self.cleaner)
             check_sizes(cleaned, self._tokens(cleaned))
 
+    def with_options(self, **options: Any) -> Scorer[BleuOptions]:
+        return super().with_options(**_in_own_words(options))
+
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         precisions, totals = self._precisions(sums, self._segment_smoothing if segments else self.smoothing)
         effective = self._effective_for_segments if segments else self.options.effective_order
@@ -145,6 +149,13 @@ class BleuScorer(Scorer[BleuOptions]):
             "length_ratio": float(length / reference_length) if reference_length else 0.0,
             "translation_length": int(length),
             "reference_length": int(reference_length),
+        }
+
+    def extras(self, result: Result) -> dict[str, Any]:
+        orders = range(1, self.orders + 1)
+        return {
+            "counts": [int(result.sums[f"matches_{n}"]) for n in orders],
+            "totals": [int(result.sums[f"total_{n}"]) for n in orders],
         }
 
     def _precisions(self, sums: Sums, smoothing: Smoothing) -> tuple[Floats, Floats]:
@@ -214,7 +225,20 @@ class BleuScorer(Scorer[BleuOptions]):
         return Notice(
             "too-short",
             f"No prediction has {longest} tokens, so BLEU-{longest} is at or near 0 however well they match."
-            " Pass ",
+            " Use ",
             Option("effective_order", True),
-            ", or a lower max_order.",
+            ", or a lower ",
+            Option("max_order"),
+            ".",
         )
+
+
+def _in_own_words(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Rename the stock sacrebleu module's arguments. Its `force` only silences a warning of its own."""
+    renamed = {name: value for name, value in options.items() if name not in (*_SACREBLEU_NAMES, "force")}
+    for theirs, ours in _SACREBLEU_NAMES.items():
+        if options.get(theirs) is not None:
+            if options.get(ours) not in (None, options[theirs]):
+                raise InputError(Option(theirs), " is another name of ", Option(ours), ". Give only one.")
+            renamed[ours] = options[theirs]
+    return renamed

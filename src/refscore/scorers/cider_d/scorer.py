@@ -226,7 +226,7 @@ class CiderDScorer(Scorer[CiderOptions]):
 
 def _needs_corpus(what: str) -> tuple[Part, ...]:
     return (
-        f"CIDEr weighs an n-gram by how few images have it, which {what} cannot show. Pass ",
+        f"CIDEr weighs an n-gram by how few images have it, which {what} cannot show. Use ",
         Option("idf"),
         " with the references of a corpus (such as the test or training set), or with a fitted or saved"
         " table.",
@@ -239,7 +239,7 @@ def _lost_to_length(batch: Batch, penalties: Floats) -> dict[Notice, int]:
     if 2 * len(rows) < len(batch):
         return {}
     sign = "CIDEr-D's length penalty, made for one-sentence captions, leaves almost nothing of these scores"
-    fix = "Shorten the predictions, or pass ", Option("sigma", None), " to turn it off."
+    fix = "Shorten the predictions, or use ", Option("sigma", None), " to turn it off."
     return counted("length-penalty", batch, "predictions", rows.tolist(), sign, *fix)
 
 

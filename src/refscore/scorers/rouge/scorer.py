@@ -14,6 +14,7 @@ from refscore.scorers.overlap import count_matches
 from refscore.scorers.result import Result
 from refscore.scorers.rouge.fmeasure import Overlap, best_scores
 from refscore.scorers.rouge.lcs import lcs_lengths, union_lcs_hits
+from refscore.scorers.rouge.perl import perl_scores, perl_stems
 from refscore.scorers.statistics import Measurement, Sums
 from refscore.scorers.tokenizing import tokenizer_of
 from refscore.text.batch import Batch
@@ -27,6 +28,7 @@ from refscore.text.words import AsciiWordTokenizer
 
 _ORDERS = {f"rouge{n}": n for n in range(1, 10)}
 _TYPES = (*_ORDERS, "rougeL", "rougeLsum")
+_ASCII_VARIANTS = ("google", "perl")
 _PARTS = ("_precision", "_recall", "")
 # rougeLsum reads the whole prediction once for each sentence of a reference.
 _MOST_REFERENCE_SENTENCES = 2000
@@ -43,7 +45,7 @@ class RougeOptions:
     tokenizer: TokenizerOption = None
     lang: str | None = None
     beta: float = 1.0
-    multi_reference: Literal["best", "separate"] = "best"
+    multi_reference: Literal["best", "separate", "average"] = "best"
 
 
 class RougeScorer(Scorer[RougeOptions]):
@@ -59,12 +61,16 @@ class RougeScorer(Scorer[RougeOptions]):
         "unicode": {},
         "google": {"tokenizer": "ascii"},
         "coco": {"tokenizer": "ptb", "rouge_types": ["rougeL"], "beta": 1.2, "multi_reference": "separate"},
+        "perl": {"tokenizer": "ascii", "use_stemmer": True, "multi_reference": "average"},
     }
     local_options = ("lang", "tokenizer")
     safe_characters = _MOST_REFERENCE_SENTENCES
     tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
+        # rouge-score takes an object with this method.
+        if hasattr(options.get("tokenizer"), "tokenize") and not callable(options["tokenizer"]):
+            options["tokenizer"] = options["tokenizer"].tokenize
         super().__init__(variant, **options)
         chosen = self.options
         self.keeps_empty_references = self.variant != "unicode"
@@ -79,8 +85,17 @@ class RougeScorer(Scorer[RougeOptions]):
         if not 0 < chosen.beta <= 1e6:
             raise InputError(f"beta must be above 0 and at most a million, not {chosen.beta}.")
 
+        self._is_perl = self.variant == "perl"
+        if chosen.multi_reference == ("separate" if self._is_perl else "average"):
+            raise InputError(
+                f"The variant {self.variant!r} has no multi_reference={chosen.multi_reference!r}."
+            )
+        # The script's ROUGE-L is what rouge-score calls rougeLsum.
+        by_sentence = ("rougeL", "rougeLsum") if self._is_perl else ("rougeLsum",)
+        self._by_sentence = [kind for kind in by_sentence if kind in self._types]
+
         self._stems = chosen.use_stemmer and not callable(chosen.tokenizer)
-        if chosen.use_stemmer and not self._stems:
+        if self.given.get("use_stemmer") and not self._stems:
             warn(
                 "As in rouge-score, use_stemmer has no effect on a tokenizer function. Stem in the function."
             )
@@ -104,12 +119,15 @@ class RougeScorer(Scorer[RougeOptions]):
         return {kind: result.segment_scores(kind) for kind in self._types}
 
     def _measure(self, batch: Batch) -> Measurement:
-        separately = self.options.multi_reference == "separate"
+        rule = self.options.multi_reference
         columns: dict[str, Floats] = {}
         for kind, overlap in self._overlaps(batch).items():
             if self.variant == "coco" and kind == "rougeL":
                 overlap = _with_empty_as_a_word(batch, overlap)
-            scores = best_scores(overlap, batch.reference_offsets, self.options.beta, separately)
+            if self._is_perl:
+                scores = perl_scores(overlap, batch.reference_offsets, self.options.beta, rule == "best")
+            else:
+                scores = best_scores(overlap, batch.reference_offsets, self.options.beta, rule == "separate")
             columns.update(zip([kind + part for part in _PARTS], scores, strict=True))
         return Measurement(columns)
 
@@ -117,7 +135,7 @@ class RougeScorer(Scorer[RougeOptions]):
         texts, predictions, references = batch.distinct
         overlaps = {}
         tokens = None
-        if "rougeLsum" in self._types:
+        if self._by_sentence:
             pieces, starts = self._sentences(batch)
             whole = pieces == texts and len(pieces) == np.count_nonzero(starts[1:] - starts[:-1])
             sentences = self._stemmed(
@@ -126,18 +144,20 @@ class RougeScorer(Scorer[RougeOptions]):
             joined = Tokens(sentences.ids, sentences.offsets[starts], sentences.vocabulary)
             lengths = joined.lengths()
             hits = union_lcs_hits(batch, sentences, starts)
-            overlaps["rougeLsum"] = Overlap(hits, lengths[predictions], lengths[references])
+            overlaps = dict.fromkeys(
+                self._by_sentence, Overlap(hits, lengths[predictions], lengths[references])
+            )
             # Other tokenizers may treat the end of a sentence differently when more text follows.
             if whole or isinstance(self.tokenizer, AsciiWordTokenizer):
                 tokens = joined
-        if self._types == ("rougeLsum",):
+        if len(overlaps) == len(self._types):
             return overlaps
 
         if tokens is None:
             tokens = self._stemmed(batch.tokens(self.tokenizer))
         lengths = tokens.lengths()
         in_prediction, in_reference = lengths[predictions], lengths[references]
-        if "rougeL" in self._types:
+        if "rougeL" in self._types and not self._is_perl:
             overlaps["rougeL"] = Overlap(lcs_lengths(batch, tokens), in_prediction, in_reference)
         if orders := {kind: _ORDERS[kind] for kind in self._types if kind in _ORDERS}:
             matches = count_matches(batch, tokens, max(orders.values()), pooled=False)
@@ -149,10 +169,13 @@ class RougeScorer(Scorer[RougeOptions]):
         """Return the sentences of the distinct texts, and where each text's start."""
         texts = batch.distinct.texts
         if self.options.split_summaries:
-            groups = [split_sentences(text, all_scripts=self.variant != "google") for text in texts]
+            groups = [
+                split_sentences(text, all_scripts=self.variant not in _ASCII_VARIANTS) for text in texts
+            ]
         else:
-            # rouge-score ends a line at "\n" only.
-            groups = [text.split("\n") if self.variant == "google" else text.splitlines() for text in texts]
+            # rouge-score and the Perl script end a line at "\n" only.
+            is_ascii = self.variant in _ASCII_VARIANTS
+            groups = [text.split("\n") if is_ascii else text.splitlines() for text in texts]
         groups = [[sentence for sentence in group if sentence] if "" in group else group for group in groups]
         if max(map(len, groups)) > _MOST_REFERENCE_SENTENCES:
             for text in batch.distinct.references.tolist():
@@ -168,9 +191,9 @@ class RougeScorer(Scorer[RougeOptions]):
         if not self._stems:
             return tokens
         vocabulary = list(map(str.lower, tokens.vocabulary))
-        # rouge-score leaves words of up to three letters alone.
+        # Both tools leave words of up to three letters alone.
         words = [word for word in vocabulary if len(word) > 3 and word.isascii()]
-        stems = dict(zip(words, stem_all(words), strict=True))
+        stems = dict(zip(words, (perl_stems if self._is_perl else stem_all)(words), strict=True))
         return tokens.rename([stems.get(word, word) for word in vocabulary])
 
     def _settings(self) -> Mapping[str, object]:
@@ -180,7 +203,7 @@ class RougeScorer(Scorer[RougeOptions]):
             "case": "mixed" if self.tokenizer.keeps_case and not self._stems else "lower",
             "stem": self._stems,
             "types": self._types,
-            "sentences": lines if "rougeLsum" in self._types else None,
+            "sentences": lines if self._by_sentence else None,
             "beta": self.options.beta,
             "multi": self.options.multi_reference,
         }

@@ -59,7 +59,7 @@ def marks(sample: Sample) -> Notices:
         repair = Option("clean", kind)
         if rows:
             sign = f"{mark.description} are scored as words"
-            notices |= sample.report(kind, "predictions", rows, sign, "Pass ", repair, ".")
+            notices |= sample.report(kind, "predictions", rows, sign, "Use ", repair, ".")
         elif kind in in_references and not mark.is_also_text:
             rows = (
                 np.unique(batch.reference_offsets.searchsorted(in_references[kind], "right")) - 1

@@ -94,9 +94,7 @@ def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> Notices:
     if _count(letters, text) < 0.005 * characters:
         return {}
     sign = "This variant's tokenizer drops every letter that is not ASCII, and this text has them"
-    return _report(
-        sample, "tokenizer", letters, sign, "Pass ", Option("variant", "unicode"), " to keep them."
-    )
+    return _report(sample, "tokenizer", letters, sign, "Use ", Option("variant", "unicode"), " to keep them.")
 
 
 def _unsplit(sample: Sample, tokenizer: Tokenizer, texts: list[str]) -> Notices:
@@ -105,17 +103,17 @@ def _unsplit(sample: Sample, tokenizer: Tokenizer, texts: list[str]) -> Notices:
     # The lengths pass over text that was split into words beforehand.
     if not tokenizer.splits_unspaced_text and _leaves_runs(tokenizer, texts, _CJK, 5):
         sign = f"This text looks Chinese or Japanese, and the {name} tokenizer leaves whole clauses as words"
-        fix = "Pass ", Option("lang", "zh"), " or ", Option("lang", "ja"), ", and no tokenizer."
+        fix = "Use ", Option("lang", "zh"), " or ", Option("lang", "ja"), ", and no tokenizer."
         return _report(sample, "tokenizer", _CJK, sign, *fix)
     if tokenizer.splits_unspaced_text and name != "unicode":
         return {}
     if _leaves_runs(tokenizer, texts, _SOUTH_EAST_ASIAN, 14):
         sign = f"This text looks Thai, Lao, Khmer or Burmese, whose words the {name} tokenizer cannot find"
-        fix = "Pass ", Option("lang", "th"), " (or lo, km, my) to score by character, or a word segmenter as "
+        fix = "Use ", Option("lang", "th"), " (or lo, km, my) to score by character, or a word segmenter as "
         return _report(sample, "tokenizer", _SOUTH_EAST_ASIAN, sign, *fix, Option("tokenizer"), ".")
     if _leaves_runs(tokenizer, texts, r"[\p{Tibetan}]", 14):
         sign = f"This text looks Tibetan, whose syllables the {name} tokenizer does not separate"
-        return _report(sample, "tokenizer", r"\p{Tibetan}", sign, "Pass ", Option("tokenizer", "intl"), ".")
+        return _report(sample, "tokenizer", r"\p{Tibetan}", sign, "Use ", Option("tokenizer", "intl"), ".")
     return {}
 
 
@@ -134,7 +132,7 @@ def _normal_forms(sample: Sample, tokenizer: Tokenizer) -> Notices:
     if tokenizer.name.startswith("unicode") or "+words" in tokenizer.name:  # These compose the text.
         return {}
     sign = "Equal words do not match, because the two sides differ in Unicode normal form"
-    fix = "Apply unicodedata.normalize('NFC', text) to both."
+    fix = "Convert both to NFC."
     return sample.report("normal-form", "predictions", sample.rows(_differs_in_form), sign, fix)
 
 
@@ -153,9 +151,7 @@ def _dropped_by_ptb(sample: Sample, tokenizer: Tokenizer, text: str) -> Notices:
     if _count(letters, " ".join(tokenizer.split(text))) >= 0.9 * _count(letters, text):
         return {}
     sign = "COCO's tokenizer deletes letters or vowel signs of this script, so different words can match"
-    return _report(
-        sample, "tokenizer", _NOT_LATIN.pattern, sign, "Pass ", Option("tokenizer", "unicode"), "."
-    )
+    return _report(sample, "tokenizer", _NOT_LATIN.pattern, sign, "Use ", Option("tokenizer", "unicode"), ".")
 
 
 def _korean(sample: Sample) -> Notices:
@@ -163,7 +159,7 @@ def _korean(sample: Sample) -> Notices:
         "This text looks Korean, and is split only at spaces, so words with different particles do not match"
     )
     fix = (
-        "Pass ",
+        "Use ",
         Option("lang", "ko"),
         " to score morphemes, or name a ",
         Option("tokenizer"),

@@ -50,9 +50,7 @@ def saved_lists(sample: Sample) -> Notices:
     else:
         return {}
     sign = "A list saved as a string, such as \"['a', 'b']\", is scored as one text"
-    return sample.report(
-        "saved-list", column, rows, sign, "Read it with ast.literal_eval or json.loads first."
-    )
+    return sample.report("saved-list", column, rows, sign, "Parse it into a list first.")
 
 
 def _is_saved_list(text: str) -> bool:
@@ -95,7 +93,7 @@ def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> Notice
     sign = "were tokenised beforehand and the other side was not, so some words differ"
     if sample.share(_tokenized_prediction) >= 0.5:
         rows = sample.rows(lambda text, _: is_split_otherwise(text), 0.05)
-        fix = "Pass ", Option("clean", "moses"), "."
+        fix = "Use ", Option("clean", "moses"), "."
         return sample.report("moses", "predictions", rows, f"The predictions {sign}", *fix)
     if sample.share(_tokenized_references) >= 0.5:
         rows = sample.rows(lambda _, group: any(map(is_split_otherwise, group)), 0.05)
