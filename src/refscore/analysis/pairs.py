@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets, kernel
+from refscore.compiled import Floats, Offsets, Table, kernel, subkernel
 
 # Ratings such as 25.1 and 0.1 are 25 apart, whatever their difference is in binary.
 _ROUNDING = 1e-9
@@ -46,7 +46,7 @@ class Pairs:
         return PairCounts(*counts)
 
 
-@kernel
+@subkernel
 def _add(tree: Floats, rank: int, weight: float) -> None:
     """Add to a Fenwick tree, which holds a weight for each rank."""
     at = rank + 1
@@ -55,7 +55,7 @@ def _add(tree: Floats, rank: int, weight: float) -> None:
         at += at & -at
 
 
-@kernel
+@subkernel
 def _weight_below(tree: Floats, rank: int) -> float:
     total = 0.0
     while rank:
@@ -72,7 +72,7 @@ def _count(
     offsets: Offsets,
     least_gap: float,
     tree: Floats,
-    counts: Floats,
+    counts: Table[Floats],
 ) -> None:
     """Go up the ratings of each group, keeping the score ranks of the worse-rated points in the tree."""
     for group in range(len(offsets) - 1):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets, kernel, run_in_blocks
+from refscore.compiled import Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 
@@ -44,8 +44,8 @@ _IN_PREDICTION, _CREDITED, _IN_REFERENCE, _LAST_REFERENCE = range(4)
 _KEY, _POSITION = range(2)
 
 
-@kernel
-def _slot_of(branches: Offsets, mask: int, key: int) -> int:
+@subkernel
+def _slot_of(branches: Table[Offsets], mask: int, key: int) -> int:
     """Return the slot that holds this key, or the empty one where it belongs."""
     slot = np.int64(np.uint64(key) * _SPREAD >> np.uint64(40)) & mask
     while branches[slot, _POSITION] >= 0 and branches[slot, _KEY] != key:
@@ -64,9 +64,9 @@ def _match_rows(
     stop: int,
     pooled: bool,
     first_seen: Ids,
-    branches: Offsets,
-    counts: Ids,
-    matches: Offsets,
+    branches: Table[Offsets],
+    counts: Table[Ids],
+    matches: Table[Offsets],
 ) -> None:
     """Index each prediction's n-grams, then walk each reference through that index.
 

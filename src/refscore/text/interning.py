@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from refscore.compiled import Bytes, Ids, Offsets, Words64, kernel
+from refscore.compiled import Bytes, Ids, Offsets, Table, eight_bytes, kernel, subkernel, trailing_zeros
 
 # Ends each text in the joined buffer. Within a text it is white space, and is replaced by a space.
 _END = "\x1e"
@@ -72,25 +71,24 @@ def _split_further(
 def _intern_bytes(data: bytes, texts: int, spaces: np.uint64) -> tuple[Ids, Offsets, str]:
     """Return ids, offsets, and the distinct words with a space after each. `data` ends in 7 spare bytes."""
     size = len(data) - 7
-    # Item i is the eight bytes that start at byte i.
-    eights: Words64 = np.ndarray(size, "<u8", data, strides=(1,))
+    codes = np.frombuffer(data, np.uint8)
     ids, offsets = np.empty(size // 2 + 1, np.int32), np.zeros(texts + 1, np.int64)
     # Room for a usual vocabulary; the rare text that has more starts again with a larger table.
     room = min(len(ids), 4096 + texts + size // 64)
     while True:
         slots, words = np.zeros(2 << room.bit_length(), np.int32), np.empty((room, 3), np.int64)
-        count = _intern(eights, spaces, slots, words, ids, offsets)
+        count = _intern(codes, spaces, slots, words, ids, offsets)
         assert count != _TOO_MANY_TEXTS
         if count != _TOO_MANY_WORDS:
             spelling = np.empty(size, np.uint8)
-            length = _spell(np.frombuffer(data, np.uint8), words[:count], spelling)
+            length = _spell(codes, words[:count], spelling)
             return ids[: offsets[-1]], offsets, str(spelling[:length].data, "utf-8")
         room = min(len(ids), room * 8)
 
 
 @kernel
 def _intern(
-    eights: Words64, spaces: np.uint64, slots: Ids, words: Offsets, ids: Ids, offsets: Offsets
+    data: Bytes, spaces: np.uint64, slots: Ids, words: Table[Offsets], ids: Ids, offsets: Offsets
 ) -> int:
     """Fill `words`, `ids` and `offsets`, and return the number of distinct words.
 
@@ -98,11 +96,11 @@ def _intern(
     """
     mask = len(slots) - 1
     at = count = written = text = 0
-    while at < len(eights):
+    while at < len(data) - 7:
         # A short word's key is its bytes. Any other's is a hash, and negative.
         begin, key, hashed = at, np.uint64(0), np.uint64(0)
         while True:
-            eight = eights[at]
+            eight = eight_bytes(data, at)
             below_33 = (eight - _EACH_BYTE_33) & ~eight & _EACH_BYTE_128
             if below_33:
                 bits = np.uint64(trailing_zeros(below_33) - 7)
@@ -135,7 +133,7 @@ def _intern(
                     slots[slot] = count = count + 1
                     break
                 if words[word, _KEY] == stored_key and (
-                    not hashed or _spelled_alike(eights, words, word, begin, length)
+                    not hashed or _spelled_alike(data, words, word, begin, length)
                 ):
                     break
                 slot = (slot + 1) & mask
@@ -151,21 +149,21 @@ def _intern(
     return count
 
 
-@kernel
-def _spelled_alike(eights: Words64, words: Offsets, word: int, begin: int, length: int) -> bool:
+@subkernel
+def _spelled_alike(data: Bytes, words: Table[Offsets], word: int, begin: int, length: int) -> bool:
     if words[word, _LENGTH] != length:
         return False
     first, whole = words[word, _FIRST_SEEN], length & ~7
-    differences = (eights[first + whole] ^ eights[begin + whole]) & (
+    differences = (eight_bytes(data, first + whole) ^ eight_bytes(data, begin + whole)) & (
         _ONE << np.uint64(8 * (length & 7))
     ) - _ONE
     for i in range(0, whole, 8):
-        differences |= eights[first + i] ^ eights[begin + i]
+        differences |= eight_bytes(data, first + i) ^ eight_bytes(data, begin + i)
     return not differences
 
 
 @kernel
-def _spell(data: Bytes, words: Offsets, spelling: Bytes) -> int:
+def _spell(data: Bytes, words: Table[Offsets], spelling: Bytes) -> int:
     at = 0
     for word in range(len(words)):
         for i in range(words[word, _LENGTH]):

@@ -112,6 +112,10 @@ class WordNet:
         """Return the first base form in the last of the exception lists' lines for a word, if it has one."""
         return self._irregular[word][-1][1][0] if word in self._irregular else None
 
+    def irregular_bases(self, word: str, part: int) -> list[str]:
+        """Return what WordNet's exception list for a part of speech gives as the word's base forms."""
+        return [base for own, bases in self._irregular.get(word, ()) if own == part for base in bases]
+
     def _lemmas(self, word: str) -> slice:
         """Return where a word's entries lie in the per-lemma arrays."""
         number = self._word_numbers.get(word)

@@ -38,7 +38,8 @@ def partial_credit(
         rows, columns = np.nonzero(candidates)
         values = candidates[rows, columns]
         best_first = np.argsort(-values, kind="stable")
-        credit.append(_pair_off(values[best_first], rows[best_first], labels[columns[best_first]]))
+        pairs = values[best_first], rows[best_first], labels[columns[best_first]]
+        credit.append(_pair_off(*pairs, len(unmatched), len(labels)))
     return credit
 
 
@@ -84,12 +85,9 @@ def _left_over(
 
 
 @kernel
-def _pair_off(values: Floats, rows: Offsets, labels: Offsets) -> float:
+def _pair_off(values: Floats, rows: Offsets, labels: Offsets, row_count: int, label_count: int) -> float:
     """Go through the pairs in order, and add up those whose two sides are both still free."""
-    if not len(values):
-        return 0.0
-    row_taken = np.zeros(rows.max() + 1, np.bool_)
-    label_taken = np.zeros(labels.max() + 1, np.bool_)
+    row_taken, label_taken = np.zeros(row_count, np.bool_), np.zeros(label_count, np.bool_)
     total = 0.0
     for pair in range(len(values)):
         if not row_taken[rows[pair]] and not label_taken[labels[pair]]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import LOOK_AHEAD, Ids, Offsets, kernel, prefetch
+from refscore.compiled import LOOK_AHEAD, Ids, Offsets, Table, kernel, prefetch
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 
@@ -51,7 +51,7 @@ _ROWS, _NEXT_ROW = range(2)
 
 
 @kernel
-def _counting_sort(pairs: Ids, starts: Ids, ordered: Ids) -> int:
+def _counting_sort(pairs: Table[Ids], starts: Ids, ordered: Table[Ids]) -> int:
     """Sort the pairs by n-gram, leaving out those that have none, and return how many are left."""
     for i in range(len(pairs)):
         starts[pairs[i, _NGRAM] + 1] += pairs[i, _NGRAM] >= 0
@@ -67,7 +67,7 @@ def _counting_sort(pairs: Ids, starts: Ids, ordered: Ids) -> int:
 
 
 @kernel
-def _extend(pairs: Ids, next_words: Ids, newest: Ids, prefixes: Ids, words: Ids, ids: Ids) -> int:
+def _extend(pairs: Table[Ids], next_words: Ids, newest: Ids, prefixes: Ids, words: Ids, ids: Ids) -> int:
     """Number the n-grams that are a word longer, in `pairs` and in `ids`, and return how many there are.
 
     Equal prefixes come together, so the newest n-gram that ends in a word is the only one that can recur,
@@ -92,7 +92,9 @@ def _extend(pairs: Ids, next_words: Ids, newest: Ids, prefixes: Ids, words: Ids,
 
 
 @kernel
-def _count_rows(ids: Ids, offsets: Offsets, references: Ids, reference_offsets: Offsets, seen: Ids) -> None:
+def _count_rows(
+    ids: Ids, offsets: Offsets, references: Ids, reference_offsets: Offsets, seen: Table[Ids]
+) -> None:
     for row in range(len(reference_offsets) - 1):
         for reference in range(reference_offsets[row], reference_offsets[row + 1]):
             for at in range(offsets[references[reference]], offsets[references[reference] + 1]):

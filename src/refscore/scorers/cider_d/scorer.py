@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -40,11 +40,20 @@ class _UnfitTableError(InputError):
     """The table has other tokens, or shorter n-grams, than the scorer."""
 
 
+@runtime_checkable
+class FittedTable(Protocol):
+    """An IdfTable, perhaps of another version of the package, as a module from the Hub may be."""
+
+    documents: int
+
+    def save(self, path: str | os.PathLike[str]) -> None: ...
+
+
 @dataclass(frozen=True)
 class CiderOptions:
     """The model card describes each option."""
 
-    idf: IdfTable | str | os.PathLike[str] | Iterable[Any] | None = None
+    idf: FittedTable | str | os.PathLike[str] | Iterable[Any] | None = None
     n: int = 4
     weights: Sequence[float] | None = None
     sigma: float | None = None
@@ -186,11 +195,18 @@ class CiderDScorer(Scorer[CiderOptions]):
         tokens = split_no_break_spaces(batch.tokens(self.tokenizer), self.tokenizer)
         return tokens.rename(stem_all(tokens.vocabulary)) if self._stems else tokens
 
-    def _table(self, source: IdfTable | str | os.PathLike[str] | Iterable[Any] | None) -> IdfTable | None:
+    def _table(self, source: FittedTable | str | os.PathLike[str] | Iterable[Any] | None) -> IdfTable | None:
         if source is None:
             return None
         if isinstance(source, str | os.PathLike):
             source = IdfTable.load(source)
+        elif isinstance(source, FittedTable) and not isinstance(source, IdfTable):
+            from tempfile import TemporaryDirectory
+
+            # The saved format is what versions agree on.
+            with TemporaryDirectory() as folder:
+                source.save(os.path.join(folder, "table"))
+                source = IdfTable.load(os.path.join(folder, "table"))
         table = source if isinstance(source, IdfTable) else self.fit_idf(source)
         if table.tokenizer != self._tokenization:
             raise _UnfitTableError(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from refscore.compiled import LOOK_AHEAD, Floats, Ids, Offsets, kernel, prefetch
+from refscore.compiled import LOOK_AHEAD, Floats, Ids, Offsets, Table, kernel, prefetch
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 
@@ -49,7 +49,7 @@ def _compare_rows(
     reference_offsets: Offsets,
     idf: Floats,
     clip: bool,
-    counts: Ids,
+    counts: Table[Ids],
     cosines: Floats,
 ) -> None:
     for row in range(len(predictions)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Ids, kernel
+from refscore.compiled import Ids, Table, kernel
 from refscore.scorers.cider_d.ngrams import Ngrams
 
 
@@ -115,11 +115,11 @@ def _merge_level(
     right_words: Ids,
     right_counts: Ids,
     right_ids: Ids,
-    prefix_origins: Ids,
+    prefix_origins: Table[Ids],
     starts: Ids,
     words: Ids,
     counts: Ids,
-    origins: Ids,
+    origins: Table[Ids],
 ) -> None:
     """`origins` says which node of the left and of the right trie a merged node is, or -1."""
     size = 0

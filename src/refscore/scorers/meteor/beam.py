@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets, kernel, run_in_blocks
+from refscore.compiled import Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.scorers.meteor.candidates import REFERENCE_START, Matchers, propose
 from refscore.scorers.meteor.pairs import (
     EXACT,
@@ -65,7 +65,7 @@ def align_by_beam_search(
 
 
 @kernel
-def _align(pairs: Pairs, start: int, candidates: Ids, ends: Offsets, all_links: Ids) -> None:
+def _align(pairs: Pairs, start: int, candidates: Table[Ids], ends: Offsets, all_links: Table[Ids]) -> None:
     for k in range(len(ends)):
         text = pairs.predictions[start + k]
         length = pairs.offsets[text + 1] - pairs.offsets[text]
@@ -73,8 +73,8 @@ def _align(pairs: Pairs, start: int, candidates: Ids, ends: Offsets, all_links: 
         _search(candidates[ends[k - 1] if k else 0 : ends[k]], length, links)
 
 
-@kernel
-def _group_by_start(candidates: Ids, reference_length: int) -> tuple[Ids, Ids]:
+@subkernel
+def _group_by_start(candidates: Table[Ids], reference_length: int) -> tuple[Ids, Ids]:
     """Sort the candidates by reference start, stably. Return their order, and each start's offset in it."""
     offsets, order = np.zeros(reference_length + 2, np.int32), np.empty(len(candidates), np.int32)
     for candidate in range(len(candidates)):
@@ -88,8 +88,8 @@ def _group_by_start(candidates: Ids, reference_length: int) -> tuple[Ids, Ids]:
     return order, offsets
 
 
-@kernel
-def _find_forced(candidates: Ids, prediction_length: int, reference_length: int) -> Ids:
+@subkernel
+def _find_forced(candidates: Table[Ids], prediction_length: int, reference_length: int) -> Ids:
     """Mark the reference start of each candidate that shares no token with another."""
     in_prediction, in_reference = np.zeros(prediction_length, np.int32), np.zeros(reference_length, np.int32)
     for candidate in range(len(candidates)):
@@ -109,13 +109,13 @@ def _find_forced(candidates: Ids, prediction_length: int, reference_length: int)
     return is_forced
 
 
-@kernel
+@subkernel
 def _is_ahead(rank: int, distance: int, other_rank: int, other_distance: int) -> bool:
     return rank < other_rank or (rank == other_rank and distance < other_distance)
 
 
-@kernel
-def _offer(moves: Offsets, count: int, rank: int, distance: int, path: int, candidate: int) -> int:
+@subkernel
+def _offer(moves: Table[Offsets], count: int, rank: int, distance: int, path: int, candidate: int) -> int:
     """Put a move in its place among the best so far, after any that it ties with. Return their number."""
     at = count
     while at and _is_ahead(rank, distance, moves[at - 1, _RANK], moves[at - 1, _DISTANCE]):
@@ -127,8 +127,8 @@ def _offer(moves: Offsets, count: int, rank: int, distance: int, path: int, cand
     return min(count + 1, _BEAM)
 
 
-@kernel
-def _search(candidates: Ids, prediction_length: int, links: Ids) -> None:
+@subkernel
+def _search(candidates: Table[Ids], prediction_length: int, links: Table[Ids]) -> None:
     length = len(links)
     order, offsets = _group_by_start(candidates, length)
     is_forced = _find_forced(candidates, prediction_length, length)

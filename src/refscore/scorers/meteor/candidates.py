@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets, kernel
+from refscore.compiled import Ids, Offsets, Table, kernel, subkernel
 from refscore.scorers.meteor.pairs import (
     EXACT,
     PARAPHRASE,
@@ -42,7 +42,7 @@ class Matchers(NamedTuple):
 
 
 @kernel
-def propose(pairs: Pairs, start: int, stop: int, matchers: Matchers, out: Ids, ends: Offsets) -> int:
+def propose(pairs: Pairs, start: int, stop: int, matchers: Matchers, out: Table[Ids], ends: Offsets) -> int:
     """Write the candidates of as many pairs as fit in `out`, in order of proposal, and return the next pair.
 
     Those of pair `start + k` end at row `ends[k]`.
@@ -88,7 +88,7 @@ def propose(pairs: Pairs, start: int, stop: int, matchers: Matchers, out: Ids, e
     return stop
 
 
-@kernel
+@subkernel
 def _chain_synsets(words: Ids, lexicon: Lexicon, first_entry: Ids) -> tuple[Ids, Ids]:
     """Chain together, for each synset, the distinct words that are in it. Entry 0 ends a chain.
 
@@ -113,15 +113,15 @@ def _chain_synsets(words: Ids, lexicon: Lexicon, first_entry: Ids) -> tuple[Ids,
     return entries[:count], leaders
 
 
-@kernel
+@subkernel
 def _match_words(
     prediction: Ids,
     reference: Ids,
     lexicon: Lexicon,
     first_entry: Ids,
-    entries: Ids,
+    entries: Table[Ids],
     leaders: Ids,
-    out: Ids,
+    out: Table[Ids],
     count: int,
 ) -> int:
     """Run the exact, stem and synonym stages until `out` is full, and return its new count."""
@@ -154,7 +154,7 @@ def _match_words(
     return count
 
 
-@kernel
+@subkernel
 def _find_phrases(words: Ids, trie: Trie, word_nodes: Ids) -> Ids:
     """List the trie's phrases in a text, by start and then by length."""
     last_words, child_offsets = trie.last_words, trie.child_offsets
@@ -178,8 +178,10 @@ def _find_phrases(words: Ids, trie: Trie, word_nodes: Ids) -> Ids:
     return phrases[:count]
 
 
-@kernel
-def _paraphrase(in_reference: Ids, in_prediction: Ids, trie: Trie, buckets: Ids, out: Ids, count: int) -> int:
+@subkernel
+def _paraphrase(
+    in_reference: Ids, in_prediction: Ids, trie: Trie, buckets: Ids, out: Table[Ids], count: int
+) -> int:
     """Propose the paraphrases of the reference's phrases, and then those of the prediction's."""
     paraphrases, offsets = trie.paraphrases, trie.paraphrase_offsets
     for direction in range(2):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Bytes, Floats, Ids, kernel
+from refscore.compiled import Bytes, Floats, Ids, Table, kernel
 from refscore.scorers.meteor.options import Parameters
 from refscore.scorers.meteor.pairs import (
     PREDICTION_LENGTH,
@@ -36,7 +36,7 @@ class Scores(NamedTuple):
     recall: Floats
 
 
-def count_matches(pairs: Pairs, links: Ids, is_function_word: Bytes, word_sizes: Ids) -> Floats:
+def count_matches(pairs: Pairs, links: Table[Ids], is_function_word: Bytes, word_sizes: Ids) -> Floats:
     """Return a row for each of `COUNTS`, with an item for each pair. A word counts as much as its size."""
     counts = np.zeros((len(pairs.references), len(COUNTS)))
     _count(pairs, links, is_function_word, word_sizes, counts)
@@ -44,7 +44,9 @@ def count_matches(pairs: Pairs, links: Ids, is_function_word: Bytes, word_sizes:
 
 
 @kernel
-def _count(pairs: Pairs, links: Ids, is_function_word: Bytes, sizes: Ids, counts: Floats) -> None:
+def _count(
+    pairs: Pairs, links: Table[Ids], is_function_word: Bytes, sizes: Ids, counts: Table[Floats]
+) -> None:
     ids, offsets = pairs.ids, pairs.offsets
     for pair in range(len(counts)):
         texts = (pairs.predictions[pair], pairs.references[pair])

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, kernel, run_in_blocks
+from refscore.compiled import Bytes, Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.scorers.meteor.pairs import (
     EXACT,
     PREDICTION_LENGTH,
@@ -57,7 +57,9 @@ def align_with_fewest_crossings(
 
 
 @kernel
-def _align(pairs: Pairs, start: int, stop: int, lexicon: Lexicon, all_links: Ids, cut_short: Bytes) -> None:
+def _align(
+    pairs: Pairs, start: int, stop: int, lexicon: Lexicon, all_links: Table[Ids], cut_short: Bytes
+) -> None:
     """The lexicon's synonyms are each word's senses, in ascending order."""
     ids, offsets = pairs.ids, pairs.offsets
     is_scanned = np.zeros(len(lexicon.stems), np.uint8)
@@ -85,8 +87,10 @@ def _align(pairs: Pairs, start: int, stop: int, lexicon: Lexicon, all_links: Ids
                     links[j, STAGE] = stage
 
 
-@kernel
-def _relate(prediction: Ids, reference: Ids, stage: int, lexicon: Lexicon, settled: Ids, links: Ids) -> Bytes:
+@subkernel
+def _relate(
+    prediction: Ids, reference: Ids, stage: int, lexicon: Lexicon, settled: Ids, links: Table[Ids]
+) -> Bytes:
     """Return whether each free prediction word can match each free reference word in this stage."""
     stems, senses, offsets = lexicon
     related = np.zeros((len(prediction), len(reference)), np.uint8)
@@ -108,8 +112,8 @@ def _relate(prediction: Ids, reference: Ids, stage: int, lexicon: Lexicon, settl
     return related
 
 
-@kernel
-def _largest_alignment(related: Bytes, words: Ids, is_scanned: Bytes) -> tuple[Ids, Ids]:
+@subkernel
+def _largest_alignment(related: Table[Bytes], words: Ids, is_scanned: Bytes) -> tuple[Ids, Ids]:
     """Return a largest alignment, as each prediction word's partner, by augmenting paths.
 
     Also return which prediction words are spare: left out of at least one alignment of that size.
@@ -155,9 +159,9 @@ def _largest_alignment(related: Bytes, words: Ids, is_scanned: Bytes) -> tuple[I
     return partners, is_spare
 
 
-@kernel
+@subkernel
 def _list_options(
-    prediction: Ids, reference: Ids, stage: int, stems: Ids, related: Bytes, is_spare: Ids
+    prediction: Ids, reference: Ids, stage: int, stems: Ids, related: Table[Bytes], is_spare: Ids
 ) -> tuple[Ids, Ids]:
     """Return the options of all slots, and where each slot's start. There are no starts if they are too many.
 
@@ -209,8 +213,8 @@ def _list_options(
     return options[:count], slots[: slot_count + 1]
 
 
-@kernel
-def _charge(options: Ids, first: int, costs: Offsets, i: int, j: int, group: int, sign: int) -> None:
+@subkernel
+def _charge(options: Table[Ids], first: int, costs: Offsets, i: int, j: int, group: int, sign: int) -> None:
     """Add to each option from `first` on what it costs beside the match (i, j), or take that back."""
     for option in range(first, len(options)):
         across, down = options[option, _I] - i, options[option, _J] - j
@@ -221,8 +225,8 @@ def _charge(options: Ids, first: int, costs: Offsets, i: int, j: int, group: int
             costs[option] -= sign
 
 
-@kernel
-def _search(options: Ids, slots: Ids, settled: Ids, best: Ids) -> bool:
+@subkernel
+def _search(options: Table[Ids], slots: Ids, settled: Ids, best: Ids) -> bool:
     """Write the cheapest choice of options into `best`, and tell whether the search ran to its end."""
     count = len(slots) - 1
     costs = np.zeros(len(options), np.int64)
@@ -278,7 +282,7 @@ def _search(options: Ids, slots: Ids, settled: Ids, best: Ids) -> bool:
     return True
 
 
-@kernel
+@subkernel
 def _keep_if_better(current: Ids, best: Ids, is_cheaper: bool) -> None:
     i = 0
     while i < len(best) - 1 and current[i] == best[i]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Ids, kernel, run_in_blocks
+from refscore.compiled import Ids, Table, kernel, run_in_blocks
 from refscore.scorers.meteor.pairs import (
     EXACT,
     PREDICTION_LENGTH,
@@ -47,7 +47,7 @@ def _mark_predicted(pairs: Pairs, stems: Ids, predicted: Ids) -> None:
 
 
 @kernel
-def _align(pairs: Pairs, start: int, stop: int, lexicon: Lexicon, all_links: Ids) -> None:
+def _align(pairs: Pairs, start: int, stop: int, lexicon: Lexicon, all_links: Table[Ids]) -> None:
     """The lexicon's synonyms are stems, and are listed by stem."""
     ids, offsets = pairs.ids, pairs.offsets
     stems, synonyms, synonym_offsets = lexicon

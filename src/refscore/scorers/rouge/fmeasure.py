@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets, kernel
+from refscore.compiled import Floats, Offsets, Table, kernel
 
 
 class Overlap(NamedTuple):
@@ -37,7 +37,7 @@ def _best_rows(
     reference_offsets: Offsets,
     beta_squared: float,
     separately: bool,
-    best: Floats,
+    best: Table[Floats],
 ) -> None:
     for row in range(len(in_prediction)):
         for reference in range(reference_offsets[row], reference_offsets[row + 1]):

@@ -6,7 +6,7 @@ block of the reference, is a 64-bit word with a 0 wherever the length is one mor
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, Words64, kernel, run_in_blocks
+from refscore.compiled import Bytes, Ids, Offsets, Table, Words64, kernel, run_in_blocks, subkernel
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 
@@ -68,20 +68,20 @@ def _cost(batch: Batch, lengths: Offsets, blocks: Offsets) -> int:
     return int(lengths[predictions].repeat(batch.reference_counts()) @ blocks[references])
 
 
-@kernel
+@subkernel
 def _set_masks(ids: Ids, first: int, last: int, masks: Words64) -> None:
     """Give each word the bits of its positions in this block."""
     for at in range(first, last):
         masks[ids[at]] |= _ONE << np.uint64(at - first)
 
 
-@kernel
+@subkernel
 def _clear_masks(ids: Ids, first: int, last: int, masks: Words64) -> None:
     for at in range(first, last):
         masks[ids[at]] = _NONE
 
 
-@kernel
+@subkernel
 def _next_column(column: np.uint64, mask: np.uint64, carry: np.uint8) -> tuple[np.uint64, np.uint8]:
     """Return the next column, and the carry into the next block of the reference."""
     partial = column + (column & mask)
@@ -119,7 +119,7 @@ def _lcs_rows(
                     hits[reference] += 1
 
 
-@kernel
+@subkernel
 def _trace_back(ids: Ids, first: int, last: int, masks: Words64, columns: Words64) -> tuple[np.uint64, int]:
     """Follow one LCS back through a block, whose columns are those of `ids[first:last]`.
 
@@ -154,7 +154,7 @@ def _union_rows(
     stop: int,
     masks: Words64,
     unused: Ids,
-    carries: Bytes,
+    carries: Table[Bytes],
     columns: Words64,
     reached: Offsets,
     hits: Offsets,

@@ -1,0 +1,92 @@
+"""A kernel's annotations as types, and its arguments as the block of 8-byte slots that it reads."""
+
+import struct
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+_SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
+# An array's slot points past Python's header, at the fields that NumPy's C interface fixes.
+_HEADER = object.__basicsize__
+
+
+class Parameter(NamedTuple):
+    """A scalar, which has 0 dimensions, an array, or a named tuple of parameters."""
+
+    name: str
+    dtype: Any
+    dimensions: int = 0
+    tuple_type: Any = None
+    members: tuple["Parameter", ...] = ()
+
+    def describe(self) -> str:
+        members = ",".join(member.describe() for member in self.members)
+        return f"{self.name}:({members})" if members else f"{self.name}:{self.dtype.str}[{self.dimensions}]"
+
+    def slots(self) -> str:
+        """Return the format, for `struct`, of what is passed."""
+        if self.members:
+            return "".join(member.slots() for member in self.members)
+        return "P0q" if self.dimensions else f"{self.dtype.char}0q"
+
+
+class Signature:
+    """Machine code would misread anything but the annotated types, so every call is checked."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name, code = function.__name__, function.__code__
+        hints = get_type_hints(function, include_extras=True)
+        self.parameters = tuple(_parse(name, hints[name]) for name in code.co_varnames[: code.co_argcount])
+        self.result = None if hints["return"] is type(None) else _parse("result", hints["return"])
+        if self.result and (self.result.dimensions or self.result.members):
+            raise TypeError(f"The kernel {self._name} must return a number or None. Is it a subkernel?")
+        self._pack = struct.Struct("".join(parameter.slots() for parameter in self.parameters)).pack
+
+    def describe(self) -> str:
+        return " ".join(part.describe() for part in (*self.parameters, self.result) if part)
+
+    def pack(self, arguments: Sequence[Any]) -> bytes:
+        """Return the block. It holds the arrays' addresses, so `arguments` must outlive it."""
+        slots: list[Any] = []
+        try:
+            _fill(slots, self.parameters, arguments)
+            return self._pack(*slots)
+        except (TypeError, ValueError, OverflowError, struct.error) as error:
+            raise TypeError(f"Wrong arguments for the kernel {self._name}: {error}") from None
+
+
+def _fill(slots: list[Any], parameters: Sequence[Parameter], values: Sequence[Any]) -> None:
+    for (name, dtype, dimensions, tuple_type, members), value in zip(parameters, values, strict=True):
+        if dimensions:
+            if not (
+                isinstance(value, np.ndarray)
+                and value.dtype == dtype
+                and value.ndim == dimensions
+                and value.flags.c_contiguous
+            ):
+                raise TypeError(f"{name} must be contiguous, {dimensions}-D and {dtype}: {value!r:.200}")
+            slots.append(id(value) + _HEADER)
+        elif not members:
+            slots.append(value)
+        elif isinstance(value, tuple_type):
+            _fill(slots, members, value)
+        else:
+            raise TypeError(f"{name} must be a {tuple_type.__name__}")
+
+
+def _parse(name: str, hint: Any) -> Parameter:
+    dimensions = 1
+    if get_origin(hint) is Annotated:
+        hint, dimensions = get_args(hint)
+    if hasattr(hint, "_fields"):
+        hints = get_type_hints(hint, include_extras=True)
+        return Parameter(name, None, 0, hint, tuple(_parse(field, hints[field]) for field in hint._fields))
+    if not get_args(hint):
+        dimensions = 0
+    while get_args(hint):  # The scalar type is the innermost of ndarray[shape, dtype[scalar]].
+        hint = get_args(hint)[-1]
+    scalar = _SCALARS.get(hint, hint)
+    if not (isinstance(scalar, type) and issubclass(scalar, np.generic)):
+        raise TypeError(f"A kernel cannot take {name}: {hint}.")
+    return Parameter(name, np.dtype(scalar), dimensions)
