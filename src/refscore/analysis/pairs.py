@@ -34,7 +34,7 @@ class Pairs:
             groups = np.zeros(len(scores), np.int64)
         self._order = np.lexsort((scores, ratings, groups))
         self._ranks = dense_ranks(scores)[self._order]
-        self._ratings = ratings[self._order]
+        self._ratings = ratings[self._order].astype(np.float64)
         self._offsets = np.concatenate([[0], np.bincount(groups).cumsum()])
 
     def count(self, weights: Floats, threshold: float = 0.0) -> PairCounts:
@@ -42,7 +42,8 @@ class Pairs:
         counts = np.zeros((len(PairCounts._fields), len(self._offsets) - 1))
         tree = np.zeros(self._ranks.max() + 2)
         least_gap = threshold * (1 - _ROUNDING)
-        _count(self._ranks, self._ratings, weights[self._order], self._offsets, least_gap, tree, counts)
+        ordered = weights[self._order].astype(np.float64, copy=False)
+        _count(self._ranks, self._ratings, ordered, self._offsets, least_gap, tree, counts)
         return PairCounts(*counts)
 
 

@@ -12,6 +12,7 @@ import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba.core import cgutils, registry, types
+from numba.core.types.containers import BaseTuple
 from numba.extending import intrinsic
 
 from refscore.native.objects import Compiled
@@ -83,7 +84,7 @@ def _dispatcher(kernel: Subkernel, checks_bounds: bool) -> Any:
 
 def _numba_type(parameter: Parameter) -> Any:
     if parameter.members:
-        return types.BaseTuple.from_types(list(map(_numba_type, parameter.members)), parameter.tuple_type)
+        return BaseTuple.from_types(list(map(_numba_type, parameter.members)), parameter.tuple_type)
     scalar = numba.from_dtype(parameter.dtype)
     return types.Array(scalar, parameter.dimensions, "C") if parameter.dimensions else scalar
 
@@ -109,7 +110,7 @@ def _define_entry(module: Any, name: str, overload: Any, signature: Signature) -
 
 def _read(context: Any, builder: Any, kind: Any, slots: Iterator[Any]) -> Any:
     """Emit the code that reads one argument from the block."""
-    if isinstance(kind, types.BaseTuple):
+    if isinstance(kind, BaseTuple):
         return context.make_tuple(builder, kind, [_read(context, builder, member, slots) for member in kind])
     if not isinstance(kind, types.Array):
         place = builder.bitcast(next(slots), context.get_data_type(kind).as_pointer())
