@@ -59,9 +59,9 @@ assert not {"torch", "evaluate", "spacy", "stanza", "pycocoevalcap"} & set(sys.m
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_internals_of_pycocoevalcap_are_plainly_missing():
-    with pytest.raises(ModuleNotFoundError, match="cider_scorer"):
-        importlib.import_module("refscore.coco.cider.cider_scorer")
+def test_a_module_that_is_not_covered_is_plainly_missing():
+    with pytest.raises(ModuleNotFoundError, match="wmd"):
+        importlib.import_module("refscore.coco.wmd")
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
@@ -154,7 +154,7 @@ def test_scorers_can_be_sent_to_another_process(kind):
         (GTS, {**RES, 9: "a"}, r"res\[9\] must be a list"),
         ({**GTS, 2: "two cats"}, RES, r"gts\[2\] must be a list"),
         ({**GTS, 2: []}, RES, r"gts\[2\] has no references"),
-        ({**GTS, 2: ["a", None]}, RES, r"gts\[2\]\[1\] must be a string"),
+        ({**GTS, 2: ["a", 3]}, RES, r"gts\[2\]\[1\] must be a string"),
         (GTS, {**RES, 2: [{"caption": "a"}]}, r"res\[2\]\[0\] must be a string, not dict"),
     ],
 )

@@ -1,4 +1,4 @@
-"""One script prints the same with pycocoevalcap as with its imports changed and no Java."""
+"""One script prints the same with pycocoevalcap as under the runner with no Java."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import require_java, samples
 
-SCRIPT = Path(__file__).with_name("caption_script.py").read_text(encoding="utf-8")
+SCRIPT = Path(__file__).with_name("caption_script.py")
 
 # pycocoevalcap's SPICE would download CoreNLP, so it is replaced. Its METEOR is slow to start, so is shared.
 OFFICIAL_SETUP = """
@@ -81,9 +81,9 @@ def write_inputs(folder):
     return len(rows)
 
 
-def run(script, folder, **environment):
+def run(arguments, folder, **environment):
     done = subprocess.run(
-        [sys.executable, "-c", script],
+        [sys.executable, *arguments],
         cwd=folder,
         env={**os.environ, "PYTHONUTF8": "1", **environment},
         capture_output=True,
@@ -94,21 +94,53 @@ def run(script, folder, **environment):
     return [line for line in done.stdout.split("\n") if "SPICE" not in line and "(t=" not in line]
 
 
-def test_only_the_imports_change(tmp_path):
+def test_an_unchanged_script_prints_the_same(tmp_path):
     require_java()
     pytest.importorskip("pycocotools")
     images = write_inputs(tmp_path)
 
-    expected = run(OFFICIAL_SETUP + SCRIPT, tmp_path)
-    printed = run(
-        SCRIPT.replace("pycocoevalcap", "refscore.coco"),
-        tmp_path,
-        PATH=str(tmp_path),
-        # SPICE finds no models and may not fetch them, which must not cost the other scores.
-        STANZA_RESOURCES_DIR=str(tmp_path),
-        HF_HUB_OFFLINE="1",
-        REFSCORE_COCO_SPICE="",
-    )
+    expected = run(["-c", OFFICIAL_SETUP + SCRIPT.read_text(encoding="utf-8")], tmp_path)
+    printed = run(["-m", "refscore.coco", SCRIPT], tmp_path, PATH=str(tmp_path), REFSCORE_COCO_SPICE="")
 
     assert printed == expected
     assert sum(line.startswith("image ") for line in printed) == 7 * images
+
+
+HARNESS = """
+import multiprocessing, sys
+sys.path.insert(0, "vendored")
+import beside
+import pycocoevalcap.cider.cider
+from pycocoevalcap.meteor import Meteor, meteor
+from pycocoevalcap.rouge import Rouge
+from pycocoevalcap.cider.cider_scorer import CiderScorer
+from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
+from pyciderevalcap.ciderD.ciderD import CiderD
+
+def home(_):
+    PTBTokenizer(verbose=False)
+    classes = Meteor, meteor.Meteor, pycocoevalcap.cider.cider.Cider
+    return {each.__module__.split(".")[0] for each in classes}
+
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(sys.argv[1:], home(0), pool.map(home, [0]))
+"""
+
+
+def test_the_runner_serves_the_forks_imports_in_spawned_workers_too(tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code" / "beside.py").touch()
+    (tmp_path / "code" / "harness.py").write_text(HARNESS)
+    printed = run(["-m", "refscore.coco", "code/harness.py", "-m", "x"], tmp_path)
+    assert printed[0] == "['-m', 'x'] {'refscore'} [{'refscore'}]"
+
+
+def test_install_replaces_the_real_package_after_it_was_imported(tmp_path):
+    (tmp_path / "late.py").write_text(
+        "import pycocoevalcap.rouge.rouge, refscore.coco\n"
+        "refscore.coco.install(); refscore.coco.install()\n"
+        "from pycocoevalcap.rouge.rouge import Rouge\n"
+        "print(Rouge is refscore.coco.Rouge)"
+    )
+    assert run(["late.py"], tmp_path)[0] == run(["-m", "refscore.coco", "-m", "late"], tmp_path)[0] == "True"

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from refscore.errors import InputError, InputTypeError, warn
-from refscore.integrations.coco.rows import rows_of, some_ids
-from refscore.integrations.coco.scorers import SPICE_VARIABLE, Bleu, Cider, Meteor, Rouge, Spice
-from refscore.integrations.coco.tokenizer import Annotations, PTBTokenizer
+from refscore.integrations.coco.cider import Cider
+from refscore.integrations.coco.rows import CaptionScorer, rows_of, some_ids
+from refscore.integrations.coco.scorers import SPICE_VARIABLE, Bleu, Meteor, Rouge, Spice
+from refscore.integrations.coco.tokenizer import Annotations, captions_by_image, tokenized
 from refscore.text.batch import Batch
-from refscore.text.inspection.sample import Sample
-from refscore.text.inspection.scripts import scripts
+from refscore.text.inspection.rows import inspect
 from refscore.text.ptb.tokenizer import PtbTokenizer
 
 
-class COCOEvalCap:
+class COCOEvalCap(CaptionScorer):
     """Scores the results in `cocoRes` against the annotations in `coco`, both pycocotools `COCO` objects.
 
     `spice` is a `Spice` with the options to use, or False to leave SPICE out.
@@ -44,10 +44,9 @@ class COCOEvalCap:
         images = list(dict.fromkeys(self.params["image_id"]))
         gts, res = _annotations(self.coco, images, "references"), _annotations(self.cocoRes, images, "result")
         print("tokenization...")
-        tokenizer = PTBTokenizer()
-        rows = rows_of(tokenizer.tokenize(gts), tokenizer.tokenize(res))
-        for notice, count in scripts(Sample(rows), PtbTokenizer(), True).items():
-            warn(*notice.worded(count), " (COCOEvalCap has no options; refscore's own scorers do.)")
+        raw = captions_by_image(gts), captions_by_image(res)
+        rows = rows_of(*map(tokenized, raw))
+        self._warn(inspect(rows_of(*raw), PtbTokenizer(), is_chosen=False), images)
 
         print("setting up scorers...")
         spice = Spice() if self._spice is True else self._spice

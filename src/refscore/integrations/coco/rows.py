@@ -1,18 +1,69 @@
-"""From pycocoevalcap's dictionaries, keyed by image, to checked rows."""
+"""From pycocoevalcap's dictionaries, keyed by image, to checked and inspected rows."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from refscore.errors import InputError, InputTypeError
+import numpy as np
+
+from refscore.compiled import Floats
+from refscore.errors import InputError, InputTypeError, RefscoreWarning
+from refscore.integrations.first_warnings import FirstWarnings
+from refscore.locks import cached_property
+from refscore.messages import Option
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
+from refscore.text.inspection.rows import inspect
+from refscore.text.inspection.sample import Notices
+from refscore.text.plain import WhiteSpaceTokenizer
 
 #: Each image's captions, by its id.
 Captions = Mapping[Any, Sequence[str]]
+#: pycocoevalcap counts n-grams up to this length, whatever its n.
+COUNTED_ORDERS = 4
+
+
+class _AtSpaces(WhiteSpaceTokenizer):
+    """These scorers' users never said that their text is split into words, as `tokenizer="none"` does."""
+
+    name = "white-space"
+    splits_unspaced_text = False
+
+
+class CaptionScorer:
+    """What the classes share: the modules' warnings, once for each instance, about images and not rows."""
+
+    @cached_property
+    def _warnings(self) -> FirstWarnings:
+        return FirstWarnings()
+
+    def _rows(self, gts: Captions, res: Captions) -> Batch:
+        rows = rows_of(gts, res)
+        self._warn(inspect(rows, _AtSpaces(), is_chosen=False), list(gts))
+        return rows
+
+    def _warn(self, notices: Notices, images: Sequence[Any]) -> None:
+        for notice, count in notices.items():
+            warning = RefscoreWarning.of(notice, count)
+            if any(isinstance(part, Option) for part in warning.parts):
+                warning.parts += (
+                    " These are options of refscore's own scorers, such as refscore.CiderDScorer.",
+                )
+            warning.move(lambda place: f"image {images[place.row or 0]!r}")
+            self._warnings.issue(warning)
+
+
+def with_mean(scores: Floats) -> tuple[np.float64, Floats]:
+    """Return the corpus score and the images' scores, as `compute_score` does."""
+    return scores.mean(), scores
 
 
 def rows_of(gts: Captions, res: Captions) -> Batch:
-    """Return one row per image, in the order of `gts`. Errors name the image."""
+    """Return one row per image, in the order of `gts`, for the caller to inspect. Errors name the image."""
+    return replace(_checked_rows(gts, res), is_inspected=True)
+
+
+def _checked_rows(gts: Captions, res: Captions) -> Batch:
     _check_images(gts, res)
     groups, candidates = list(gts.values()), [res[image] for image in gts]
     if set(map(type, groups + candidates)) == {list} and set(map(len, candidates)) == {1}:

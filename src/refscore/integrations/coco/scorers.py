@@ -1,18 +1,17 @@
-"""pycocoevalcap's five scorers. Like the originals, they take text that has been tokenised already."""
+"""pycocoevalcap's BLEU, METEOR, ROUGE-L and SPICE. Like the originals, they take tokenised text."""
 
 import math
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from refscore.compiled import Floats
-from refscore.errors import InputError, warn
-from refscore.integrations.coco.rows import Captions, rows_of
-from refscore.scorers.base import Scorer
+from refscore.errors import InputError
+from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions, CaptionScorer, with_mean
 from refscore.scorers.bleu.scorer import BleuScorer
-from refscore.scorers.cider_d.scorer import CiderDScorer
 from refscore.scorers.meteor.scorer import MeteorScorer
 from refscore.scorers.result import Result
 from refscore.scorers.rouge.scorer import RougeScorer
@@ -25,13 +24,11 @@ from refscore.text.tokens import Tokens
 #: Chooses SPICE's parser for a script that cannot be edited: "spacy", "spacy:MODEL", "stanza" or "off".
 SPICE_VARIABLE = "REFSCORE_COCO_SPICE"
 
-# pycocoevalcap counts n-grams up to this length, whatever its n.
-_COUNTED_ORDERS = 4
 _METEOR_SEPARATOR = "|||"
 _SPICE_CATEGORIES = ("All", "Relation", "Cardinality", "Attribute", "Size", "Color", "Object")
 
 
-class Bleu:
+class Bleu(CaptionScorer):
     """BLEU-1 to BLEU-n."""
 
     def __init__(self, n: int = 4) -> None:
@@ -44,13 +41,15 @@ class Bleu:
 
         `verbose=1` prints the corpus's counts, and 2 each image's too.
         """
-        return self._score(rows_of(gts, res), verbose)
+        return self._score(self._rows(gts, res), verbose)
 
     def method(self) -> str:
         return "Bleu"
 
     def _score(self, rows: Batch, verbose: int = 1) -> tuple[list[float], list[list[float]]]:
-        result = _result(self._scorer, rows)
+        return self._report(self._warnings.score(self._scorer, rows), rows, verbose)
+
+    def _report(self, result: Result, rows: Batch, verbose: int) -> tuple[list[float], list[list[float]]]:
         if verbose > 1:
             _print_bleu_counts_by_image(rows)
         if verbose > 0:
@@ -61,7 +60,7 @@ class Bleu:
         return [result.values[key] for key in keys], [result.segment_scores(key) for key in keys]
 
 
-class Meteor:
+class Meteor(CaptionScorer):
     """Meteor 1.5 for English, with its normaliser. `resources` is a folder that holds Meteor's files."""
 
     def __init__(self, *, resources: str | os.PathLike[str] | None = None) -> None:
@@ -69,7 +68,7 @@ class Meteor:
 
     def compute_score(self, gts: Captions, res: Captions) -> tuple[float, list[float]]:
         """Return the corpus score, which pools counts and is not the mean, and the score of each image."""
-        return self._score(rows_of(gts, res))
+        return self._score(self._rows(gts, res))
 
     def method(self) -> str:
         return "METEOR"
@@ -77,15 +76,14 @@ class Meteor:
     def _score(self, rows: Batch) -> tuple[float, list[float]]:
         if _METEOR_SEPARATOR in " ".join(rows.distinct.texts):
             # pycocoevalcap deletes the jar's field separator from predictions, but not from references.
-            rows = Batch.check(
-                [text.replace(_METEOR_SEPARATOR, "") for text in rows.predictions],
-                [" ||| ".join(group).split(_METEOR_SEPARATOR) for group in rows.reference_groups()],
-            )
-        result = _result(self._scorer, rows)
+            predictions = [text.replace(_METEOR_SEPARATOR, "") for text in rows.predictions]
+            groups = [" ||| ".join(group).split(_METEOR_SEPARATOR) for group in rows.reference_groups()]
+            rows = replace(Batch.check(predictions, groups), is_inspected=True)
+        result = self._warnings.score(self._scorer, rows)
         return result.score, result.scores
 
 
-class Rouge:
+class Rouge(CaptionScorer):
     """ROUGE-L. The attribute `beta` weighs recall against precision."""
 
     def __init__(self) -> None:
@@ -93,7 +91,7 @@ class Rouge:
 
     def compute_score(self, gts: Captions, res: Captions) -> tuple[np.float64, Floats]:
         """Return the mean score, and the score of each image."""
-        return self._score(rows_of(gts, res))
+        return self._score(self._rows(gts, res))
 
     def calc_score(self, candidate: Sequence[str], refs: Sequence[str]) -> float:
         """Return the score of one image. `candidate` is a list of one caption."""
@@ -105,44 +103,10 @@ class Rouge:
     def _score(self, rows: Batch) -> tuple[np.float64, Floats]:
         scorer = RougeScorer("coco", tokenizer="none", beta=self.beta)
         scorer.tokenizer = _AtEachSpace()
-        return _with_mean(np.array(_result(scorer, rows).scores))
+        return with_mean(np.array(self._warnings.score(scorer, rows).scores))
 
 
-class Cider:
-    """CIDEr-D, with document frequencies from the references being scored.
-
-    pycocoevalcap ignores `test` and `refs`, and so does this.
-    """
-
-    def __init__(self, test: object = None, refs: object = None, n: int = 4, sigma: float = 6.0) -> None:
-        self._n = n
-        self._scorer = CiderDScorer("coco", tokenizer="none", n=min(n, _COUNTED_ORDERS), sigma=sigma)
-
-    def compute_score(self, gts: Captions, res: Captions) -> tuple[np.float64, Floats]:
-        """Return the mean score, and the score of each image."""
-        return self._score(rows_of(gts, res))
-
-    def method(self) -> str:
-        return "CIDEr"
-
-    def _score(self, rows: Batch) -> tuple[np.float64, Floats]:
-        if len(rows) == 1:
-            warn(
-                "CIDEr is always 0 for a single image, as in pycocoevalcap: it weighs an n-gram by how few"
-                " images have it. Score all images in one call, or use refscore.CiderDScorer(idf=corpus)."
-            )
-            return _with_mean(np.zeros(1))
-        scores = np.array(_result(self._scorer, rows).scores)
-        if self._n > _COUNTED_ORDERS:
-            warn(
-                f"As in pycocoevalcap, n={self._n} counts no n-grams longer than {_COUNTED_ORDERS} and only"
-                f" lowers the score. refscore.CiderDScorer(n={self._n}) counts them."
-            )
-            scores *= _COUNTED_ORDERS / self._n
-        return _with_mean(scores)
-
-
-class Spice:
+class Spice(CaptionScorer):
     """SPICE. The options are those of `refscore.SpiceScorer`, such as `parser="spacy"`.
 
     If they name no parser or model, the environment variable REFSCORE_COCO_SPICE may.
@@ -156,7 +120,7 @@ class Spice:
         self, gts: Captions, res: Captions
     ) -> tuple[np.float64, list[dict[str, dict[str, float]]]]:
         """Return the mean F, and each image's figures by category, in the order of the sorted ids."""
-        mean, images = self._score(rows_of(gts, res))
+        mean, images = self._score(self._rows(gts, res))
         by_id = dict(zip(gts, images, strict=True))
         return mean, [by_id[image] for image in sorted(gts)]
 
@@ -166,7 +130,7 @@ class Spice:
     def _score(self, rows: Batch) -> tuple[np.float64, list[dict[str, dict[str, float]]]]:
         if self._scorer is None:
             raise RuntimeError(f"SPICE is switched off by {SPICE_VARIABLE}=off.")
-        result = _result(self._scorer, rows)
+        result = self._warnings.score(self._scorer, rows)
         columns = {name: column.tolist() for name, column in result.statistics.columns.items()}
         images = [
             {category: _spice_figures(columns, category.lower(), row) for category in _SPICE_CATEGORIES}
@@ -191,14 +155,6 @@ class _AtEachSpace(Tokenizer):
         return tokens.replace(uneven, [self.split(texts[text]) for text in uneven]) if uneven else tokens
 
 
-def _result(scorer: Scorer[Any], rows: Batch) -> Result:
-    return scorer.result(scorer.measure(rows))
-
-
-def _with_mean(scores: Floats) -> tuple[np.float64, Floats]:
-    return scores.mean(), scores
-
-
 def _bleu_counts(sums: Mapping[str, Any], orders: int) -> dict[str, Any]:
     return {
         "testlen": int(sums["length"]),
@@ -211,7 +167,7 @@ def _bleu_counts(sums: Mapping[str, Any], orders: int) -> dict[str, Any]:
 def _print_bleu_counts_by_image(rows: Batch) -> None:
     columns = BleuScorer("coco", tokenizer="none").measure(rows).columns
     for row, references in enumerate(rows.reference_groups()):
-        counts = _bleu_counts({name: column[row] for name, column in columns.items()}, _COUNTED_ORDERS)
+        counts = _bleu_counts({name: column[row] for name, column in columns.items()}, COUNTED_ORDERS)
         closest = counts.pop("reflen")
         print({"reflen": [len(text.split()) for text in references], **counts}, closest)
 

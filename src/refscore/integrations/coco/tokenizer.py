@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 
 from refscore.errors import InputError, InputTypeError
+from refscore.integrations.coco.rows import CaptionScorer
+from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_texts
+from refscore.text.inspection.marks import marks
+from refscore.text.inspection.sample import Sample
+from refscore.text.inspection.shapes import saved_lists
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from refscore.text.ptb.words import NUMBER_LABELS
 from refscore.text.tokens import Tokens
@@ -21,8 +26,11 @@ _PTB = PtbTokenizer()
 _DOUBTFUL_END = re.compile(rf"[a-z]\.?|{'|'.join(NUMBER_LABELS)}")
 
 
-class PTBTokenizer:
+class PTBTokenizer(CaptionScorer):
     """Lower-cases captions, splits them as the Penn Treebank does, and drops most punctuation."""
+
+    def __init__(self, verbose: bool = True) -> None:
+        """`verbose` silences the jar in some forks. Here nothing is printed anyway."""
 
     def tokenize(self, captions_for_image: Annotations) -> dict[Any, list[str]]:
         """Return each image's captions as tokens joined by spaces. An image with none is left out.
@@ -30,12 +38,27 @@ class PTBTokenizer:
         >>> PTBTokenizer().tokenize({7: [{"caption": "The man's dog runs."}]})
         {7: ["the man 's dog runs"]}
         """
-        if not isinstance(captions_for_image, Mapping):
-            kind = type(captions_for_image).__name__
-            raise InputTypeError(f"captions_for_image must be a dict of image id: [annotations], not {kind}.")
-        groups = {image: _captions_of(image, group) for image, group in captions_for_image.items()}
-        lines = iter(_tokenize_as_one_file(_checked(groups)))
-        return {image: list(islice(lines, len(group))) for image, group in groups.items() if group}
+        groups = captions_by_image(captions_for_image)
+        # Only here are the marks still whole: the scorers will see "<|im_end|>" as five tokens.
+        texts = Batch.check(_checked(groups))
+        if len(texts):
+            sample, images = Sample(texts), [image for image, group in groups.items() for _ in group]
+            self._warn(marks(sample) | saved_lists(sample), images)
+        return tokenized(groups)
+
+
+def captions_by_image(annotations: Annotations) -> dict[Any, list[Any]]:
+    """Return the texts of each image's annotations."""
+    if not isinstance(annotations, Mapping):
+        kind = type(annotations).__name__
+        raise InputTypeError(f"captions_for_image must be a dict of image id: [annotations], not {kind}.")
+    return {image: _captions_of(image, group) for image, group in annotations.items()}
+
+
+def tokenized(groups: Mapping[Any, list[Any]]) -> dict[Any, list[str]]:
+    """Return the captions as tokens joined by spaces. An image with none is left out."""
+    lines = iter(_tokenize_as_one_file(_checked(groups)))
+    return {image: list(islice(lines, len(group))) for image, group in groups.items() if group}
 
 
 def _captions_of(image: Any, annotations: object) -> list[Any]:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from refscore.catalog import make_scorers
 from refscore.errors import InputError, RefscoreWarning
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size
+from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
 from refscore.integrations.training.prompts import PromptSet
-from refscore.integrations.training.scoring import FirstWarnings, scores_to_log
+from refscore.integrations.training.scoring import scores_to_log
 from refscore.messages import Option
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner

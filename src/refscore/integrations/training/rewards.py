@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import make_scorers
 from refscore.errors import InputError, unknown_name
+from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.conversations import texts_of
-from refscore.integrations.training.scoring import FirstWarnings
 from refscore.scorers.base import Scorer
 from refscore.text.batch import Batch
 

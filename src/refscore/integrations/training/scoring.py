@@ -1,35 +1,14 @@
-"""Scoring during training: plain floats for the loggers, and each warning once in a run."""
+"""Scoring during training: plain floats for the loggers."""
 
 import math
 from dataclasses import replace
 from typing import Any
 
-from refscore.errors import RefscoreWarning, issue
+from refscore.integrations.first_warnings import FirstWarnings
 from refscore.scorers.base import Scorer
 from refscore.scorers.driver import Scorers
-from refscore.scorers.result import Result
 from refscore.text.batch import Batch
 from refscore.text.sentences import split_sentences
-
-
-class FirstWarnings:
-    """A warning's count differs from step to step, so Python's own filter would let each one through."""
-
-    def __init__(self) -> None:
-        self._given: set[tuple[object, ...]] = set()
-
-    def issue(self, warning: RefscoreWarning) -> None:
-        """Issue the warning, unless one like it has been."""
-        if (sort := (warning.kind, warning.column)) not in self._given:
-            self._given.add(sort)
-            issue(warning)
-
-    def score(self, scorer: Scorer[Any], batch: Batch) -> Result:
-        """Score a batch, and issue those of its warnings that are new."""
-        result = Result(scorer, scorer.measure(batch))
-        for warning in result.warnings:
-            self.issue(warning)
-        return result
 
 
 def scores_to_log(scorers: Scorers, batch: Batch, details: bool, warnings: FirstWarnings) -> dict[str, float]:

@@ -1,0 +1,94 @@
+"""The classes that harnesses and self-critical training import, and the warnings that all of them give."""
+
+import math
+import pickle
+from types import SimpleNamespace
+
+import pytest
+from pycocoevalcap.bleu import bleu_scorer
+from pycocoevalcap.cider import cider_scorer
+from refscore.coco.bleu.bleu_scorer import BleuScorer
+
+import refscore
+from refscore import coco
+from refscore.integrations.coco.cider import PlainCider
+from tests.support import as_coco, close
+from tests.tiny_models import sentences
+
+CAPTIONS = sentences(30, seed=1)
+GROUPS = [sentences(3, seed) for seed in range(10, 40)]
+
+
+def filled(scorer, rows=30):
+    for row in zip(CAPTIONS[:rows], GROUPS, strict=False):
+        scorer += row
+    return scorer
+
+
+def test_cider_scorer_equals_the_original():
+    ours, official = filled(coco.CiderScorer(sigma=3.0)), filled(cider_scorer.CiderScorer(sigma=3.0))
+    ours += filled(coco.CiderScorer(), 2)
+    official += filled(cider_scorer.CiderScorer(), 2)
+    ours.compute_doc_freq()
+    assert ours.compute_score()[1] == close(official.compute_score()[1])
+    assert ours.document_frequency == {ngram: n for ngram, n in official.document_frequency.items() if n}
+
+
+@pytest.mark.parametrize("rows", [1, 30])
+@pytest.mark.parametrize("option", [None, "closest", "shortest", "average"])
+def test_bleu_scorer_equals_the_original(option, rows):
+    scores, by_image = filled(BleuScorer(), rows).compute_score(option)
+    expected, expected_by_image = filled(bleu_scorer.BleuScorer(), rows).compute_score(option)
+    assert (scores, by_image[1]) == (close(expected), close(expected_by_image[1]))
+
+
+def test_self_critical_samples_get_the_scores_of_the_converted_table(tmp_path, monkeypatch):
+    official = filled(cider_scorer.CiderScorer())
+    expected = official.compute_score()[1]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "train.p").write_bytes(pickle.dumps(official.document_frequency))
+    with pytest.raises(ValueError, match=r"data.train\.idf.*no pickle.*from_counts"):
+        coco.CiderD(df="train")
+
+    counts = {ngram: count for ngram, count in official.document_frequency.items() if count}
+    refscore.IdfTable.from_counts(counts, round(math.exp(official.ref_len))).save("data/train.idf")
+    images = [7, 7, 3]
+    samples = [{"image_id": image, "caption": [CAPTIONS[image]]} for image in images]
+    for df in ("train", "data/train.p", tmp_path / "data" / "train.idf"):
+        assert coco.CiderD(df=df).compute_score(dict(enumerate(GROUPS)), samples)[1] == close(
+            expected[images]
+        )
+    assert coco.CiderD(df="train").compute_score({3: GROUPS[3]}, samples[2:])[0] == close(expected[3])
+
+
+def test_plain_cider_does_not_penalise_length():
+    gts = {1: ["a dog"], 2: ["the cat"]}
+    res = [{"image_id": 1, "caption": ["dog " * 30]}, {"image_id": 2, "caption": ["the cat"]}]
+    assert PlainCider(n=1).compute_score(gts, res)[1] == close([10 / math.sqrt(2), 10])
+
+
+@pytest.mark.parametrize("scorer", [coco.Bleu, coco.Rouge, coco.Cider])
+@pytest.mark.parametrize(
+    ("caption", "reference", "message"),
+    [
+        ("今天早上下了大雨", "今天早上下了小雨", "looks Chinese.*image 1.*refscore's own scorers"),
+        ("a dog runs </s>", "a dog sits", r"Special tokens.*1 row\(s\), first image 1"),
+    ],
+)
+def test_scorers_give_the_modules_warnings_once(scorer, caption, reference, message):
+    captions, instance = as_coco(["a red cat sits", caption], [["a red cat runs"], [reference]]), scorer()
+    with pytest.warns(refscore.RefscoreWarning, match=message) as caught:
+        [instance.compute_score(*captions) for _ in range(2)]
+    assert len(caught) == 1
+
+
+def test_marks_are_found_before_the_tokenizer_takes_them_apart():
+    results = {4: [{"caption": "A cat."}], 9: [{"caption": "A dog runs.<|im_end|>"}]}
+    with pytest.warns(refscore.RefscoreWarning, match="Special tokens.*image 9"):
+        coco.PTBTokenizer().tokenize(results)
+    references = {4: [{"caption": "A cat sits."}], 9: [{"caption": "A dog is running."}]}
+    sides = (SimpleNamespace(imgToAnns=each, getImgIds=lambda: [4, 9]) for each in (references, results))
+    with pytest.warns(refscore.RefscoreWarning, match="Special tokens.*image 9") as caught:
+        coco.COCOEvalCap(*sides, spice=False).evaluate()
+    assert len(caught) == 1
