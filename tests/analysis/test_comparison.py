@@ -16,25 +16,9 @@ import refscore
 from refscore import BleuScorer, RefscoreWarning, compare
 from refscore.analysis import resampling
 from refscore.analysis.resampling import bootstrap_weights, weighted_sums
-from refscore.catalog import make_scorers
+from tests.analysis.support import corpus
 from tests.strategies import corpora, sentences
 from tests.support import systems
-
-WORDS = ["a", "dog", "cat", "runs", "sits", "on", "the", "red", "mat", "under", "tree"]
-
-
-def corpus(rows=24, names="abc"):
-    """Return systems that garble the first reference more and more, and the references."""
-    generator = np.random.default_rng(0)
-    references = [[" ".join(generator.choice(WORDS, 8)) for _ in range(1 + row % 2)] for row in range(rows)]
-
-    def garble(text, share):
-        return " ".join(generator.choice(WORDS) if generator.random() < share else w for w in text.split())
-
-    outputs = {
-        name: [garble(group[0], 0.2 + at / 20) for group in references] for at, name in enumerate(names)
-    }
-    return outputs, references
 
 
 @pytest.fixture(scope="module")
@@ -90,20 +74,6 @@ def test_one_test_in_twenty_is_significant_between_equal_systems(test):
     assert 0.425 < np.mean(np.array(p_values) <= 0.5) < 0.575
 
 
-@pytest.fixture(params=["bleu", "rouge", "meteor", "cider_d", "spice", "comet"])
-def scorer(request, tmp_path):
-    options = {}
-    if request.param == "spice":
-        pytest.importorskip("en_core_web_sm")
-        options = {"parser": "spacy"}
-    if request.param == "comet":
-        pytest.importorskip("transformers")
-        from tests.tiny_comet import build
-
-        options = {"model": build(tmp_path, "regression")}
-    return make_scorers({request.param: options})[0]
-
-
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 def test_each_metric_gives_its_own_results_and_the_interval_of_rescoring(scorer):
     outputs, references = corpus()
@@ -118,7 +88,7 @@ def test_each_metric_gives_its_own_results_and_the_interval_of_rescoring(scorer)
         assert found.signatures == (alone.signature,)
         assert together.to_dict(details=True).get("spice_tuples") == alone.to_dict(True).get("spice_tuples")
 
-    fixed = scorer.with_options(idf=references) if scorer.name == "cider_d" else scorer
+    fixed = scorer.with_options(idf=references) if scorer.needs_corpus_pass else scorer
     draws = np.random.default_rng(found.seed).integers(24, size=(10, 24))
     rescored = [
         fixed.score(*([column[row] for row in rows] for column in (outputs["b"], references, sources)))

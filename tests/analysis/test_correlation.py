@@ -86,10 +86,15 @@ def test_intervals_are_those_of_correlating_each_resample_of_items():
     for drawn in np.random.default_rng(7).integers(30, size=(20, 30)):
         at = (drawn[:, None] * 5 + np.arange(5)).ravel()
         again.append(correlate(scores[at], human[at], systems=system, items=item, resamples=0))
-    for level in ("segment", "system"):
-        for name, coefficient in getattr(found, level).items():
-            ordered = sorted(getattr(each, level)[name].value for each in again)
-            assert (coefficient.low, coefficient.high) == pytest.approx((ordered[2], ordered[-3]))
+    assert sum(map(len, found.levels.values())) == 17
+    for level, coefficients in found.levels.items():
+        for name, coefficient in coefficients.items():
+            ordered = sorted(each.levels[level][name].value for each in again)
+            # Its resamples take the normal limit of the permutation test.
+            tolerance = 0.01 if name == "soft_pairwise_accuracy" else 1e-9
+            assert (coefficient.low, coefficient.high) == pytest.approx(
+                (ordered[2], ordered[-3]), abs=tolerance
+            )
 
 
 def test_the_interval_of_rows_is_close_to_fishers():

@@ -1,33 +1,26 @@
-"""Comparing systems: a confidence interval for every score, and a paired test against a baseline."""
+"""Comparing systems: a confidence interval for every score, paired tests, and ranks."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, get_args
 
-from refscore.analysis.resampling import (
-    DEFAULT_SEED,
-    bootstrap_weights,
-    check_resampling,
-    coin_flips,
-    percentile_interval,
-    weighted_sums,
-)
-from refscore.analysis.significance import Test, p_value
-from refscore.analysis.systems import check_systems
-from refscore.catalog import make_scorers
-from refscore.compiled import Floats
-from refscore.errors import InputError, unknown_name, warn
+from refscore.analysis.cautions import FEW_ROWS, cautions
+from refscore.analysis.outside import Scores, outside_results, sort_out
+from refscore.analysis.paired import PairedResamples
+from refscore.analysis.resampling import DEFAULT_SEED, check_resampling, describe_intervals
+from refscore.analysis.significance import LEVEL, RANKS_NOTE, Test, clusters
+from refscore.analysis.systems import check_systems, split_systems
+from refscore.compiled import Offsets
+from refscore.errors import InputError, RefscoreWarning, issue, recorded, unknown_name, warn
 from refscore.scorers.base import References
-from refscore.scorers.driver import score_blocks
+from refscore.scorers.display import data_frame, html_table, with_interval
+from refscore.scorers.driver import measure
+from refscore.scorers.groups import Groups, Rows, one_per_row, positions_of, rows_by_label
 from refscore.scorers.result import Result
-from refscore.scorers.statistics import Sums
 from refscore.text.batch import Batch
 
 if TYPE_CHECKING:
     from refscore.catalog import Metrics
-
-# Below this, resampling the rows understates the uncertainty by much.
-_FEW_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -58,6 +51,11 @@ class Comparison:
     #: By system, then by key. The keys of one metric share a result.
     results: Mapping[str, Mapping[str, Result]] = field(repr=False)
     _batches: Mapping[str, Batch] = field(repr=False)
+    _resamples: Mapping[str, PairedResamples] = field(repr=False)
+    #: All that the run issued.
+    warnings: tuple[RefscoreWarning, ...] = field(default=(), repr=False)
+    #: What each row is called, if that was given.
+    ids: list[Any] | None = field(default=None, repr=False)
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -79,9 +77,37 @@ class Comparison:
         """The source texts, if they were given."""
         return next(iter(self._batches.values())).sources
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the numbers and the settings, ready for JSON."""
-        return {
+    def p_value(self, first: str, second: str, key: str | None = None) -> float:
+        """Test any two systems under a key, by default the first. It is not corrected for other tests."""
+        for system in (first, second):
+            if system not in self.estimates:
+                raise InputError(unknown_name("system", system, self.estimates))
+        key = self._key(key)
+        return self._resamples[key].p_value(first, second, key)
+
+    def ranks(self, key: str | None = None, level: float = LEVEL) -> dict[str, int]:
+        """Return the systems best first, each with its rank. It beats every later rank at p below `level`."""
+        chosen = self._key(key)
+        if not 0 < level < 1:
+            raise InputError(f"level must be between 0 and 1, such as 0.05, not {level!r}.")
+        ordered = sorted(
+            self.estimates,
+            key=lambda system: self.estimates[system][chosen].score,
+            reverse=next(iter(self.results.values()))[chosen].scorer.higher_is_better,
+        )
+        return clusters(ordered, lambda first, second: self.p_value(first, second, chosen) < level)
+
+    def subset(self, rows: Rows) -> "Comparison":
+        """Compare on some rows, chosen by position, mask or slice. Nothing is scored again."""
+        return self._parts({None: positions_of(rows, self._rows)})[None]
+
+    def by(self, labels: Iterable[Hashable]) -> Groups["Comparison"]:
+        """Compare within each group of rows, given one label per row. Nothing is scored again."""
+        return self._parts(rows_by_label(labels, self._rows))
+
+    def to_dict(self, details: bool = False) -> dict[str, Any]:
+        """Return the numbers and the settings, ready for JSON. `details` adds ranks, pairs and warnings."""
+        report = {
             "systems": {
                 system: {key: asdict(estimate) for key, estimate in row.items()}
                 for system, row in self.estimates.items()
@@ -93,12 +119,95 @@ class Comparison:
             "seed": self.seed,
             "signatures": list(self.signatures),
         }
+        if not details:
+            return report
+        names = list(self.estimates)
+        return report | {
+            "ranks": {key: self.ranks(key) for key in self.keys},
+            "p_values": {
+                key: {a: {b: self.p_value(a, b, key) for b in names if b != a} for a in names}
+                for key in self.keys
+            },
+            "warnings": list(map(str, self.warnings)),
+        }
+
+    def to_pandas(self) -> Any:
+        """Return a frame with a row for each metric and system, best first."""
+        return data_frame(self._records())
+
+    @property
+    def _rows(self) -> int:
+        return len(next(iter(self._batches.values())))
+
+    def _key(self, key: str | None) -> str:
+        if key is not None and key not in self.keys:
+            raise InputError(unknown_name("key", key, self.keys))
+        return key or self.keys[0]
+
+    def _parts(self, choices: Mapping[Any, Offsets]) -> Groups["Comparison"]:
+        whole = dict.fromkeys(result for row in self.results.values() for result in row.values())
+        split = {
+            each: [Result(each.scorer, part) for part in each.statistics.parts(choices.values())]
+            for each in whole
+        }
+        settings = self.baseline, self.test, self.resamples, self.confidence, self.seed
+        groups: Groups[Comparison] = Groups()
+        for at, (label, batches) in enumerate(
+            zip(choices, split_systems(self._batches, choices.values()), strict=True)
+        ):
+            results = {
+                system: {key: split[row[key]][at] for key in self.keys}
+                for system, row in self.results.items()
+            }
+            ids = self.ids and [self.ids[row] for row in choices[label]]
+            groups[label] = replace(_resampled(results, batches, *settings), ids=ids)
+        if few := [label for label, rows in choices.items() if len(rows) < FEW_ROWS]:
+            which = f"{len(few):,} group(s), first {few[0]!r}, have" if len(choices) > 1 else "This part has"
+            warn(f"{which} under {FEW_ROWS} rows, on which the bootstrap is overconfident.", kind="few-rows")
+        return groups
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "metric": key,
+                "system": system,
+                "rank": rank,
+                **asdict(self.estimates[system][key]),
+                "rows": self._rows,
+            }
+            for key in self.keys
+            for system, rank in self.ranks(key).items()
+        ]
+
+    def _notes(self) -> list[str]:
+        notes = [describe_intervals(self.resamples, self.confidence, self.seed)]
+        if self.baseline is not None:
+            notes += [
+                RANKS_NOTE.format(level=LEVEL),
+                f"The test is {self.test}; the baseline is {self.baseline}.",
+            ]
+        return [*notes, *self.signatures]
+
+    def _repr_html_(self) -> str:
+        ranks = {key: self.ranks(key) for key in self.keys}
+
+        def cell(system: str, key: str) -> str:
+            each = self.estimates[system][key]
+            rank = f", rank {ranks[key][system]}" if self.baseline is not None else ""
+            return with_interval(each.score, each.low, each.high) + rank
+
+        first = next(iter(self.results.values()))
+        titles = [
+            first[key].scorer.title_of(key) + " ↓" * (not first[key].scorer.higher_is_better) for key in ranks
+        ]
+        rows = [[system, *(cell(system, key) for key in ranks)] for system in ranks[self.keys[0]]]
+        return html_table(["System", *titles], rows, self.warnings, self._notes())
 
 
 def compare(
     systems: Mapping[str, Iterable[str]],
     references: References | None,
-    metrics: "Metrics",
+    metrics: "Metrics | None" = None,
     *,
     sources: Iterable[str] | None = None,
     baseline: str | None = None,
@@ -106,86 +215,88 @@ def compare(
     resamples: int = 1000,
     confidence: float = 0.95,
     seed: int = DEFAULT_SEED,
+    ids: Iterable[Any] | None = None,
+    scores: Mapping[str, Scores] | None = None,
+    lower_is_better: Iterable[str] = (),
 ) -> Comparison:
     """Score each system once, then resample its statistics for intervals and p-values.
 
     `systems` maps a name to that system's predictions. `metrics` holds names, scorers or loaded modules,
     or maps names to options. The baseline is the first system, unless another is named.
+    `scores` adds your own by name: each system's column, or a function of (predictions, references) that
+    returns one number per row. `lower_is_better` names those of them that count errors.
 
     >>> references = [f"the answer to it is {n}" for n in range(30)]
     >>> guesses = ["the answer to it is 7"] * 30
     >>> found = compare({"guess": guesses, "exact": references}, references, "bleu", resamples=999)
     >>> found.estimates["exact"]["bleu"]
     Estimate(score=1.0, low=1.0, high=1.0, p_value=0.001)
+    >>> found.ranks()
+    {'exact': 1, 'guess': 2}
     """
     if test not in get_args(Test):
         raise InputError(unknown_name("test", test, get_args(Test)))
     check_resampling(resamples, confidence, seed, least_resamples=2)
-    scorers = make_scorers(metrics)
-    batches = check_systems(systems, references, sources)
-    names = list(batches)
-    if baseline is not None and baseline not in batches:
-        raise InputError(unknown_name("baseline", baseline, names))
-    base = 0 if baseline is None else names.index(baseline)
+    with recorded() as issued:
+        scorers, outside = sort_out(metrics, scores, lower_is_better)
+        batches = check_systems(systems, references, sources)
+        if baseline is not None and baseline not in batches:
+            raise InputError(unknown_name("baseline", baseline, batches))
+        if ids is not None:
+            ids = list(one_per_row(ids, "ids", len(next(iter(batches.values())))))
+        # The user's own come first, so that a bad column is refused before the long work.
+        theirs = {each.title: outside_results(each, given, batches) for each, given in outside.items()}
+        measured = measure(scorers, batches) if scorers else {system: [] for system in batches}
 
-    by_metric = list(zip(*score_blocks(scorers, lambda: [batches]).values(), strict=True))
-    rows = len(batches[names[0]])
-    if rows < _FEW_ROWS:
-        warn(f"With only {rows} row(s), the bootstrap is overconfident. Compare on at least {_FEW_ROWS}.")
+    results = {
+        system: {
+            key: each
+            for scorer, each in zip(scorers, map(Result, scorers, row), strict=True)
+            for key in scorer.table_keys
+        }
+        | {key: each[system] for key, each in theirs.items()}
+        for system, row in measured.items()
+    }
+    found = _resampled(results, batches, baseline, test, int(resamples), float(confidence), int(seed))
+    for warning in found.warnings:
+        issue(warning)
+    earlier = {str(each): each for each in issued}.values()
+    return replace(found, warnings=(*earlier, *found.warnings), ids=ids)
 
-    estimates: dict[str, dict[str, Estimate]] = {name: {} for name in names}
-    results: dict[str, dict[str, Result]] = {name: {} for name in names}
-    for scored in by_metric:
-        found = _estimate(scored, base, test, resamples, confidence, seed)
-        for name, result, row in zip(names, scored, found, strict=True):
-            estimates[name] |= row
-            results[name] |= dict.fromkeys(row, result)
+
+def _resampled(
+    results: Mapping[str, Mapping[str, Result]],
+    batches: Mapping[str, Batch],
+    baseline: str | None,
+    test: Test,
+    resamples: int,
+    confidence: float,
+    seed: int,
+) -> Comparison:
+    base = next(iter(results)) if baseline is None else baseline
+    first = next(iter(results.values()))
+    by_metric = {
+        result: PairedResamples({system: row[key] for system, row in results.items()}, test, resamples, seed)
+        for result, key in {result: key for key, result in first.items()}.items()
+    }
+    paired = {key: by_metric[result] for key, result in first.items()}
+
+    def estimate(system: str, key: str) -> Estimate:
+        chance = None if system == base else paired[key].p_value(system, base, key)
+        return Estimate(
+            results[system][key].values[key], *paired[key].interval(system, key, confidence), chance
+        )
+
     return Comparison(
-        estimates,
-        tuple(scored[0].signature for scored in by_metric),
-        names[base] if len(names) > 1 else None,
+        {system: {key: estimate(system, key) for key in first} for system in results},
+        tuple(result.signature for result in by_metric),
+        base if len(results) > 1 else None,
         test,
-        int(resamples),
-        float(confidence),
-        int(seed),
+        resamples,
+        confidence,
+        seed,
         results,
         batches,
+        paired,
+        cautions(results, batches),
     )
-
-
-def _estimate(
-    results: Sequence[Result], base: int, test: Test, resamples: int, confidence: float, seed: int
-) -> Iterator[dict[str, Estimate]]:
-    """Yield each system's estimates under one metric."""
-    scorer, parts = results[0].scorer, [result.statistics for result in results]
-    weights = bootstrap_weights(len(parts[0]), resamples, seed)
-    resampled = [scorer.formulas(sums) for sums in weighted_sums(parts, weights)]
-    if test == "randomization" and len(results) > 1:
-        pairs = _exchanged_scores(results, base, resamples, seed)
-    else:
-        pairs = [(scores, resampled[base]) for scores in resampled]
-
-    for system, (result, (ours, theirs)) in enumerate(zip(results, pairs, strict=True)):
-        row = {}
-        for key in scorer.keys:
-            observed = result.values[key] - results[base].values[key]
-            chance = None if system == base else p_value(test, observed, ours[key] - theirs[key])
-            low, high = percentile_interval(resampled[system][key], confidence)
-            row[key] = Estimate(result.values[key], low, high, chance)
-        yield row
-
-
-def _exchanged_scores(
-    results: Sequence[Result], base: int, resamples: int, seed: int
-) -> list[tuple[Mapping[str, Floats], Mapping[str, Floats]]]:
-    """Score each system and the baseline after the two exchange a random half of their rows."""
-    parts = [result.statistics for result in results]
-    rows = len(parts[0])
-    # Summed apart, because subtracting from the total could leave a count just below 0.
-    given = weighted_sums(parts, coin_flips(rows, resamples, seed))
-    kept = weighted_sums(parts, (1 - flips for flips in coin_flips(rows, resamples, seed)))
-
-    def score(own: Sums, received: Sums) -> Mapping[str, Floats]:
-        return results[0].scorer.formulas({name: own[name] + received[name] for name in own})
-
-    return [(score(kept[at], given[base]), score(kept[base], given[at])) for at in range(len(parts))]

@@ -54,6 +54,13 @@ def weighted_sums(parts: Sequence[Statistics], blocks: Iterable[Floats]) -> list
     return [{name: np.concatenate(pieces) for name, pieces in found.items()} for found in sums]
 
 
+def weighted_mean(values: Floats, block: Floats) -> Floats:
+    """Return the mean under each row of weights, or NaN where they are all 0."""
+    with np.errstate(invalid="ignore"):
+        means: Floats = np.einsum("ij,j->i", block, values) / block.sum(axis=1)
+    return means
+
+
 def percentile_interval(values: Floats, confidence: float) -> tuple[float, float]:
     """Return the range of the middle `confidence` of the values that are defined, or NaNs if none is."""
     ordered = np.sort(values[~np.isnan(values)])
@@ -61,6 +68,14 @@ def percentile_interval(values: Floats, confidence: float) -> tuple[float, float
         return math.nan, math.nan
     outside = math.floor(round(len(ordered) * (1 - confidence) / 2, 6))
     return float(ordered[outside]), float(ordered[-outside - 1])
+
+
+def describe_intervals(resamples: int, confidence: float, seed: int) -> str:
+    """Return the note that goes under a table of intervals."""
+    return (
+        f"Brackets hold {100 * confidence:g}% confidence intervals, from {resamples:,} resamples"
+        f" with seed {seed}."
+    )
 
 
 def _block_sizes(rows: int, resamples: int) -> Iterator[int]:

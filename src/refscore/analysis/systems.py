@@ -1,9 +1,10 @@
 """Checking the outputs of several systems on one test set."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+from refscore.compiled import Offsets
 from refscore.errors import InputError, InputTypeError, RefscoreError
 from refscore.messages import in_system
 from refscore.scorers.base import References
@@ -40,4 +41,17 @@ def check_systems(
                 " every system needs one prediction per row."
             )
     shared = Batch.check(columns[first], references, sources)
+    if not len(shared):
+        raise InputError("There are no rows to score: predictions is empty (or a used-up generator).")
     return {name: replace(shared, predictions=texts) for name, texts in columns.items()}
+
+
+def split_systems(batches: Mapping[str, Batch], choices: Iterable[Offsets]) -> Iterator[dict[str, Batch]]:
+    """Yield every system's batch of each choice of rows."""
+    first = next(iter(batches.values()))
+    shared = first.reference_groups() if first.references else None, first.sources
+    for choice in choices:
+        rows = choice.tolist()
+        systems = {name: [batch.predictions[row] for row in rows] for name, batch in batches.items()}
+        references, sources = (column and [column[row] for row in rows] for column in shared)
+        yield check_systems(systems, references, sources)  # type: ignore[arg-type]

@@ -1,12 +1,14 @@
 """The one result shape: score, segment scores and signature."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Protocol
 
-from refscore.compiled import Floats
-from refscore.errors import InputError, RefscoreWarning, unknown_name
+from refscore.compiled import Floats, Offsets
+from refscore.errors import InputError, RefscoreWarning, issue, unknown_name
 from refscore.locks import cached_property
 from refscore.messages import Notice
+from refscore.scorers.display import data_frame, html_table
+from refscore.scorers.groups import Groups, Rows, positions_of, rows_by_label
 from refscore.scorers.statistics import Statistics, Sums, join_details
 from refscore.version import __version__
 
@@ -19,9 +21,12 @@ class Formulas(Protocol):
     @property
     def higher_is_better(self) -> bool: ...
     @property
+    def needs_corpus_pass(self) -> bool: ...
+    @property
     def keys(self) -> tuple[str, ...]: ...
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]: ...
     def summary(self, result: "Result") -> dict[str, Any]: ...
+    def extras(self, result: "Result") -> dict[str, Any]: ...
     def title_of(self, key: str) -> str: ...
     def notice_score(self, result: "Result") -> Notice | None: ...
 
@@ -58,7 +63,10 @@ class Result:
         """Everything that can change the number. Report it with the score."""
         least, most = self.statistics.reference_range
         references = str(least) if least == most else f"{least}-{most}"
-        return f"{self.statistics.settings}|nrefs:{references}|refscore:{__version__}"
+        # A part of a corpus keeps CIDEr's document frequencies of the whole.
+        whole = self.statistics.corpus_rows if self.scorer.needs_corpus_pass else None
+        corpus = "" if whole is None else f"|corpus-rows:{whole}"
+        return f"{self.statistics.settings}{corpus}|nrefs:{references}|refscore:{__version__}"
 
     @property
     def warnings(self) -> list[RefscoreWarning]:
@@ -74,15 +82,57 @@ class Result:
         if details:
             report |= {key: value for key, value in self.values.items() if key not in report}
             report |= {f"{key}_scores": self.segment_scores(key) for key in self.scorer.keys}
+            report |= self.scorer.extras(self)
             report |= join_details(self.statistics.details)
             report[f"{self.scorer.name}_signature"] = self.signature
         return report
+
+    def subset(self, rows: Rows) -> "Result":
+        """Return the result of some rows, chosen by position, mask or slice. Nothing is scored again."""
+        return self._parts({None: positions_of(rows, self._row_count())})[None]
+
+    def by(self, labels: Iterable[Hashable]) -> Groups["Result"]:
+        """Return the result of each group of rows, given one label per row. Nothing is scored again."""
+        return self._parts(rows_by_label(labels, self._row_count()))
+
+    def to_pandas(self, details: bool = False) -> Any:
+        """Return a frame with a row for each segment and a column for each score."""
+        columns = {key: self.segment_scores(key) for key in (self.values if details else self.scorer.keys)}
+        return data_frame(columns | join_details(self.statistics.details if details else ()))
+
+    def _parts(self, choices: Mapping[Any, Offsets]) -> Groups["Result"]:
+        parts = (Result(self.scorer, part) for part in self.statistics.parts(choices.values()))
+        groups = Groups(zip(choices, parts, strict=True))
+        issued = set(map(str, self.warnings))
+        for label, part in groups.items():
+            for warning in () if part.statistics.notices else part.warnings:
+                if str(warning) not in issued:
+                    issued.add(str(warning))
+                    where = [f"In the group {label!r}: "] if len(groups) > 1 else []
+                    issue(RefscoreWarning(*where, *warning.parts, kind=warning.kind))
+        return groups
+
+    def _row_count(self) -> int:
+        if len(self.statistics) != self.sums["rows"]:
+            raise InputError("These statistics were summed, so they hold no segment scores.")
+        return len(self.statistics)
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [{"rows": int(self.sums["rows"]), **{key: self.values[key] for key in self.scorer.keys}}]
+
+    def _notes(self) -> list[str]:
+        return [self.signature]
+
+    def _repr_html_(self) -> str:
+        rows = [[self.scorer.title_of(key), self.values[key]] for key in self.scorer.keys]
+        return html_table(
+            ["Metric", f"Score of {self.sums['rows']:,.0f} rows"], rows, self.warnings, self._notes()
+        )
 
     def __repr__(self) -> str:
         return f"Result(score={self.score:.6g}, signature={self.signature!r})"
 
     @cached_property
     def _segment_values(self) -> Mapping[str, Floats]:
-        if len(self.statistics) != self.sums["rows"]:
-            raise InputError("These statistics were summed, so they hold no segment scores.")
+        self._row_count()
         return self.scorer.formulas(self.statistics.columns, segments=True)

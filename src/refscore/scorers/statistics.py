@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.compiled import Floats
+from refscore.compiled import Floats, Offsets
 from refscore.errors import InputError
+from refscore.locks import cached_property
 from refscore.messages import Notice
 
 #: A value for each named statistic. The arrays have one shape: no axis for a corpus, else one item per
@@ -18,6 +20,8 @@ Sums = Mapping[str, Floats]
 #: Builds one list per `details=True` key, with an item for each row. It runs only if those are asked for.
 #: Use `functools.partial` on a module's function, so that it can be sent to another process.
 RowDetails = Callable[[], Mapping[str, list[Any]]]
+#: Starts a warning that a part has from its corpus. Which rows it applies to was not kept.
+OF_THE_WHOLE = "In the whole corpus, of which these rows are a part: "
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Measurement:
 class Statistics:
     """The statistics of some rows under one scorer. They can be pickled, to travel between workers."""
 
-    #: One array per statistic. The one named "rows" counts the rows, for metrics that are a mean.
+    #: One array per statistic. The one named "rows" counts the rows, and "nrefs" their references.
     columns: Mapping[str, Floats]
     #: The scorer's part of the signature.
     settings: str
@@ -47,6 +51,8 @@ class Statistics:
     details: tuple[RowDetails, ...]
     #: Why these rows cannot be joined to others, if they cannot.
     unmergeable: str | None = None
+    #: If the rows were taken from a larger corpus, how many that had.
+    corpus_rows: int | None = None
 
     @classmethod
     def merge(cls, parts: Iterable["Statistics"]) -> "Statistics":
@@ -73,6 +79,7 @@ class Statistics:
             (min(part.reference_range[0] for part in parts), max(part.reference_range[1] for part in parts)),
             dict(notices),
             tuple(details for part in parts for details in part.details),
+            corpus_rows=first.corpus_rows,
         )
 
     def __len__(self) -> int:
@@ -82,6 +89,29 @@ class Statistics:
         """Return each statistic summed over the rows."""
         return {name: np.add.reduce(column) for name, column in self.columns.items()}
 
+    def parts(self, choices: Iterable[Offsets]) -> list["Statistics"]:
+        """Return the statistics of each choice of rows."""
+        details = SharedDetails(self.details)
+        notices = {
+            each if each.parts[0] == OF_THE_WHOLE else Notice(each.kind, OF_THE_WHOLE, *each.worded(n)): n
+            for each, n in self.notices.items()
+        }
+
+        def part(rows: Offsets) -> Statistics:
+            columns = {name: column[rows] for name, column in self.columns.items()}
+            if len(rows) == len(self):
+                return replace(self, columns=columns, details=(partial(details.at, rows),))
+            return replace(
+                self,
+                columns=columns,
+                reference_range=(int(columns["nrefs"].min()), int(columns["nrefs"].max())),
+                notices=notices,
+                details=(partial(details.at, rows),),
+                corpus_rows=self.corpus_rows or len(self),
+            )
+
+        return list(map(part, choices))
+
     def without_details(self) -> "Statistics":
         """Keep the numbers and let go of alignments, tuples and spans."""
         return replace(self, details=())
@@ -90,6 +120,20 @@ class Statistics:
         """Collapse the rows into one, which gives the same corpus score and no segment scores."""
         columns = {name: np.array([total]) for name, total in self.sums().items()}
         return replace(self, columns=columns, details=())
+
+
+class SharedDetails:
+    """The details of some rows, built when the first of their parts asks for its share."""
+
+    def __init__(self, blocks: Iterable[RowDetails]) -> None:
+        self._blocks = tuple(blocks)
+
+    def at(self, rows: Iterable[int]) -> dict[str, list[Any]]:
+        return {key: [column[row] for row in rows] for key, column in self._columns.items()}
+
+    @cached_property
+    def _columns(self) -> dict[str, list[Any]]:
+        return join_details(self._blocks)
 
 
 def join_details(blocks: Iterable[RowDetails]) -> dict[str, list[Any]]:
