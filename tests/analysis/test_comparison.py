@@ -125,6 +125,12 @@ def test_the_seed_alone_decides_the_resamples(monkeypatch):
     assert compare(fewer, references, "bleu", baseline="a").estimates["c"]["bleu"] == found
 
 
+def test_flips_in_blocks_can_be_those_of_sacrebleus_one_draw(monkeypatch):
+    monkeypatch.setattr(resampling, "_BLOCK_WEIGHTS", 100)
+    flips = np.concatenate(list(resampling.coin_flips(7, 100, 1, as_one_draw=True)))
+    assert (flips == np.random.default_rng(1).integers(2, size=(100, 7), dtype=bool)).all()
+
+
 def test_shared_references_are_tokenised_once():
     outputs, references = corpus()
     seen = []

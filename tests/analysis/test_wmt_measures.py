@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from refscore import BleuScorer, CiderDScorer, RefscoreError, RefscoreWarning, correlate
-from refscore.analysis import study
+from refscore.analysis import soft_accuracy, study
 from refscore.analysis.rated import correlate_outputs
 from tests.analysis.support import corpus
 from tests.support import rows, systems
@@ -62,7 +62,8 @@ def test_correlation_per_item_is_the_mean_of_scipys(data):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_soft_accuracy_is_that_of_trying_every_exchange(seed):
+def test_soft_accuracy_is_that_of_trying_every_exchange(seed, monkeypatch):
+    monkeypatch.setattr(soft_accuracy, "_PAIRS_AT_ONCE", 4)
     generator = np.random.default_rng(seed)
     tables = generator.integers(0, 4, (2, 4, 9)) / 10
     tables[:, 1, :2] = math.nan

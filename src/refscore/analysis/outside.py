@@ -35,6 +35,10 @@ class Outside:
     def keys(self) -> tuple[str, ...]:
         return (self.title,)
 
+    @property
+    def table_keys(self) -> tuple[str, ...]:
+        return self.keys
+
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return {self.title: sums["score"] / sums["rows"]}
 

@@ -94,7 +94,7 @@ def correlate_outputs(
 
 
 def _pick(results: list[Result], keys: Iterable[str] | None) -> dict[str, Scored]:
-    main = {key: Scored(result, key) for result in results for key in result.scorer.keys}
+    main = {key: Scored(result, key) for result in results for key in result.scorer.table_keys}
     every = {key: Scored(result, key) for result in results for key in result.values} | main
     chosen = list(main) if keys is None else [keys] if isinstance(keys, str) else list(keys)
     for key in chosen:

@@ -36,10 +36,14 @@ def bootstrap_weights(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
         yield np.bincount(drawn.ravel(), minlength=size * rows).reshape(size, rows).astype(np.float64)
 
 
-def coin_flips(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
-    """Yield blocks of resamples that give each row a weight of 0 or 1, with equal chances."""
+def coin_flips(rows: int, resamples: int, seed: int, *, as_one_draw: bool = False) -> Iterator[Floats]:
+    """Yield blocks of resamples that give each row a weight of 0 or 1, with equal chances.
+
+    NumPy draws 32 flips at a time, and drops those that a call leaves over. `as_one_draw` leaves none, which
+    gives sacreBLEU's flips beyond the first block too. `compare` keeps the p-values that a seed has had.
+    """
     generator = np.random.default_rng(seed)
-    for size in _block_sizes(rows, resamples):
+    for size in _block_sizes(rows, resamples, 32 if as_one_draw else 1):
         yield generator.integers(2, size=(size, rows), dtype=bool).astype(np.float64)
 
 
@@ -78,6 +82,6 @@ def describe_intervals(resamples: int, confidence: float, seed: int) -> str:
     )
 
 
-def _block_sizes(rows: int, resamples: int) -> Iterator[int]:
-    size = max(_BLOCK_WEIGHTS // rows, 1)
+def _block_sizes(rows: int, resamples: int, multiple: int = 1) -> Iterator[int]:
+    size = max(_BLOCK_WEIGHTS // rows // multiple, 1) * multiple
     return (min(size, resamples - start) for start in range(0, resamples, size))

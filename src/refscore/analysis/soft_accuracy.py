@@ -1,11 +1,17 @@
 """Soft pairwise accuracy (Thompson et al., 2024): is the metric as sure of each ordering as people are?"""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from refscore.analysis.resampling import coin_flips
 from refscore.compiled import Floats, Offsets
 
 _PERMUTATIONS = 2000
+# Each pair of systems takes a number for every permutation or resample.
+_PAIRS_AT_ONCE = 1000
 # A sum this close to 0, against the sizes of its terms, is 0 but for rounding.
 _ROUNDING = 1e-12
 
@@ -24,11 +30,18 @@ class SoftAccuracy:
         self._seed = seed
 
     def observed(self) -> dict[str, float]:
-        ours, theirs = (_by_permutation(side, self._seed) for side in self._sides)
-        return {"soft_pairwise_accuracy": float(_accuracy(ours[None], theirs[None])[0])}
+        return {"soft_pairwise_accuracy": float(self._accuracy(partial(_by_permutation, seed=self._seed)))}
 
     def resampled(self, block: Floats) -> dict[str, Floats]:
-        return {"soft_pairwise_accuracy": _accuracy(*(_by_normal_limit(side, block) for side in self._sides))}
+        accuracy = self._accuracy(partial(_by_normal_limit, block=block))
+        return {"soft_pairwise_accuracy": np.broadcast_to(accuracy, len(block))}
+
+    def _accuracy(self, test: Callable[[Floats], Floats]) -> Any:
+        ours, theirs = self._sides
+        pairs = ours.shape[1]
+        pieces = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, pairs, _PAIRS_AT_ONCE))
+        distance = sum(np.abs(test(ours[:, at]) - test(theirs[:, at])).sum(axis=-1) for at in pieces)
+        return 1 - distance / pairs if pairs else np.nan
 
 
 def _differences(values: Floats, items: Offsets, systems: Offsets) -> Floats:
@@ -65,8 +78,3 @@ def _by_normal_limit(differences: Floats, block: Floats) -> Floats:
     spread = np.sqrt(block @ np.square(differences))
     chances: Floats = ndtr(-(block @ differences) / np.where(spread > 0, spread, 1))
     return chances
-
-
-def _accuracy(ours: Floats, theirs: Floats) -> Floats:
-    accuracy: Floats = 1 - np.abs(ours - theirs).mean(axis=1) if ours.size else np.full(len(ours), np.nan)
-    return accuracy

@@ -24,6 +24,8 @@ class Formulas(Protocol):
     def needs_corpus_pass(self) -> bool: ...
     @property
     def keys(self) -> tuple[str, ...]: ...
+    @property
+    def table_keys(self) -> tuple[str, ...]: ...
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]: ...
     def summary(self, result: "Result") -> dict[str, Any]: ...
     def extras(self, result: "Result") -> dict[str, Any]: ...
@@ -118,13 +120,13 @@ class Result:
         return len(self.statistics)
 
     def _records(self) -> list[dict[str, Any]]:
-        return [{"rows": int(self.sums["rows"]), **{key: self.values[key] for key in self.scorer.keys}}]
+        return [{"rows": int(self.sums["rows"]), **{key: self.values[key] for key in self.scorer.table_keys}}]
 
     def _notes(self) -> list[str]:
         return [self.signature]
 
     def _repr_html_(self) -> str:
-        rows = [[self.scorer.title_of(key), self.values[key]] for key in self.scorer.keys]
+        rows = [[self.scorer.title_of(key), self.values[key]] for key in self.scorer.table_keys]
         return html_table(
             ["Metric", f"Score of {self.sums['rows']:,.0f} rows"], rows, self.warnings, self._notes()
         )
