@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from publishing.flatten import BuildError
+from publishing.checkout import BuildError
 
 #: The Gradio that Spaces run. A test holds it to the major version that the demos are tested on.
 GRADIO_VERSION = "6.34.0"
@@ -44,6 +44,10 @@ class Address:
     #: The web address under which the checkout's files can be read, if there is one.
     source_url: str | None = None
 
+    @property
+    def repo_id(self) -> str:
+        return f"{self.org}/{self.name}"
+
 
 def with_hub_names(text: str, address: Address) -> str:
     """Turn each "metrics/bleu" into "org/bleu". Under a second name, result keys take that name too."""
@@ -58,14 +62,14 @@ def with_hub_names(text: str, address: Address) -> str:
     return re.sub(key, address.name, text)
 
 
-def space_card(text: str, address: Address, libraries: Collection[str] = ()) -> str:
+def space_card(text: str, address: Address, libraries: Collection[str] = (), sdk: str = "gradio") -> str:
     """Return the README: valid front matter, Hub names in the examples, and no link that leads nowhere.
 
     It tells the reader to install `libraries`, which in the checkout come with refscore.
     """
     found = _FRONT_MATTER.match(text)
     try:
-        metadata = _metadata(yaml.safe_load(found[1]) if found else {}, address)
+        metadata = _metadata(yaml.safe_load(found[1]) if found else {}, address, sdk)
     except (yaml.YAMLError, TypeError) as error:
         raise BuildError(f"metrics/{address.metric}/README.md has invalid front matter: {error}") from None
     body = _TEST_MARK.sub("", text[found.end() if found else 0 :])
@@ -80,7 +84,7 @@ def space_card(text: str, address: Address, libraries: Collection[str] = ()) -> 
     return f"---\n{yaml.safe_dump(metadata, allow_unicode=True, sort_keys=False)}---\n\n{body.lstrip()}"
 
 
-def _metadata(written: dict[str, object], address: Address) -> dict[str, object]:
+def _metadata(written: dict[str, object], address: Address, sdk: str) -> dict[str, object]:
     defaults = {
         "title": address.name,
         "emoji": "📏",
@@ -89,8 +93,12 @@ def _metadata(written: dict[str, object], address: Address) -> dict[str, object]
         "pinned": False,
     }
     metadata = {**defaults, **written}
-    metadata |= {"sdk": "gradio", "sdk_version": GRADIO_VERSION, "python_version": PYTHON_VERSION}
-    metadata |= {"app_file": "app.py", "license": "apache-2.0"}
+    metadata |= {"sdk": sdk, "license": "apache-2.0"}
+    if sdk == "gradio":
+        metadata |= {"app_file": "app.py", "sdk_version": GRADIO_VERSION, "python_version": PYTHON_VERSION}
+    else:
+        metadata = {key: value for key, value in metadata.items() if not key.endswith("_version")}
+        metadata["app_file"] = "index.html"
     # evaluate.list_evaluation_modules finds Spaces by these tags.
     metadata["tags"] = list(dict.fromkeys(["evaluate", "metric", *metadata.get("tags", ())]))
     for key in ("colorFrom", "colorTo"):

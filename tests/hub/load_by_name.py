@@ -5,30 +5,33 @@ Standard input is JSON: {"rows": the arguments of compute, "options": {name: the
 
 import importlib.util
 import json
+import pickle
+import subprocess
 import sys
 
 import evaluate
-from numba.core.dispatcher import Dispatcher
 
 assert importlib.util.find_spec("refscore") is None
 
 job = json.load(sys.stdin)
 modules = {name: evaluate.load(f"acme/{name}", **options) for name, options in job["options"].items()}
-loaded_early = [name for name in sys.modules if name.endswith("refscore_scorers_comet_native")]
+loaded_early = [name for name in sys.modules if name.endswith("scorers.comet.native")]
 results = {name: module.compute(**job["rows"], details=True) for name, module in modules.items()}
 combined = evaluate.combine(list(modules.values())).compute(**job["rows"])
-kernels = [
-    value
-    for name, module in list(sys.modules.items())
-    if name.startswith("evaluate_modules.")
-    for value in vars(module).values()
-    if isinstance(value, Dispatcher)
-]
+
+# As a spawned worker gets a module: this process's path, and then the pickle.
+worker = "import pickle, sys; sys.path = sys.argv[1:]; print(pickle.load(sys.stdin.buffer).name)"
+in_worker = subprocess.run(
+    [sys.executable, "-c", worker, *sys.path],
+    input=pickle.dumps(modules["bleu"].scorer),
+    stdout=subprocess.PIPE,
+    check=True,
+)
 report = {
     "results": results,
     "combined": combined,
     "loaded_early": loaded_early,
-    "compiled": sum(sum(kernel.stats.cache_misses.values()) for kernel in kernels),
-    "from_disk": sum(sum(kernel.stats.cache_hits.values()) for kernel in kernels),
+    "copies": [name for name in sys.modules if name.startswith("refscore") and "." not in name],
+    "in_worker": in_worker.stdout.decode().strip(),
 }
 print(json.dumps(report))

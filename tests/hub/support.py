@@ -10,10 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from refscore.catalog import ALIASES, METRICS
 from tests.hub.stand_in import TOKEN
 from tests.support import ROOT
 
-NAMES = ["bleu", "cider", "cider_d", "comet", "meteor", "rouge", "spice"]
+NAMES = sorted([*METRICS, *ALIASES])
 
 
 def run_script(name, *arguments, env=None, root=ROOT):
@@ -26,6 +27,7 @@ def environment(folder, hub=None, **variables):
     left_out = ("HF_", "NUMBA_", "PYTHONPATH", "REFSCORE_DEMO_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
     own = {"HF_HOME": str(folder / "hf"), "HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    own["HF_HUB_DISABLE_XET"] = "1"
     own |= {"HF_ENDPOINT": hub.url, "HF_TOKEN": TOKEN} if hub else {"HF_HUB_OFFLINE": "1"}
     return kept | own | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"} | variables
 

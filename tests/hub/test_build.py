@@ -5,16 +5,21 @@ import doctest
 import importlib
 import importlib.metadata
 import importlib.util
+import json
 import re
+import runpy
 import shutil
 
 import pytest
 import yaml
+from evaluate.loading import files_to_hash
 
 from refscore.catalog import ALIASES, METRICS, load
 from tests.hub.support import NAMES, run_script
 from tests.support import ROOT
 
+PACKAGE = ROOT / "src" / "refscore"
+LIBRARY = "refscore_library.py"
 LINK = re.compile(r"\]\(([^)\s]+)\)")
 CODE = re.compile(r"^```.*?^```|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 
@@ -43,24 +48,26 @@ def test_every_name_has_a_space(built):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_space_has_its_own_code_and_no_other_metrics(built, name):
+def test_a_space_carries_the_packages_code_unchanged_and_only_its_own_data(built, name):
     files = {path.name for path in (built / name).iterdir()}
-    assert {f"{name}.py", "app.py", "README.md", "requirements.txt", "LICENSE"} <= files
-    others = "|".join(set(METRICS) - {ALIASES.get(name, name)})
-    assert not [file for file in files if re.match(rf"refscore_(cli|(scorers|\w+_explain)_({others}))", file)]
-    assert (
-        ("WORDNET-LICENSE" in files) == ("refscore_data_files.py" in files) == (name in ("meteor", "spice"))
-    )
+    notices = {file for file in files if file.endswith("-LICENSE")}
+    assert files - notices == {f"{name}.py", LIBRARY, "app.py", "README.md", "requirements.txt", "LICENSE"}
     assert "refscore" not in read(built / name / "requirements.txt")
-    assert "_demo_" not in read(built / name / f"{name}.py")
-    for path in (built / name).glob("*.py"):
-        for node in ast.walk(ast.parse(read(path))):
-            if isinstance(node, ast.ImportFrom):
-                assert node.module.partition(".")[0] != "refscore", path
+
+    text, library = read(built / name / LIBRARY), runpy.run_path(str(built / name / LIBRARY))
+    for path, code in library["TEXT"].items():
+        assert code == read(PACKAGE / path if (PACKAGE / path).exists() else ROOT / path)
+    assert read(PACKAGE / "scorers/base.py") in text
+    data = {path.removeprefix("data/") for path in library["DATA"]}
+    every = {path.name for path in PACKAGE.glob("data/*.*") if path.suffix != ".py"}
+    assert data == {"spice": every, "meteor": {"wordnet-3.0.npz"}}.get(name, set())
+    assert len(notices) == len(data)
+    assert ("Princeton University" in text) == bool(data)
 
 
-def test_embedded_data_carries_its_notice(built):
-    assert "Princeton University" in read(built / "meteor" / "refscore_data_files.py")[:3000]
+@pytest.mark.parametrize("text", ["a'''b\\\n", "ends in a quote'", "\\", "plain \\n\n"])
+def test_any_text_survives_packing(builder, text):
+    assert ast.literal_eval(builder("library")._literal(text)) == text
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -81,7 +88,7 @@ def test_a_card_has_space_front_matter_hub_names_and_no_relative_link(built, nam
 def test_a_card_says_what_to_install_and_its_examples_need_no_refscore(built, name):
     card = read(built / name / "README.md")
     (command,) = re.findall(r"`pip install ([^`]*)`", card.partition("\n## ")[0])
-    assert set(command.split()) == set(re.findall(r"^import (\w+)$", read(built / name / f"{name}.py"), re.M))
+    assert json.dumps(command.split()) in read(built / name / f"{name}.py")
     assert {"evaluate", "numba", "regex"} <= set(command.split())
     assert not re.search(r"\b(from|import) refscore\b", card)
 
@@ -133,48 +140,31 @@ def test_front_matter_that_the_hub_would_refuse_stops_the_build(builder, front):
         card.space_card(f"---\n{front}\n---\nText", card.Address("bleu", "bleu", "acme"))
 
 
-def test_all_code_that_a_space_may_carry_keeps_the_one_import_style(builder):
-    package = ROOT / "src" / "refscore"
-    folders = ("text", "scorers", "demo", "report/explain")
-    paths = [path for folder in folders for path in (package / folder).rglob("*.py")]
-    for path in [*paths, *ROOT.glob("metrics/*/*.py")]:
-        flat = builder("flatten").read_source(path).flat
-        assert not re.search(r"^\s*from refscore\.", flat, re.MULTILINE), path
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "import refscore.errors",
-        "from refscore import load",
-        "from refscore.text import batch",
-        "from .errors import warn",
-        "from refscore.errors import warn  # why",
-        "importlib.import_module(f'refscore.{name}')",
-        "read_packaged(name)",
-        "open(__file__)",
-    ],
-)
-def test_other_styles_are_refused_with_their_place(builder, tmp_path, line):
-    (tmp_path / "module.py").write_text(f"def late(name):\n    {line}\n")
-    with pytest.raises(builder("flatten").BuildError, match=r"module\.py:2: "):
-        builder("flatten").read_source(tmp_path / "module.py")
+def test_no_import_of_the_package_escapes_its_renaming(builder):
+    for path, code in builder("library").text_files().items():
+        if path.endswith(".py"):
+            for node in ast.walk(ast.parse(builder("unpack").renamed(code, "copy"))):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    assert not re.match(r"(from|import) refscore\b", ast.unparse(node)), (
+                        f"{path}:{node.lineno}"
+                    )
 
 
 def test_a_rebuild_replaces_an_earlier_one_and_a_change_after_a_hash_sign_counts(built, tmp_path):
     clone, out = tmp_path / "clone", tmp_path / "out"
     for folder in ("metrics", "scripts", "src"):
         shutil.copytree(ROOT / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(ROOT / "LICENSE", clone)
+    for file in ("LICENSE", "pyproject.toml"):
+        shutil.copy(ROOT / file, clone)
     shutil.copytree(built, out)
     (out / "bleu" / "refscore_gone.py").touch()
     (out / "bleu" / "GONE-LICENSE").touch()
     (out / "bleu" / "__pycache__").mkdir()
-    with (clone / "src/refscore/scorers/bleu/formula.py").open("a") as file:
-        file.write("# evaluate's own hash passes over this.\n")
+    source = clone / "src/refscore/scorers/base.py"
+    source.write_text(read(source).replace("#: ", "#: evaluate's own hash passes over this. "), "utf-8")
     assert run_script("build_spaces.py", "--out", out, "--org", "acme", root=clone).returncode == 0
     assert not (out / "bleu" / "refscore_gone.py").exists()
-    assert [n for n in NAMES if read(out / n / f"{n}.py") != read(built / n / f"{n}.py")] == ["bleu"]
+    assert files_to_hash([out / "bleu" / LIBRARY]) != files_to_hash([built / "bleu" / LIBRARY])
 
 
 def test_a_folder_that_is_not_a_build_is_left_alone(tmp_path):
@@ -200,5 +190,5 @@ def test_an_earlier_build_with_a_users_file_in_it_is_left_alone(built, tmp_path,
 
 @pytest.mark.parametrize("org", ["", "acme/bleu", 'a"b', "acme.ai"])
 def test_an_organisation_that_cannot_work_is_refused(builder, org):
-    with pytest.raises(builder("flatten").BuildError, match=re.escape(repr(org))):
-        builder("build").build_spaces(org)
+    with pytest.raises(builder("checkout").BuildError, match=re.escape(repr(org))):
+        builder("build").addresses(org)

@@ -1,11 +1,17 @@
-"""Published Spaces, loaded by name where refscore is not installed."""
+"""Spaces published from a free account, and loaded by name."""
 
 import json
+import os
+import re
+import shutil
 import subprocess
+import sys
 
 import pytest
+import yaml
 
 import refscore
+from refscore.catalog import scorer_class
 from tests.hub.stand_in import stand_in_hub
 from tests.hub.support import NAMES, environment, model_options, python_without, run_script
 from tests.support import ROOT, read_jsonl
@@ -16,15 +22,42 @@ ROWS = {
     "references": [row["references"] for row in CAPTIONS],
     "sources": ["Ein Bild."] * len(CAPTIONS),
 }
+LIBRARY = "refscore_library.py"
+
+
+@pytest.fixture(scope="module")
+def options(tmp_path_factory):
+    return {name: model_options(name, tmp_path_factory.mktemp("model")) for name in NAMES}
+
+
+@pytest.fixture(scope="module")
+def published(tmp_path_factory, options):
+    """Return the Spaces and the script's output. They are private, so each load shows that the token is sent."""
+    models = {
+        f"REFSCORE_DEMO_{name}_{option}".upper(): value
+        for name in NAMES
+        for option, value in options[name].items()
+    }
+    with stand_in_hub() as server:
+        server.paid = False
+        env = environment(tmp_path_factory.mktemp("publisher"), server, **models)
+        done = run_script("publish.py", "--org", "acme", "--private", env=env)
+        assert done.returncode == 0, done.stderr
+        return server.spaces, done
 
 
 @pytest.fixture
-def hub(tmp_path):
-    """Yield a Hub with private Spaces, so that every load also shows that the token is sent."""
+def hub(published):
     with stand_in_hub() as server:
-        done = run_script("publish.py", "--org", "acme", "--private", env=environment(tmp_path, server))
-        assert done.returncode == 0, done.stderr
+        server.spaces = {
+            name: type(space)(space.private, list(space.commits)) for name, space in published[0].items()
+        }
         yield server
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    return python_without(tmp_path_factory.mktemp("venv"))
 
 
 def run(command, folder, env, job=None):
@@ -35,10 +68,32 @@ def run(command, folder, env, job=None):
     return done.stdout
 
 
-def test_all_seven_give_the_librarys_scores_in_one_process_and_again_offline(hub, tmp_path):
-    options = {name: model_options(name, tmp_path) for name in NAMES}
+def as_version_99(space):
+    """Commit the library of another release."""
+    library = re.sub(rb'NAME = "refscore_\w+"', b'NAME = "refscore_999999999999"', space.files[LIBRARY])
+    space.commits.append(
+        {**space.files, LIBRARY: re.sub(rb'__version__ = ".*"', b'__version__ = "99"', library)}
+    )
+
+
+def test_a_free_account_gets_static_spaces_with_the_card_and_worked_examples(published):
+    spaces, done = published
+    assert done.stdout.count("needs a paid plan, so new Spaces are static") == 1
+    assert "has no examples" not in done.stderr
+    for name in NAMES:
+        files = spaces[f"acme/{name}"].files
+        metadata = yaml.safe_load(files["README.md"].split(b"---\n")[1])
+        assert (metadata["sdk"], metadata["app_file"]) == ("static", "index.html")
+        assert "app.py" not in files
+        page = files["index.html"].decode()
+        assert f"evaluate.load(&quot;acme/{name}&quot;" in page
+        assert "<table>" in page
+        assert re.search(rf"{scorer_class(name).name}\|variant:.*\|refscore:{refscore.__version__}", page)
+
+
+def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, python, options, tmp_path):
     expected = {name: refscore.load(name, **options[name]).compute(**ROWS, details=True) for name in NAMES}
-    command = [python_without(tmp_path / "venv"), "-I", ROOT / "tests" / "hub" / "load_by_name.py"]
+    command = [python, "-I", ROOT / "tests" / "hub" / "load_by_name.py"]
     # A cache of its own, so that SPICE cannot take the library's parses.
     env = environment(tmp_path, hub, REFSCORE_CACHE=str(tmp_path / "cache"))
     job = {"rows": ROWS, "options": options}
@@ -47,17 +102,43 @@ def test_all_seven_give_the_librarys_scores_in_one_process_and_again_offline(hub
     # As text, because SPICE gives NaN for a category that no reference has.
     assert json.dumps(online["results"]) == json.dumps(expected)
     assert list(online["results"]["cider"]) == ["cider", "cider_scores", "cider_signature"]
-    for key in ("bleu", "cider", "cider_d", "comet", "meteor", "spice"):
+    for key in set(NAMES) - {"rouge"}:
         assert online["combined"][key] == pytest.approx(expected[key][key])
     assert online["loaded_early"] == []
-    assert online["compiled"] > 0
+    assert len(online["copies"]) == 1
+    assert online["in_worker"] == "bleu"
+    # Windows allows 260 characters, of which a home folder and the cache's name take about 60.
+    written = [*tmp_path.glob("hf/modules/refscore_*/**/*"), *tmp_path.glob("cache/**/*")]
+    assert max(len(str(path.relative_to(tmp_path))) for path in written) < 140
 
     hub.requests.clear()
     offline = json.loads(run(command, tmp_path, env | {"HF_EVALUATE_OFFLINE": "1"}, job))
     assert hub.requests == []
     assert json.dumps(offline["results"]) == json.dumps(expected)
-    assert offline["compiled"] == 0
-    assert offline["from_disk"] > 0
+
+
+def test_a_load_makes_five_requests_cold_and_three_warm(hub, python, tmp_path):
+    code = f"import evaluate\nfor name in {NAMES} * 2: evaluate.load('acme/' + name)"
+    run([python, "-c", code], tmp_path, environment(tmp_path, hub))
+    spaces = [path.split("/")[3] for _, path in hub.requests]
+    assert spaces == [name for times in (5, 3) for name in NAMES for _ in range(times)]
+
+
+def test_eight_processes_load_at_once_into_an_empty_cache(hub, python, tmp_path):
+    # Forked after the slow import, so that they really start together.
+    code = (
+        "import evaluate, multiprocessing\n"
+        "def load(barrier):\n"
+        "    barrier.wait()\n"
+        "    assert evaluate.load('acme/meteor').name == 'meteor'\n"
+        "fork = multiprocessing.get_context('fork')\n"
+        "barrier = fork.Barrier(8)\n"
+        "workers = [fork.Process(target=load, args=[barrier]) for _ in range(8)]\n"
+        "for worker in workers: worker.start()\n"
+        "for worker in workers: worker.join(); assert worker.exitcode == 0"
+    )
+    run([python, "-c", code], tmp_path, environment(tmp_path, hub))
+    assert not list(tmp_path.rglob("*.part"))
 
 
 def test_a_missing_package_is_named_at_load(hub, tmp_path):
@@ -74,15 +155,60 @@ def test_a_missing_package_is_named_at_load(hub, tmp_path):
     assert [name for name, hint in hints.items() if "torch" in hint] == ["comet"]
 
 
-def test_a_revision_pins_every_file(hub, tmp_path):
-    space = hub.spaces["acme/bleu"]
-    pinned = space.commit_id()
-    space.commits.append({**space.files, "refscore_version.py": b'__version__ = "99"'})
+def test_a_revision_pins_the_library_and_two_versions_share_a_process(hub, python, tmp_path):
+    pinned = hub.spaces["acme/bleu"].commit_id()
+    as_version_99(hub.spaces["acme/bleu"])
     code = (
         "import sys, evaluate\n"
         f"for revision in [None, {pinned!r}]:\n"
-        "    package = evaluate.load('acme/bleu', revision=revision).__module__.rpartition('.')[0]\n"
-        "    print(sys.modules[package + '.refscore_version'].__version__)"
+        "    package = evaluate.load('acme/bleu', revision=revision).scorer.__module__.partition('.')[0]\n"
+        "    print(sys.modules[package].__version__)"
     )
-    printed = run([python_without(tmp_path / "venv"), "-c", code], tmp_path, environment(tmp_path, hub))
-    assert printed.split() == ["99", refscore.__version__]
+    assert run([python, "-c", code], tmp_path, environment(tmp_path, hub)).split() == [
+        "99",
+        refscore.__version__,
+    ]
+
+
+def test_a_cut_download_is_not_kept_and_a_thinned_cache_is_filled_again(hub, python, tmp_path):
+    command, env = [python, "-c", "import evaluate; evaluate.load('acme/bleu')"], environment(tmp_path, hub)
+    hub.cut = LIBRARY
+    assert subprocess.run(command, env=env, capture_output=True, check=False).returncode == 1
+    assert not list(tmp_path.glob("hf/modules/refscore_*"))
+    hub.cut = None
+    run(command, tmp_path, env)
+    shutil.rmtree(next(tmp_path.glob("hf/modules/refscore_*/text")))
+    run(command, tmp_path, env)
+
+
+WITH_THE_PACKAGE = """
+import warnings, evaluate, refscore
+references = [["a red kite flies high"], ["two dogs chase one ball"]]
+predictions = ["a red kite", "two dogs run"]
+table = refscore.CiderDScorer().fit_idf(references)
+own = refscore.CiderDScorer(idf=table)
+for revision in [None, PINNED]:
+    module = evaluate.load("acme/cider_d", revision=revision, idf=table)
+    print(type(module.scorer) is type(own))
+    expected = own.score(predictions, references).score
+    assert module.compute(predictions=predictions, references=references)["cider_d"] == expected > 0
+    parts = [scorer.statistics([p], [r]) for scorer, p, r in zip([own, module.scorer], predictions, references)]
+    assert module.scorer.result(refscore.Statistics.merge(parts)).score == expected
+    refscore.compare({"a": predictions, "b": predictions[::-1]}, references, metrics=module)
+    try:
+        module.compute(predictions=[None], references=["a"])
+    except refscore.RefscoreError as error:
+        assert error.row == 0
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", refscore.RefscoreWarning)
+        module.compute(predictions=["a kite"], references=[["a kite", ""]])
+    assert [warning.filename for warning in caught] == ["<string>"], caught
+"""
+
+
+def test_the_installed_packages_objects_work_with_its_own_release_and_with_another(hub, tmp_path):
+    code = WITH_THE_PACKAGE.replace("PINNED", repr(hub.spaces["acme/cider_d"].commit_id()))
+    as_version_99(hub.spaces["acme/cider_d"])
+    env = environment(tmp_path, hub, PYTHONPATH=os.fspath(ROOT / "src"))
+    assert run([sys.executable, "-c", code], tmp_path, env).split() == ["False", "True"]

@@ -5,7 +5,7 @@ import shlex
 import pytest
 import yaml
 
-from tests.hub.stand_in import Space, stand_in_hub
+from tests.hub.stand_in import READ_TOKEN, Space, stand_in_hub, template
 from tests.hub.support import NAMES, environment, run_script
 from tests.support import ROOT
 
@@ -45,21 +45,65 @@ def test_each_space_is_one_commit_and_a_second_run_changes_nothing(hub, publish,
     assert set(uploads(hub).values()) == {1}
 
 
-def test_a_run_that_failed_is_finished_by_the_next(hub, publish):
-    old = {"rouge.py": b"old", "refscore_gone.py": b"old", "notes.txt": b"the owner's"}
-    hub.failing = rouge = hub.spaces["acme/rouge"] = Space(commits=[old])
-    failed = publish()
-    assert failed.returncode == 1
-    assert "acme/rouge" in failed.stderr
-    assert "Storage is full" in failed.stderr
-    assert "Traceback" not in failed.stderr
+def error_line(done):
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    return line
 
-    hub.failing = None
+
+def test_a_full_quota_leaves_no_empty_space_and_the_next_run_finishes(hub, publish):
+    hub.full_at = "acme/rouge"
+    line = error_line(publish())
+    assert "acme/rouge: acme has reached a limit of its plan (Private repository storage limit" in line
+    assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES[: NAMES.index("rouge")]}
+
+    hub.full_at = None
     assert publish().returncode == 0
-    assert set(uploads(hub).values()) == {1}
-    assert "refscore_gone.py" not in rouge.files
+    assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
+
+
+def test_the_rate_limit_says_how_long_to_wait_and_the_next_run_finishes(hub, publish):
+    # It is met after the first Space is created, when that can be neither filled nor deleted.
+    hub.rate_limit = len(NAMES) + 1
+    assert "rate limit is reached (We had to rate limit you). Wait 55 seconds" in error_line(publish())
+    assert uploads(hub) == {"acme/bleu": 0}
+    hub.rate_limit = 3000
+    assert publish().returncode == 0
+    assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
+
+
+def test_a_space_of_the_first_release_is_updated_and_keeps_its_owners_files(hub, publish):
+    old = {"rouge.py": b"old", "refscore_version.py": b"old", "notes.txt": b"the owner's"}
+    rouge = hub.spaces["acme/rouge"] = Space(commits=[template("gradio"), template("gradio") | old])
+    assert publish().returncode == 0
+    assert "refscore_version.py" not in rouge.files
     assert rouge.files["notes.txt"] == b"the owner's"
     assert rouge.files["rouge.py"] != b"old"
+
+
+@pytest.mark.parametrize("own", [{"rouge.py": b"mine", "app.py": b"mine"}, {"index.html": b"mine"}])
+def test_a_space_made_by_someone_else_is_written_over_only_when_asked(hub, publish, own):
+    rouge = hub.spaces["acme/rouge"] = Space(commits=[template("gradio"), template("gradio") | own])
+    line = error_line(publish())
+    assert "did not make acme/rouge" in line
+    assert "--overwrite" in line
+    assert uploads(hub) == {"acme/rouge": 1}
+
+    assert publish("--overwrite").returncode == 0
+    assert rouge.files["rouge.py"] != b"mine"
+
+
+def test_a_free_account_that_asks_for_gradio_is_told_why_not(hub, publish):
+    hub.paid = False
+    assert "needs a paid plan" in error_line(publish("--sdk", "gradio"))
+    assert hub.spaces == {}
+
+
+def test_a_library_too_large_for_git_is_uploaded_once(hub, publish):
+    hub.largest_in_git = 2_000_000
+    assert publish().returncode == 0
+    assert hub.spaces["acme/spice"].files["refscore_library.py"] in hub.large_files.values()
+    assert publish().stdout.count("up to date") == len(NAMES)
 
 
 def test_private_never_uploads_to_a_public_space(hub, publish):
@@ -78,12 +122,14 @@ def test_a_dry_run_needs_no_token_and_makes_no_request(hub, publish):
     assert hub.requests == []
 
 
-@pytest.mark.parametrize(("token", "message"), [("", "There is no token"), ("hf_wrong", "401")])
+@pytest.mark.parametrize(
+    ("token", "message"),
+    [("", "There is no token"), ("hf_wrong", "is not valid"), (READ_TOKEN, "may not write to acme")],
+)
 def test_without_a_good_token_it_says_so(hub, publish, token, message):
-    done = publish(HF_TOKEN=token)
-    assert done.returncode == 1
-    assert message in done.stderr
-    assert "Traceback" not in done.stderr
+    line = error_line(publish(HF_TOKEN=token))
+    assert message in line
+    assert "Set HF_TOKEN" in line
     assert hub.spaces == {}
 
 

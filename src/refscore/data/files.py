@@ -6,7 +6,6 @@ from pathlib import Path
 def read_packaged(name: str) -> bytes:
     """Return the bytes of a file in this folder.
 
-    Pass `name` as a literal: `evaluate.load` fetches no data files, so the Space builder looks for these
-    calls and embeds each file in its replacement for this module.
+    Pass `name` as a literal: a Space carries only the files that its metric's modules name.
     """
     return (Path(__file__).parent / name).read_bytes()
