@@ -32,7 +32,7 @@ def options(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory, options):
-    """Return the Spaces and the script's output. They are private, so each load shows that the token is sent."""
+    """Return the Spaces, private so that each load shows that the token is sent, and the script's output."""
     models = {
         f"REFSCORE_DEMO_{name}_{option}".upper(): value
         for name in NAMES
@@ -107,6 +107,7 @@ def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, py
     assert online["loaded_early"] == []
     assert len(online["copies"]) == 1
     assert online["in_worker"] == "bleu"
+    assert online["compiled"] > 0
     # Windows allows 260 characters, of which a home folder and the cache's name take about 60.
     written = [*tmp_path.glob("hf/modules/refscore_*/**/*"), *tmp_path.glob("cache/**/*")]
     assert max(len(str(path.relative_to(tmp_path))) for path in written) < 140
@@ -115,6 +116,7 @@ def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, py
     offline = json.loads(run(command, tmp_path, env | {"HF_EVALUATE_OFFLINE": "1"}, job))
     assert hub.requests == []
     assert json.dumps(offline["results"]) == json.dumps(expected)
+    assert offline["compiled"] == 0
 
 
 def test_a_load_makes_five_requests_cold_and_three_warm(hub, python, tmp_path):
@@ -192,7 +194,7 @@ for revision in [None, PINNED]:
     print(type(module.scorer) is type(own))
     expected = own.score(predictions, references).score
     assert module.compute(predictions=predictions, references=references)["cider_d"] == expected > 0
-    parts = [scorer.statistics([p], [r]) for scorer, p, r in zip([own, module.scorer], predictions, references)]
+    parts = [s.statistics([p], [r]) for s, p, r in zip([own, module.scorer], predictions, references)]
     assert module.scorer.result(refscore.Statistics.merge(parts)).score == expected
     refscore.compare({"a": predictions, "b": predictions[::-1]}, references, metrics=module)
     try:

@@ -62,12 +62,14 @@ def test_a_full_quota_leaves_no_empty_space_and_the_next_run_finishes(hub, publi
     assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
 
 
-def test_the_rate_limit_says_how_long_to_wait_and_the_next_run_finishes(hub, publish):
-    # It is met after the first Space is created, when that can be neither filled nor deleted.
-    hub.rate_limit = len(NAMES) + 1
+def test_the_rate_limit_says_how_long_to_wait(hub, publish):
+    hub.rate_limit = len(NAMES)
     assert "rate limit is reached (We had to rate limit you). Wait 55 seconds" in error_line(publish())
-    assert uploads(hub) == {"acme/bleu": 0}
-    hub.rate_limit = 3000
+    assert hub.spaces == {}
+
+
+def test_a_space_that_is_still_as_the_hub_made_it_is_filled(hub, publish):
+    hub.spaces["acme/bleu"] = Space()
     assert publish().returncode == 0
     assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
 
