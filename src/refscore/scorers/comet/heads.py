@@ -22,6 +22,7 @@ class Head:
 
     def __init__(self, settings: Settings, weights: Weights, width: int) -> None:
         self._model_class = settings.model_class
+        self.compares_with_reference = self._model_class == "regression_metric"
         if self._model_class == "ranking_metric":
             return
         sizes = [width * _EMBEDDINGS_IN.get(self._model_class, 1), *settings.hidden_sizes, 1]
@@ -54,13 +55,19 @@ class Head:
             parts = [translation, source, *_compare(translation, source)]
         else:
             parts = [translation]
-        return self._feed_forward(torch.cat(parts, dim=1))
+        return self.finish(functional.linear(torch.cat(parts, dim=1), *self.first_layer))
 
-    def _feed_forward(self, features: Tensor) -> Tensor:
-        for layer in self._layers[:-1]:
-            features = self._activation(functional.linear(features, *layer))
-        scores: Tensor = self._final_activation(functional.linear(features, *self._layers[-1]))
-        return scores.squeeze(1)
+    @property
+    def first_layer(self) -> tuple[Tensor, Tensor]:
+        """Its weight and bias."""
+        return self._layers[0]
+
+    def finish(self, values: Tensor) -> Tensor:
+        """Turn the first layer's outputs into scores."""
+        for layer in self._layers[1:]:
+            values = functional.linear(self._activation(values), *layer)
+        scores: Tensor = self._final_activation(values)
+        return scores.squeeze(-1)
 
 
 def _compare(translation: Tensor, other: Tensor) -> tuple[Tensor, Tensor]:

@@ -35,7 +35,7 @@ class NativeModel:
         self._device = device
         self._encoder = Encoder(settings, weights, files.folder, device, dtype)
         self._tokenizer = tokenizer = self._encoder.tokenizer
-        self._head = Head(settings, weights, self._encoder.width)
+        self.head = Head(settings, weights, self._encoder.width)
         self._cache = EncodedCache()
         self._lock = Lock()
 
@@ -49,6 +49,17 @@ class NativeModel:
         budget = batch_tokens or default_token_budget(self._device)
         with self._lock, exact_inference(self._device):
             return score(rows, partial(self._encode, token_budget=budget, progress_bar=progress_bar))
+
+    def embed(
+        self, texts: Sequence[str], *, batch_tokens: int | None, progress_bar: bool
+    ) -> tuple[torch.Tensor, int]:
+        """Return a row for each text, on the device, and how many texts were cut."""
+        budget = batch_tokens or default_token_budget(self._device)
+        with self._lock, exact_inference(self._device):
+            tokens = self._tokenizer.tokenize(texts)
+            encoded = self._encode((each.ids for each in tokens.values()), budget, progress_bar)
+            rows = torch.stack([encoded[tokens[text].ids].embedding for text in texts]).to(self._device)
+        return rows, sum(each.truncated for each in tokens.values())
 
     def _score_apart(self, rows: Sequence[Row], encode: Encode) -> list[RowScore]:
         """The estimators and the ranking model, which encode each text alone."""
@@ -121,5 +132,5 @@ class NativeModel:
                 torch.stack([each.embedding for each in column[start : start + _HEAD_BATCH]]).to(self._device)
                 for column in columns
             ]
-            scores += self._head(*embeddings).tolist()
+            scores += self.head(*embeddings).tolist()
         return scores
