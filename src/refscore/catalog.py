@@ -24,12 +24,15 @@ METRICS = {
     "cider_d": "CiderD",
     "spice": "Spice",
     "comet": "Comet",
+    "chrf": "Chrf",
+    "ter": "Ter",
 }
 #: Metrics that are a weighted sum of others. They have a scorer, and no module.
 BLENDS = {"spider": "Spider"}
 #: The usual results tables: the metrics of each, and their variants.
 SUITES: dict[str, dict[str, str | None]] = {
     "coco": dict.fromkeys(("bleu", "meteor", "rouge", "cider_d", "spice"), "coco"),
+    "wmt": dict.fromkeys(("bleu", "chrf", "ter"), "sacrebleu"),
 }
 #: Second names. A module loaded by one uses it in its result keys.
 ALIASES = {"cider": "cider_d"}

@@ -1,0 +1,131 @@
+"""TER (Snover et al., 2006): options and statistics."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from refscore.compiled import Floats, Ids
+from refscore.errors import InputError
+from refscore.messages import Notice, Place
+from refscore.scorers.base import Scorer
+from refscore.scorers.result import Result
+from refscore.scorers.statistics import Measurement, Statistics, Sums, divide
+from refscore.scorers.ter.shifts import count_edits
+from refscore.scorers.ter.tercom import TercomTokenizer
+from refscore.text.batch import Batch
+from refscore.text.inspection.rows import inspect
+from refscore.text.languages import language_code
+from refscore.text.registry import choose_tokenizer
+from refscore.text.tokens import Tokens
+
+MAX_WORDS = 5000
+
+
+@dataclass(frozen=True)
+class TerOptions:
+    """The model card describes each option. None is true for Chinese and Japanese, and otherwise false."""
+
+    normalized: bool | None = None
+    ignore_punct: bool = False
+    support_zh_ja_chars: bool | None = None
+    case_sensitive: bool = False
+    lang: str | None = None
+
+
+class TerScorer(Scorer[TerOptions]):
+    """Edits per reference word, where moving a phrase is one edit. 0 is best, and it can exceed 1.
+
+    >>> TerScorer().score(["on Monday we leave"], ["we leave on Monday"]).score
+    0.25
+    """
+
+    name = "ter"
+    options_class = TerOptions
+    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"sacrebleu": {}}
+    local_options = ("lang",)
+    higher_is_better = False
+    keeps_empty_references = True
+    safe_characters = MAX_WORDS
+    tokenizer: TercomTokenizer
+
+    def __init__(self, variant: str | None = None, **options: Any) -> None:
+        super().__init__(variant, **options)
+        chosen = self.options
+        has_ideographs = chosen.lang is not None and language_code(chosen.lang) in ("zh", "ja")
+        self._normalized = has_ideographs if chosen.normalized is None else chosen.normalized
+        self._asian = has_ideographs if chosen.support_zh_ja_chars is None else chosen.support_zh_ja_chars
+        # Tercom has no rules for the other languages that need a tokenizer of their own.
+        segmenter = choose_tokenizer(None, None if has_ideographs else chosen.lang, "none")
+        self.tokenizer = TercomTokenizer(
+            normalized=self._normalized,
+            no_marks=chosen.ignore_punct,
+            asian=self._asian,
+            keeps_case=chosen.case_sensitive,
+            segmenter=None if segmenter.name == "none" else segmenter,
+        )
+
+    def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
+        edits, length = sums["edits"], sums["reference_length"]
+        return {"ter": np.where(length > 0, divide(edits, length), edits > 0)}
+
+    def summary(self, result: Result) -> dict[str, Any]:
+        """Add the stock module's keys."""
+        return {
+            "ter": result.score,
+            "score": 100 * result.score,
+            "num_edits": int(result.sums["edits"]),
+            "ref_length": float(result.sums["reference_length"]),
+        }
+
+    def inspect(self, batch: Batch) -> dict[Notice, int]:
+        # There is no `tokenizer` option by which to decline the advice to score Korean by morphemes.
+        return inspect(batch.cleaned(self.cleaner), self.tokenizer, is_chosen=True)
+
+    def check_rows(self, batch: Batch) -> None:
+        self.check_columns(batch)
+        if max(map(len, batch.predictions + batch.references)) > self.safe_characters:
+            self.tokens(batch.cleaned(self.cleaner))
+
+    def tokens(self, batch: Batch) -> tuple[Tokens, Ids, Ids]:
+        """Return the words of the distinct texts, and which of them each prediction and reference is."""
+        texts, predictions, references = batch.distinct
+        own, predictions = np.unique(predictions, return_inverse=True)
+        theirs, references = np.unique(references, return_inverse=True)
+        tokens = self.tokenizer.encode_sides([texts[at] for at in own], [texts[at] for at in theirs])
+        predictions, references = predictions.astype(np.int32), (references + len(own)).astype(np.int32)
+        lengths = tokens.lengths()
+        for row in np.flatnonzero(lengths[predictions] > MAX_WORDS).tolist():
+            raise _too_long(Place("predictions", batch.first_row + row), lengths[predictions[row]])
+        for at in np.flatnonzero(lengths[references] > MAX_WORDS).tolist():
+            raise _too_long(batch.reference_place(at), lengths[references[at]])
+        return tokens, predictions, references
+
+    def measure(self, batch: Batch) -> Statistics:
+        """Measure checked rows, once none is found to be too long."""
+        if len(batch) > self.block_rows:
+            self.check_rows(batch)
+        return super().measure(batch)
+
+    def _measure(self, batch: Batch) -> Measurement:
+        tokens, predictions, references = self.tokens(batch)
+        sizes, starts = batch.reference_counts(), batch.reference_offsets[:-1]
+        edits = count_edits(tokens, predictions.repeat(sizes), references)
+        length = np.add.reduceat(tokens.lengths()[references], starts) / sizes
+        return Measurement({"edits": np.minimum.reduceat(edits, starts), "reference_length": length})
+
+    def _settings(self) -> Mapping[str, object]:
+        return {
+            "case": "mixed" if self.options.case_sensitive else "lower",
+            "tok": self.tokenizer.name,
+            "norm": self._normalized,
+            "punct": not self.options.ignore_punct,
+            "asian": self._asian,
+        }
+
+
+def _too_long(place: Place, words: int) -> InputError:
+    return InputError(
+        place, f" has {words:,} words; TER's limit is {MAX_WORDS:,}. Score by sentence or by paragraph."
+    )
