@@ -1,18 +1,21 @@
 """Choosing a tokenizer from the `tokenizer=` and `lang=` options."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 from refscore.errors import InputError, unknown_name
 from refscore.text.languages import language_code
 from refscore.text.morphemes import JapaneseMecabTokenizer, KiwiTokenizer, KoreanMecabTokenizer
 from refscore.text.mteval import ChineseTokenizer, InternationalTokenizer, Tokenizer13a
+from refscore.text.pieces import MODEL_SUFFIXES, PieceTokenizer
 from refscore.text.plain import CharacterTokenizer, FunctionTokenizer, TokenizerFunction, WhiteSpaceTokenizer
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.words import AsciiWordTokenizer, UnicodeWordTokenizer
 from refscore.text.wrappers import WordsOnly
 
 #: The type of every scorer's `tokenizer` option.
-TokenizerOption = str | TokenizerFunction | None
+TokenizerOption = str | Path | TokenizerFunction | None
 
 
 # These two have many patterns to compile, so they are imported only when they are asked for.
@@ -41,6 +44,10 @@ TOKENIZERS: dict[str, Callable[[], Tokenizer]] = {
     "ja-mecab": JapaneseMecabTokenizer,
     "ko-mecab": KoreanMecabTokenizer,
     "ko-kiwi": KiwiTokenizer,
+    "flores200": partial(PieceTokenizer.published, "flores200"),
+    "flores101": partial(PieceTokenizer.published, "flores101"),
+    # sacreBLEU's first name for it.
+    "spm": partial(PieceTokenizer.published, "flores101"),
 }
 
 _BY_LANGUAGE = {"zh": "zh", "ja": "ja-mecab", "ko": "ko-mecab"} | dict.fromkeys(
@@ -61,7 +68,10 @@ def choose_tokenizer(
     if callable(tokenizer):
         return FunctionTokenizer(tokenizer)
     name = usual if tokenizer is None else tokenizer
+    if isinstance(name, Path) or name.endswith(MODEL_SUFFIXES):
+        return PieceTokenizer(Path(name).expanduser())
     if name not in TOKENIZERS:
-        raise InputError(unknown_name("tokenizer", name, TOKENIZERS))
+        other = f" Or give the path of a SentencePiece model, which ends in {' or '.join(MODEL_SUFFIXES)}."
+        raise InputError(unknown_name("tokenizer", name, TOKENIZERS), other)
     chosen = TOKENIZERS[name]()
     return WordsOnly(chosen) if words_only and name in _SEGMENTERS else chosen

@@ -13,7 +13,7 @@ from refscore.scorers.base import Scorer
 from refscore.scorers.chrf.formula import Counts, f_of_means, mean_of_fs, precision_and_recall
 from refscore.scorers.chrf.matching import match_all, match_pairs
 from refscore.scorers.chrf.units import Units, WordTokenizer, characters
-from refscore.scorers.pools import Pool
+from refscore.scorers.pools import Pool, PoolScores
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
@@ -88,7 +88,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
             "beta": int(options.beta) if options.beta == int(options.beta) else options.beta,
         }
 
-    def score_pools(self, pools: Sequence[Pool]) -> list[Floats]:
+    def score_pools(self, pools: Sequence[Pool]) -> PoolScores:
         """Score every pair of each pool, whose n-grams are counted once."""
         scores: dict[int, Floats] = {}
 
@@ -97,7 +97,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
 
         cost = sum(sum(map(len, pool.candidates)) * len(pool.references) for pool in pools)
         run_in_blocks(work, len(pools), cost)
-        return [scores[at] for at in range(len(pools))]
+        return PoolScores([scores[at] for at in range(len(pools))], {})
 
     def _score_pool(self, pool: Pool) -> Floats:
         texts = pool.candidates if pool.references == pool.candidates else pool.candidates + pool.references

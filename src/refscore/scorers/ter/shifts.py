@@ -41,17 +41,17 @@ def _count_edits(ids: Ids, offsets: Offsets, predictions: Ids, references: Ids, 
     for pair in range(len(edits)):
         original = ids[offsets[predictions[pair]] : offsets[predictions[pair] + 1]]
         reference = ids[offsets[references[pair]] : offsets[references[pair] + 1]]
-        words, places = np.empty(len(original), np.int32), np.empty(len(original), np.int32)
+        words, moved = np.empty(len(original), np.int32), np.zeros(len(original), np.int32)
         for at in range(len(words)):
-            words[at], places[at] = original[at], at
-        edits[pair] = search(words, reference, places, np.empty(len(reference) + 1, np.int32))
+            words[at] = original[at]
+        edits[pair] = search(words, reference, moved, np.empty(len(reference) + 1, np.int32))
 
 
 @kernel
-def search(words: Ids, reference: Ids, places: Ids, ends: Ids) -> int:
+def search(words: Ids, reference: Ids, moved: Ids, ends: Ids) -> int:
     """Make the best shift for as long as one lowers the edit distance, and return all edits.
 
-    `words` is left in its shifted order, `places` is shifted with it, and `ends` is left as by `align`.
+    `words` is left in its shifted order, `moved` is set where they were moved, and `ends` is as in `align`.
     """
     if not len(words) or not len(reference):
         ends[:] = 0
@@ -62,7 +62,8 @@ def search(words: Ids, reference: Ids, places: Ids, ends: Ids) -> int:
     forward, backward, trial = tables[0], tables[1], tables[2]
     wrong, missed = np.empty(len(words), np.uint8), np.empty(len(reference), np.uint8)
     moves = np.empty((_MOST_TRIALS, 3), np.int64)
-    shifts, trials_left, changed_from, changed_to = 0, _MOST_TRIALS, 0, len(words)
+    shifts, trials_left = 0, _MOST_TRIALS
+    changed_from, changed_to = 0, len(words)
     while True:
         distance = fill_forward(band, words, reference, forward, changed_from)
         align(band, words, reference, forward, ends, wrong, missed)
@@ -72,19 +73,22 @@ def search(words: Ids, reference: Ids, places: Ids, ends: Ids) -> int:
             return shifts + distance
 
         fill_backward(band, words, reference, backward, changed_to)
-        # The greatest gain wins, then the longest phrase, then the earliest, then the earliest target.
-        best = (0, FAR, 0, 0)
+        best = chosen = 0
         for move in range(found):
             start, length, target = moves[move, 0], moves[move, 1], moves[move, 2]
             first, middle, stop = _swapped_runs(start, length, target, len(words))
             after = _distance_after(band, words, reference, forward, trial, backward, first, middle, stop)
-            if (merit := (distance - after, length, -start, -target)) > best:
-                best = merit
-        if not best[0]:
+            # The greatest gain wins, then the longest phrase, then the earliest, then the earliest target.
+            merit = ((distance - after) << 44) + (length << 40) - (start << 20) - target
+            if after < distance and merit > best:
+                best, chosen = merit, move
+        if not best:
             return shifts + distance
-        changed_from, middle, changed_to = _swapped_runs(-best[2], best[1], -best[3], len(words))
+        start, length, target = moves[chosen, 0], moves[chosen, 1], moves[chosen, 2]
+        changed_from, middle, changed_to = _swapped_runs(start, length, target, len(words))
+        moved[start : start + length] = 1
         _rotate(words[changed_from:changed_to], middle - changed_from)
-        _rotate(places[changed_from:changed_to], middle - changed_from)
+        _rotate(moved[changed_from:changed_to], middle - changed_from)
         shifts += 1
 
 

@@ -1,0 +1,197 @@
+"""Minimum Bayes risk: choosing, for each input, the candidate that agrees best with the others."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from refscore.catalog import make_scorers
+from refscore.compiled import Floats
+from refscore.errors import (
+    InputError,
+    InputTypeError,
+    NonFiniteScoreError,
+    RefscoreError,
+    RefscoreWarning,
+    issue,
+)
+from refscore.messages import COUNT, Notice, Place
+from refscore.scorers.base import References, Scorer
+from refscore.scorers.driver import count, fit
+from refscore.scorers.pools import Pool, grouped, score_pools
+from refscore.scorers.result import Result
+from refscore.text.batch import Batch
+from refscore.text.checks import as_list, check_references, check_texts
+from refscore.text.tokens import offsets_of
+
+if TYPE_CHECKING:
+    from refscore.catalog import Metric
+
+# Bounds the memory. An input with more pairs is scored in parts, each of some candidates.
+_PAIRS_AT_ONCE = 1 << 20
+# Among samples of one model, these are usual.
+_EXPECTED_NOTICES = ("copies", "padding", "empty-reference", "token-list")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What `mbr` chose. Each list has an item per input."""
+
+    best: list[str]
+    #: Where the best is among its input's candidates. Of equally good ones, it is the first.
+    indices: list[int]
+    #: Each candidate's mean score, on the metric's own scale.
+    utilities: list[list[float]]
+    signature: str
+
+
+def mbr(
+    candidates: Iterable[Iterable[str]],
+    metric: "Metric" = "chrf",
+    *,
+    sources: Iterable[str] | None = None,
+    references: References | None = None,
+    **options: Any,
+) -> Selection:
+    """Choose from each input's candidates the one with the best mean score against the other candidates.
+
+    With `references`, it is the mean against that input's references instead. A model that reads no
+    reference scores each candidate alone. `options` go to the metric.
+
+    >>> mbr([["a red kite", "the red kite", "the kite"]]).best
+    ['the red kite']
+    """
+    scorer = _one_scorer(metric, options)
+    given = _check_candidates(candidates)
+    own = [list(map(scorer.cleaner, group)) for group in given]
+    theirs = own if references is None else _check_references(references, len(own))
+    origins = None
+    if sources is not None and scorer.uses_sources:
+        origins = check_texts(sources, "sources")
+        _check_length(origins, "sources", len(own))
+    # One row per input, which is how CIDEr's document frequencies count them.
+    rows = Batch([group[0] for group in own], list(chain(*theirs)), offsets_of(map(len, theirs)), origins)
+
+    cleaner, scorer = scorer.cleaner, scorer.with_options(clean=False) if scorer.cleaner.steps else scorer
+    notices = Counter(_inspect(scorer, own, theirs))
+    if scorer.needs_corpus_pass:
+        (scorer,) = fit([scorer], [count([scorer], rows)])
+    signature = _signature(scorer, rows) + (f"|clean:{cleaner.name}" if cleaner.name else "")
+
+    weights = [Counter(group) for group in theirs]
+    pools = list(_pools(own, weights, origins))
+    found: list[dict[str, float]] = [{} for _ in own]
+    for group in grouped(pools, _PAIRS_AT_ONCE):
+        scored = score_pools(scorer, group)
+        notices.update(scored.notices)
+        for pool, scores in zip(group, scored.scores, strict=True):
+            means = _means(pool, scores, weights[pool.row], skips_itself=references is None)
+            found[pool.row].update(zip(pool.candidates, means.tolist(), strict=True))
+
+    notices.update(_unranked(scorer, found))
+    for notice, times in notices.items():
+        issue(RefscoreWarning.of(notice, times))
+    utilities = [[means[text] for text in group] for means, group in zip(found, own, strict=True)]
+    indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
+    best = [group[index] for group, index in zip(given, indices, strict=True)]
+    return Selection(best, indices, utilities, signature)
+
+
+def _one_scorer(metric: "Metric", options: dict[str, Any]) -> Scorer[Any]:
+    scorer, *others = make_scorers({metric: options} if isinstance(metric, str) else metric)
+    if others:
+        raise InputError('mbr takes one metric, or a weighted sum such as {"chrf": 0.5, "bleu": 0.5}.')
+    return scorer.with_options(**options) if options and not isinstance(metric, str) else scorer
+
+
+def _check_candidates(candidates: object) -> list[list[str]]:
+    groups = []
+    for row, group in enumerate(as_list(candidates, "candidates")):
+        place = Place("candidates", row)
+        if isinstance(group, str):
+            raise InputTypeError(place, " is a string. Give one list of candidates per input.")
+        texts = as_list(group, place)
+        if not texts:
+            raise InputError(place, " is empty; every input needs at least one candidate.")
+        try:
+            groups.append(check_texts(texts, "candidates"))
+        except RefscoreError as error:
+            error.move(lambda inner, outer=place: replace(outer, item=inner.row))  # type: ignore[misc]
+            raise
+    if not groups:
+        raise InputError("There is nothing to choose from: candidates is empty (or a used-up generator).")
+    return groups
+
+
+def _check_references(references: object, inputs: int) -> list[list[str]]:
+    rows = as_list(references, "references")
+    _check_length(rows, "references", inputs)
+    texts, offsets = check_references(rows, "references")
+    return [texts[offsets[row] : offsets[row + 1]] for row in range(inputs)]
+
+
+def _check_length(column: list[Any], name: str, inputs: int) -> None:
+    if len(column) != inputs:
+        raise InputError(
+            f"candidates has {inputs} inputs and {name} has {len(column)}; give one item per input."
+        )
+
+
+def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]]) -> dict[Notice, int]:
+    """Look at each candidate beside one of its references, and refuse now what can never be scored."""
+    starts = offsets_of(map(len, own))
+    pairs = zip(own, theirs, strict=True)
+    beside = [others[(at + 1) % len(others)] for group, others in pairs for at in range(len(group))]
+    batch = Batch(list(chain(*own)), beside, np.arange(len(beside) + 1, dtype=np.int64))
+
+    def original(place: Place) -> Place:
+        row = int(starts.searchsorted(place.row or 0, "right")) - 1
+        if place.column == "predictions":
+            return Place("candidates", row, (place.row or 0) - int(starts[row]))
+        return Place("candidates" if theirs is own else "references", row)
+
+    try:
+        scorer.check_rows(batch)
+    except RefscoreError as error:
+        error.move(original)
+        raise
+    notices = scorer.inspect(batch)
+    return {each.moved(original): n for each, n in notices.items() if each.kind not in _EXPECTED_NOTICES}
+
+
+def _signature(scorer: Scorer[Any], rows: Batch) -> str:
+    """Measure one empty pair, which also loads the model and finds out whether it lacks the sources."""
+    batch = Batch([""], [""], np.arange(2), rows.sources and [""], is_inspected=True)
+    return Result(scorer, scorer.measure(batch)).signature
+
+
+def _pools(own: list[list[str]], weights: list[Counter[str]], sources: list[str] | None) -> Iterator[Pool]:
+    for row, (group, references) in enumerate(zip(own, weights, strict=True)):
+        texts, step = list(dict.fromkeys(group)), max(_PAIRS_AT_ONCE // len(references), 1)
+        for start in range(0, len(texts), step):
+            yield Pool(texts[start : start + step], list(references), sources[row] if sources else None, row)
+
+
+def _means(pool: Pool, scores: Floats, times: Counter[str], *, skips_itself: bool) -> Floats:
+    """Average over the references, each as often as it was given. A candidate's other copies count."""
+    if not np.isfinite(scores).all():
+        raise NonFiniteScoreError("The metric gave NaN or infinity for ", Place("candidates", pool.row), ".")
+    if scores.shape[1] == 1:
+        return scores[:, 0]
+    weights = np.tile(np.fromiter(times.values(), np.float64), (len(scores), 1))
+    if skips_itself:
+        weights -= np.eye(*weights.shape, pool.references.index(pool.candidates[0]))
+    means: Floats = np.average(scores, axis=1, weights=weights)
+    return means
+
+
+def _unranked(scorer: Scorer[Any], found: list[dict[str, float]]) -> dict[Notice, int]:
+    rows = [row for row, means in enumerate(found) if len(means) > 1 and not any(means.values())]
+    if not rows or not scorer.higher_is_better:
+        return {}
+    sign = f" input(s) every candidate's {scorer.title} is 0, so the first was taken (first "
+    fix = "). chrF, or smoothing, tells such texts apart."
+    return {Notice("unranked", "For ", COUNT, sign, Place("candidates", rows[0]), fix): len(rows)}

@@ -1,0 +1,69 @@
+"""SentencePiece models as tokenizers. BLEU over their pieces is spBLEU (Goyal et al., 2022)."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from refscore.errors import InputError
+from refscore.extras import require
+from refscore.messages import Option
+from refscore.storage import cache_folder
+from refscore.text.plain import SpacedTokenizer
+
+#: A `tokenizer=` string that ends so is a path, and any other is a name, whatever files there are.
+MODEL_SUFFIXES = (".model", ".spm")
+#: The addresses that sacreBLEU uses. No checksums are published, so signatures record what was received.
+ADDRESSES = {
+    "flores101": "https://dl.fbaipublicfiles.com/fairseq/models/flores/sacrebleu_tokenizer_spm.model",
+    "flores200": "https://tinyurl.com/flores200sacrebleuspm",
+}
+
+
+class PieceTokenizer(SpacedTokenizer):
+    """The pieces of one model, whose digest is in the tokenizer's name."""
+
+    splits_unspaced_text = True
+
+    def __init__(self, path: Path, label: str = "spm") -> None:
+        try:
+            digest, self._processor = _load(path.read_bytes())
+        except OSError as error:
+            raise InputError(Option("tokenizer", str(path)), f" cannot be read: {error.strerror}.") from None
+        except RuntimeError:
+            raise InputError(Option("tokenizer", str(path)), " is not a SentencePiece model.") from None
+        self.name = f"{label}-{digest}"
+
+    @classmethod
+    def published(cls, name: str) -> "PieceTokenizer":
+        """Return one of `ADDRESSES`, which is downloaded on first use."""
+        require("sentencepiece", "sentencepiece")
+        path = cache_folder() / "sentencepiece" / f"{name}.model"
+        try:
+            if not path.exists():
+                _download(ADDRESSES[name], path)
+            return cls(path, name)
+        except InputError:  # Such as a proxy's login page, which must not stay in the cache.
+            path.unlink(missing_ok=True)
+            cause = "what came is not a SentencePiece model"
+        except OSError as error:
+            cause = type(error).__name__
+        raise OSError(
+            f"Cannot download the {name} tokenizer ({cause}). Fetch {ADDRESSES[name]} and save it as {path}."
+        )
+
+    def space_out(self, text: str) -> str:
+        return " ".join(self._processor.encode(text.rstrip(), out_type=str))
+
+
+@lru_cache(maxsize=4)
+def _load(model: bytes) -> tuple[str, Any]:
+    processor = require("sentencepiece", "sentencepiece").SentencePieceProcessor()
+    processor.load_from_serialized_proto(model)
+    return hashlib.sha256(model).hexdigest()[:12], processor
+
+
+def _download(address: str, path: Path) -> None:
+    import pooch
+
+    pooch.retrieve(address, known_hash=None, fname=path.name, path=path.parent, progressbar=True)
