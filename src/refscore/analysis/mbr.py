@@ -25,6 +25,7 @@ from refscore.scorers.pools import Pool, grouped, score_pools
 from refscore.scorers.result import Result
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, check_texts
+from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.tokens import offsets_of
 
 if TYPE_CHECKING:
@@ -64,9 +65,10 @@ def mbr(
     >>> mbr([["a red kite", "the red kite", "the kite"]]).best
     ['the red kite']
     """
-    scorer = _one_scorer(metric, options)
-    given = _check_candidates(candidates)
-    own = [list(map(scorer.cleaner, group)) for group in given]
+    scorer, cleaner = _scorer_and_cleaner(metric, options)
+    own = given = _check_candidates(candidates)
+    if cleaner.steps:
+        own = _check_candidates(map(cleaner, group) for group in given)
     theirs = own if references is None else _check_references(references, len(own))
     origins = None
     if sources is not None and scorer.uses_sources:
@@ -75,11 +77,10 @@ def mbr(
     # One row per input, which is how CIDEr's document frequencies count them.
     rows = Batch([group[0] for group in own], list(chain(*theirs)), offsets_of(map(len, theirs)), origins)
 
-    cleaner, scorer = scorer.cleaner, scorer.with_options(clean=False) if scorer.cleaner.steps else scorer
     notices = Counter(_inspect(scorer, own, theirs))
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
-    signature = _signature(scorer, rows) + (f"|clean:{cleaner.name}" if cleaner.name else "")
+    signature = ("mbr|" + f"clean:{cleaner.name}|" * bool(cleaner.steps)) + _signature(scorer, rows)
 
     weights = [Counter(group) for group in theirs]
     pools = list(_pools(own, weights, origins))
@@ -100,11 +101,17 @@ def mbr(
     return Selection(best, indices, utilities, signature)
 
 
-def _one_scorer(metric: "Metric", options: dict[str, Any]) -> Scorer[Any]:
+def _scorer_and_cleaner(metric: "Metric", options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:
+    """A scorer would clean only one side of a pair, so that is taken from it."""
+    clean = options.pop("clean", None)
     scorer, *others = make_scorers({metric: options} if isinstance(metric, str) else metric)
     if others:
         raise InputError('mbr takes one metric, or a weighted sum such as {"chrf": 0.5, "bleu": 0.5}.')
-    return scorer.with_options(**options) if options and not isinstance(metric, str) else scorer
+    cleaner = scorer.cleaner if clean is None else Cleaner(clean)
+    changes = {} if isinstance(metric, str) else options
+    if scorer.cleaner.steps:
+        changes["clean"] = False
+    return scorer.with_options(**changes) if changes else scorer, cleaner
 
 
 def _check_candidates(candidates: object) -> list[list[str]]:
@@ -183,7 +190,7 @@ def _means(pool: Pool, scores: Floats, times: Counter[str], *, skips_itself: boo
         return scores[:, 0]
     weights = np.tile(np.fromiter(times.values(), np.float64), (len(scores), 1))
     if skips_itself:
-        weights -= np.eye(*weights.shape, pool.references.index(pool.candidates[0]))
+        weights -= np.eye(len(scores), len(times), pool.references.index(pool.candidates[0]))
     means: Floats = np.average(scores, axis=1, weights=weights)
     return means
 

@@ -90,11 +90,11 @@ class TerScorer(Scorer[TerOptions]):
 
     def tokens(self, batch: Batch) -> tuple[Tokens, Ids, Ids]:
         """Return the words of the distinct texts, and which of them each prediction and reference is."""
-        texts, predictions, references = batch.distinct
-        own, predictions = np.unique(predictions, return_inverse=True)
-        theirs, references = np.unique(references, return_inverse=True)
+        texts = batch.distinct.texts
+        own, among_own = np.unique(batch.distinct.predictions, return_inverse=True)
+        theirs, among_theirs = np.unique(batch.distinct.references, return_inverse=True)
         tokens = self.tokenizer.encode_sides([texts[at] for at in own], [texts[at] for at in theirs])
-        predictions, references = predictions.astype(np.int32), (references + len(own)).astype(np.int32)
+        predictions, references = among_own.astype(np.int32), (among_theirs + len(own)).astype(np.int32)
         lengths = tokens.lengths()
         for row in np.flatnonzero(lengths[predictions] > MAX_WORDS).tolist():
             raise _too_long(Place("predictions", batch.first_row + row), lengths[predictions[row]])
