@@ -1,9 +1,8 @@
 """The chrF demo. Run this file to serve it."""
 
-from refscore.metrics.chrf.explain import VIEW
-
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.metrics.chrf.explain import VIEW
 from refscore.scorers.chrf.scorer import ChrfScorer
 
 DEMO = Demo(

@@ -1,9 +1,8 @@
 """The TER demo. Run this file to serve it."""
 
-from refscore.metrics.ter.explain import VIEW
-
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.metrics.ter.explain import VIEW
 from refscore.scorers.ter.scorer import TerScorer
 
 DEMO = Demo(
