@@ -17,6 +17,7 @@ from refscore.scorers.comet.files import DEFAULT_MODEL
 from refscore.scorers.comet.loading import LoadedModel, load_model
 from refscore.scorers.comet.rows import ErrorSpan, Row
 from refscore.scorers.comet.settings import Inputs, inputs_of
+from refscore.scorers.pools import Pool, PoolScores
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Statistics, Sums, divide
 from refscore.text.batch import Batch
@@ -100,6 +101,13 @@ class CometScorer(Scorer[CometOptions]):
         has_rows = len(result.statistics) == result.sums["rows"]
         report: dict[str, Any] = {"comet": result.score, "mean_score": result.score}
         return {**report, "scores": result.scores} if has_rows else report
+
+    def score_pools(self, pools: Sequence[Pool]) -> PoolScores | None:
+        """Score every pair of each pool, whose texts are embedded once."""
+        model, options = self._model().model, self.options
+        from refscore.scorers.comet.pairs import score_pools
+
+        return score_pools(model, pools, batch_tokens=options.batch_tokens, progress_bar=options.progress_bar)
 
     def _measure(self, batch: Batch) -> Measurement:
         options, loaded = self.options, self._model()
