@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import regex
 
 from refscore.compiled import Bytes, kernel
 from refscore.text.interning import intern_spaced_out, join_texts
+from refscore.text.patterns import unicode_pattern
 from refscore.text.plain import SpacedTokenizer
 from refscore.text.tokenizer import ChunkTokenizer, Tokenizer
 from refscore.text.tokens import Tokens
@@ -22,14 +22,10 @@ _ENTITIES = {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
 
 # U+2001-2A6D stands where CJK Extension B was meant, because sacreBLEU's escapes for it are one digit too
 # long. So curly quotes and dashes are split off, and that extension's characters are not.
-_CHINESE = re.compile(
+_CHINESE = (
     "([\u2001-\u2a6d\u2e80-\u2fdf\u2ff0-\u303f\u3100-\u312f\u31a0-\u31ef\u3200-\u4db5\u4e00-\u9fbb"
     "\uf900-\ufa2d\ufa30-\ufa6a\ufa70-\ufad9\ufe10-\ufe1f\ufe30-\ufe4f\uff00-\uffef])"
 )
-
-_PUNCTUATION_AFTER_NON_NUMBER = regex.compile(r"(\P{N})(\p{P})")
-_PUNCTUATION_BEFORE_NON_NUMBER = regex.compile(r"(\p{P})(\P{N})")
-_ANY_SYMBOL = regex.compile(r"(\p{S})")
 
 
 def _space_out_punctuation(text: str) -> str:
@@ -97,9 +93,9 @@ class Tokenizer13a(Tokenizer):
 
 
 def _space_out_international(text: str) -> str:
-    text = _PUNCTUATION_AFTER_NON_NUMBER.sub(r"\1 \2 ", text)
-    text = _PUNCTUATION_BEFORE_NON_NUMBER.sub(r" \1 \2", text)
-    return " ".join(_ANY_SYMBOL.split(text))
+    text = unicode_pattern(r"(\P{N})(\p{P})").sub(r"\1 \2 ", text)
+    text = unicode_pattern(r"(\p{P})(\P{N})").sub(r" \1 \2", text)
+    return " ".join(unicode_pattern(r"(\p{S})").split(text))
 
 
 class InternationalTokenizer(ChunkTokenizer):
@@ -128,4 +124,4 @@ class ChineseTokenizer(SpacedTokenizer):
     splits_unspaced_text = True
 
     def space_out(self, text: str) -> str:
-        return _space_out_punctuation(" ".join(_CHINESE.split(text.strip())))
+        return _space_out_punctuation(" ".join(re.split(_CHINESE, text.strip())))

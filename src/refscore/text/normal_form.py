@@ -2,14 +2,15 @@
 
 import unicodedata
 
-import regex
+from refscore.text.patterns import unicode_pattern
 
 # Sorting a run of marks takes quadratic time. No language stacks more than 30 (Unicode's stream-safe limit).
-_WITHIN_A_LONG_RUN_OF_MARKS = regex.compile(r"(\p{M}{30}(?=\p{M}))")
+_WITHIN_A_LONG_RUN_OF_MARKS = r"(\p{M}{30}(?=\p{M}))"
 
 
 def composed(text: str) -> str:
     """Return the text in NFC."""
     if len(text) < 1000:
         return unicodedata.normalize("NFC", text)
-    return "".join(unicodedata.normalize("NFC", piece) for piece in _WITHIN_A_LONG_RUN_OF_MARKS.split(text))
+    pieces = unicode_pattern(_WITHIN_A_LONG_RUN_OF_MARKS).split(text)
+    return "".join(unicodedata.normalize("NFC", piece) for piece in pieces)

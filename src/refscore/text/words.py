@@ -3,21 +3,19 @@
 import re
 from collections.abc import Sequence
 
-import regex
-
 from refscore.text.normal_form import composed
+from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizer import ChunkTokenizer
 
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # ー and 々 belong to no one script, and lengthen or repeat the character before them.
 _BY_CHARACTER = r"[\p{Han}\p{Hiragana}\p{Katakana}ー々ｰﾞﾟ]"
-_WORD = regex.compile(
+_WORD = (
     rf"[{_BY_CHARACTER}&&[\p{{L}}\p{{N}}]]\p{{M}}*"
-    rf"|[[\p{{L}}\p{{N}}]--{_BY_CHARACTER}][[\p{{L}}\p{{N}}\p{{M}}]--{_BY_CHARACTER}]*",
-    regex.VERSION1,
+    rf"|[[\p{{L}}\p{{N}}]--{_BY_CHARACTER}][[\p{{L}}\p{{N}}\p{{M}}]--{_BY_CHARACTER}]*"
 )
 # Soft hyphens, joiners and variation selectors change how a word is drawn, not which word it is.
-_INVISIBLE = regex.compile(r"[\xad\u200c\u200d\u2060\p{Variation_Selector}]")
+_INVISIBLE = r"[\xad\u200c\u200d\u2060\p{Variation_Selector}]"
 
 
 class AsciiWordTokenizer(ChunkTokenizer):
@@ -46,4 +44,5 @@ class UnicodeWordTokenizer(AsciiWordTokenizer):
         if text.isascii():
             return super().split(text)
         # Python lower-cases the Turkish İ to an i with a second dot.
-        return _WORD.findall(composed(_INVISIBLE.sub("", text).lower().replace("i\u0307", "i")))
+        lowered = unicode_pattern(_INVISIBLE).sub("", text).lower().replace("i\u0307", "i")
+        return unicode_pattern(_WORD).findall(composed(lowered))

@@ -2,13 +2,10 @@
 
 from collections.abc import Hashable, Sequence
 
-import regex
-
 from refscore.text.normal_form import composed
+from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
-
-_WORD_CHARACTER = regex.compile(r"[\p{L}\p{M}\p{N}]")
 
 
 class Wrapper(Tokenizer):
@@ -62,7 +59,8 @@ class WordsOnly(Wrapper):
         return [composed(text.lower()) for text in texts]
 
     def finish(self, tokens: Tokens) -> Tokens:
-        return tokens.rewrite([word if _WORD_CHARACTER.search(word) else "" for word in tokens.vocabulary])
+        is_word = unicode_pattern(r"[\p{L}\p{M}\p{N}]").search
+        return tokens.rewrite([word if is_word(word) else "" for word in tokens.vocabulary])
 
 
 def split_no_break_spaces(tokens: Tokens, tokenizer: Tokenizer) -> Tokens:

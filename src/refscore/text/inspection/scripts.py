@@ -5,11 +5,10 @@ import unicodedata
 from functools import cache
 from itertools import filterfalse
 
-import regex
-
 from refscore.messages import Option, Part
 from refscore.text.inspection.sample import Notices, Sample
 from refscore.text.normal_form import composed
+from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizer import Tokenizer
 
 # The start of a text is enough to tell its script.
@@ -22,7 +21,6 @@ _OTHER_SCRIPTS = (
     " Sinhala Thai Lao Tibetan Myanmar Khmer Georgian Armenian Ethiopic"
 )
 _SCRIPTS = [_CJK, _HANGUL, *(rf"\p{{{name}}}" for name in _OTHER_SCRIPTS.split())]
-_compiled = cache(lambda pattern: regex.compile(pattern, regex.VERSION1))
 
 
 def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> Notices:
@@ -50,14 +48,14 @@ def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> Not
 
 def _report(sample: Sample, kind: str, pattern: str, sign: str, *fix: Part) -> Notices:
     """Report the rows that have the pattern on either side."""
-    search = _compiled(pattern).search
+    search = unicode_pattern(pattern).search
     rows = sample.rows(lambda text, group: search(text) or any(map(search, group)))
     column = "predictions" if rows and search(sample.batch.predictions[rows[0]]) else "references"
     return sample.report(kind, column, rows, sign, *fix)
 
 
 def _count(pattern: str, text: str) -> int:
-    return sum(map(len, _compiled(pattern + "+" * pattern.endswith("]")).findall(text)))
+    return sum(map(len, unicode_pattern(pattern + "+" * pattern.endswith("]")).findall(text)))
 
 
 def _other_script(sample: Sample) -> Notices:
@@ -70,7 +68,7 @@ def _is_in_another_script(prediction: str, group: list[str]) -> bool:
     own = _main_script(prediction[:_CHARACTERS])
     for reference in group if own else ():
         script = _main_script(reference[:_CHARACTERS])
-        if script in (None, own) or _compiled(script).search(prediction):
+        if script in (None, own) or unicode_pattern(script).search(prediction):
             return False
     return bool(own and group)
 
@@ -86,7 +84,7 @@ def _main_script(text: str) -> str | None:
 
 @cache
 def _script_of(character: str) -> str | None:
-    return next((script for script in _SCRIPTS if _compiled(script).match(character)), None)
+    return next((script for script in _SCRIPTS if unicode_pattern(script).match(character)), None)
 
 
 def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> Notices:
@@ -119,11 +117,11 @@ def _unsplit(sample: Sample, tokenizer: Tokenizer, texts: list[str]) -> Notices:
 
 def _leaves_runs(tokenizer: Tokenizer, texts: list[str], script: str, longest_word: int) -> bool:
     """Whether a twentieth of the texts come out largely as runs that are longer than a word."""
-    texts_in_script = list(filter(_compiled(script).search, texts))
-    if not any(map(_compiled(f"{script} {script}").search, texts_in_script)):
+    texts_in_script = list(filter(unicode_pattern(script).search, texts))
+    if not any(map(unicode_pattern(f"{script} {script}").search, texts_in_script)):
         longest_word //= 2  # Nothing was split beforehand, so short runs are clauses too.
     run = f"{script}{{{max(longest_word, 5)},}}"
-    suspects = filter(_compiled(run).search, texts_in_script)
+    suspects = filter(unicode_pattern(run).search, texts_in_script)
     unsplit = sum(_count(run, " ".join(tokenizer.split(text))) > len(text) / 3 for text in suspects)
     return unsplit >= len(texts) / 20
 
@@ -140,7 +138,7 @@ def _differs_in_form(prediction: str, group: list[str]) -> bool:
     sides = prediction, " ".join(group)
     if all(composed(side) == side for side in sides):
         return False
-    own, theirs = (set(_compiled(r"\X").findall(side)) for side in sides)
+    own, theirs = (set(unicode_pattern(r"\X").findall(side)) for side in sides)
     return len({*map(composed, own)} & {*map(composed, theirs)}) > len({*map(composed, own & theirs)})
 
 

@@ -1,0 +1,15 @@
+"""Patterns with Unicode properties, compiled on first use: importing `regex` takes longer than most jobs."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import regex
+
+
+@cache
+def unicode_pattern(pattern: str) -> "regex.Pattern[str]":
+    r"""Compile a pattern that may use properties such as \p{L}, and operations on sets."""
+    import regex
+
+    return regex.compile(pattern, regex.VERSION1)
