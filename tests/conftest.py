@@ -14,6 +14,8 @@ os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
 # The workers already fill the cores, and torch's threads would spin while they wait for one.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Compiled kernels are named by their source, so tests that move the cache can still share them.
+os.environ.setdefault("NUMBA_CACHE_DIR", os.path.expanduser("~/.cache"))
 # Indexes that are slow to build are kept between runs, away from the user's own cache.
 os.environ.setdefault("REFSCORE_CACHE", str(ROOT / ".tools" / "test-cache"))
 _SCRATCH = tempfile.TemporaryDirectory(prefix="refscore-tests-")

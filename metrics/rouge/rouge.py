@@ -24,7 +24,7 @@ _INPUTS = """
 Args:
     predictions: one string per row.
     references: one string, or one list of strings, per row.
-    variant: "unicode" (default), "google" or "coco".
+    variant: "unicode" (default), "google", "coco" or "perl".
     rouge_types: any of "rouge1" to "rouge9", "rougeL" and "rougeLsum".
     use_stemmer: match English words by their Porter stems.
     lang: a language code; "ko" and "ja" score morphemes.
