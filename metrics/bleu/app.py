@@ -1,9 +1,8 @@
 """The BLEU demo. Run this file to serve it."""
 
-from refscore.metrics.bleu.explain import VIEW
-
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.metrics.bleu.explain import VIEW
 from refscore.scorers.bleu.scorer import BleuScorer
 
 DEMO = Demo(

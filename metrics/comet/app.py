@@ -1,9 +1,8 @@
 """The COMET demo. Run this file to serve it."""
 
-from refscore.metrics.comet.explain import VIEW
-
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.metrics.comet.explain import VIEW
 from refscore.scorers.comet.scorer import CometScorer
 
 DEMO = Demo(

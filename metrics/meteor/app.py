@@ -1,9 +1,8 @@
 """The METEOR demo. Run this file to serve it."""
 
-from refscore.metrics.meteor.explain import VIEW
-
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.metrics.meteor.explain import VIEW
 from refscore.scorers.meteor.scorer import MeteorScorer
 
 DEMO = Demo(

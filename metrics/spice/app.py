@@ -1,9 +1,8 @@
 """The SPICE demo. Run this file to serve it."""
 
-from refscore.metrics.spice.explain import VIEW
-
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.metrics.spice.explain import VIEW
 from refscore.scorers.spice.scorer import SpiceScorer
 
 DEMO = Demo(

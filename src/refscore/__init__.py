@@ -1,4 +1,4 @@
-"""BLEU, ROUGE, METEOR, CIDEr-D, SPICE and COMET: the official scorers' numbers, in any language.
+"""Metrics for generated text: the official scorers' numbers, in any language.
 
 The names in `__all__` are the public interface. Each is imported on first use, so that `import refscore`
 loads neither Numba, `evaluate` nor torch.
@@ -14,6 +14,7 @@ from refscore.version import __version__
 if TYPE_CHECKING:
     from refscore.analysis.comparison import compare
     from refscore.analysis.correlation import correlate
+    from refscore.analysis.rated import correlate_outputs
     from refscore.integrations.training.generation_callback import GenerationCallback
     from refscore.integrations.training.rewards import reward
     from refscore.integrations.training.trainer import compute_metrics
@@ -47,6 +48,7 @@ __all__ = [
     "compare",
     "compute_metrics",
     "correlate",
+    "correlate_outputs",
     "load",
     "read_corpus",
     "reward",
@@ -63,6 +65,7 @@ _HOMES = {
     "suite": "refscore.scorers.suites",
     "compare": "refscore.analysis.comparison",
     "correlate": "refscore.analysis.correlation",
+    "correlate_outputs": "refscore.analysis.rated",
     "read_corpus": "refscore.io.corpus",
     "write_comparison": "refscore.report.output",
     "compute_metrics": "refscore.integrations.training.trainer",

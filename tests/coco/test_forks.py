@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 from pycocoevalcap.bleu import bleu_scorer
 from pycocoevalcap.cider import cider_scorer
-from refscore.coco.bleu.bleu_scorer import BleuScorer
 
 import refscore
 from refscore import coco
+from refscore.coco.bleu.bleu_scorer import BleuScorer
 from refscore.integrations.coco.cider import PlainCider
 from tests.support import as_coco, close
 from tests.tiny_models import sentences

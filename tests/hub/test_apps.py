@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 import pytest
-from refscore.metrics.cider_d.captions import ENGLISH_CAPTIONS
 
 from refscore.catalog import METRICS, scorer_class
+from refscore.metrics.cider_d.captions import ENGLISH_CAPTIONS
 from tests.hub.chromium import MARKUP, assert_markup_stayed_text, chromium_page
 from tests.hub.support import NAMES, environment, model_options, python_without, run_script
 

@@ -174,10 +174,12 @@ def test_mistakes_are_refused_before_training_starts(arguments, message):
 def test_comet_takes_raw_sources_or_inputs_without_their_prefix(tmp_path):
     comet = refscore.CometScorer(model=build(tmp_path))
     score = close({"comet": comet.score(PREDICTIONS, LABELS, SOURCES).score})
+    # The model's float32 sums depend on the order of the rows in a batch.
+    backwards = close({"comet": comet.score(PREDICTIONS[::-1], LABELS[::-1], SOURCES[::-1]).score})
     prefixed = output(inputs=[f"say: {source}" for source in SOURCES])
     assert (
         refscore.compute_metrics(TOKENIZER, comet, LABELS, SOURCES)(output(PREDICTIONS[::-1], LABELS[::-1]))
-        == score
+        == backwards
     )
     assert refscore.compute_metrics(TOKENIZER, comet, source_prefix="say: ")(prefixed) == score
     with pytest.warns(refscore.RefscoreWarning, match="source_prefix='say: '"):

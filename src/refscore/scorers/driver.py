@@ -11,11 +11,10 @@ from itertools import chain, islice
 from typing import Any
 
 from refscore.errors import InputError, RefscoreError, issue
-from refscore.locks import cached_property
 from refscore.messages import Place, in_system
 from refscore.scorers.base import CorpusCounts, Scorer
 from refscore.scorers.result import Result
-from refscore.scorers.statistics import RowDetails, Statistics, join_details
+from refscore.scorers.statistics import SharedDetails, Statistics
 from refscore.text.batch import Batch
 from refscore.text.tokens import offsets_of
 
@@ -160,27 +159,13 @@ def _measure_together(scorer: Scorer[Any], block: Block) -> list[Statistics]:
         raise
     # What measuring noticed is counted over all systems, so it goes to the first alone.
     notices = Counter({notice.moved(unjoined): n for notice, n in whole.notices.items()})
-    details, parts = _SharedDetails(whole.details), []
+    details, parts = SharedDetails(whole.details), []
     for start, (name, batch) in zip(range(0, len(joined), rows), block.items(), strict=True):
         notices.update(
             {key.moved(partial(in_system, system=name)): n for key, n in scorer.inspect(batch).items()}
         )
         columns = {key: column[start : start + rows] for key, column in whole.columns.items()}
-        share = partial(details.between, start, start + rows)
+        share = partial(details.at, range(start, start + rows))
         parts.append(replace(whole, columns=columns, notices=dict(notices), details=(share,)))
         notices.clear()
     return parts
-
-
-class _SharedDetails:
-    """The details of a joined batch, built when the first system asks for its share."""
-
-    def __init__(self, blocks: Sequence[RowDetails]) -> None:
-        self._blocks = blocks
-
-    def between(self, start: int, stop: int) -> dict[str, list[Any]]:
-        return {key: rows[start:stop] for key, rows in self._rows.items()}
-
-    @cached_property
-    def _rows(self) -> dict[str, list[Any]]:
-        return join_details(self._blocks)

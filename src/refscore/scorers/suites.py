@@ -21,7 +21,7 @@ class Suite(list[Scorer[Any]]):
         """Return the table's row."""
         batch = Batch.check(predictions, references, sources)
         (results,) = score_blocks(self, lambda: [{"": batch}]).values()
-        return {key: result.values[key] for result in results for key in result.scorer.keys}
+        return {key: result.values[key] for result in results for key in result.scorer.table_keys}
 
 
 def suite(name: str, **options: Any) -> Suite:

@@ -1,4 +1,4 @@
-"""The base class of the six `evaluate` modules."""
+"""The base class of the `evaluate` modules."""
 
 import abc
 import hashlib
