@@ -14,6 +14,7 @@ from refscore.version import __version__
 if TYPE_CHECKING:
     from refscore.analysis.comparison import compare
     from refscore.analysis.correlation import correlate
+    from refscore.analysis.mbr import mbr
     from refscore.analysis.rated import correlate_outputs
     from refscore.integrations.training.generation_callback import GenerationCallback
     from refscore.integrations.training.rewards import reward
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from refscore.io.corpus import read_corpus
     from refscore.report.output import write_comparison
     from refscore.scorers.bleu.scorer import BleuScorer
+    from refscore.scorers.chrf.scorer import ChrfScorer
     from refscore.scorers.cider_d.idf import IdfTable
     from refscore.scorers.cider_d.scorer import CiderDScorer
     from refscore.scorers.comet.scorer import CometScorer
@@ -30,9 +32,11 @@ if TYPE_CHECKING:
     from refscore.scorers.spice.scorer import SpiceScorer
     from refscore.scorers.statistics import Statistics
     from refscore.scorers.suites import suite
+    from refscore.scorers.ter.scorer import TerScorer
 
 __all__ = [
     "BleuScorer",
+    "ChrfScorer",
     "CiderDScorer",
     "CometScorer",
     "GenerationCallback",
@@ -44,12 +48,14 @@ __all__ = [
     "RougeScorer",
     "SpiceScorer",
     "Statistics",
+    "TerScorer",
     "__version__",
     "compare",
     "compute_metrics",
     "correlate",
     "correlate_outputs",
     "load",
+    "mbr",
     "read_corpus",
     "reward",
     "suite",
@@ -66,11 +72,13 @@ _HOMES = {
     "compare": "refscore.analysis.comparison",
     "correlate": "refscore.analysis.correlation",
     "correlate_outputs": "refscore.analysis.rated",
+    "mbr": "refscore.analysis.mbr",
     "read_corpus": "refscore.io.corpus",
     "write_comparison": "refscore.report.output",
     "compute_metrics": "refscore.integrations.training.trainer",
     "reward": "refscore.integrations.training.rewards",
 }
+# A metric in the catalogue is public. Its import and its name above only serve type checkers.
 __all__ += [name for name in _HOMES if name not in __all__]
 
 

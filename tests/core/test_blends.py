@@ -43,9 +43,26 @@ def test_a_blend_scored_in_blocks_has_the_whole_corpus_frequencies():
         ({"bleu": 1, "rouge": None}, {}, "'rouge' needs a number"),
         ({"bleu": float("nan")}, {}, "needs a number"),
         ({"bleu": 1, "rouge": 1}, {"use_stemer": True}, "Did you mean 'use_stemmer'"),
+        ({"chrf": 1, "ter": 1}, {}, "negative weight"),
         ({"rougel": 1}, {}, "Unknown key 'rougel'"),
     ],
 )
 def test_a_wrong_blend_is_refused(weights, options, message):
     with pytest.raises(refscore.RefscoreError, match=message):
         refscore.reward(weights, **options)(PREDICTIONS, REFERENCES)
+
+
+@pytest.mark.parametrize("metric", ["ter", {"ter": 2}, {"ter": -1}, {"chrf": 0.5, "ter": -0.5}])
+def test_a_reward_is_higher_for_the_better_text_even_if_its_metric_counts_errors(metric):
+    good, bad = refscore.reward(metric)(["a red kite flies", "a dog"], ["a red kite flies high"] * 2)
+    assert good > bad
+
+
+def test_a_suite_gives_its_metrics_scores_and_shares_out_its_options():
+    row = refscore.suite("wmt", lowercase=True).score(PREDICTIONS, REFERENCES)
+    scorers = (
+        refscore.BleuScorer("sacrebleu", lowercase=True),
+        refscore.ChrfScorer(lowercase=True),
+        refscore.TerScorer(),
+    )
+    assert row == {scorer.name: scorer.score(PREDICTIONS, REFERENCES).score for scorer in scorers}

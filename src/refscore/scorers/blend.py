@@ -53,7 +53,12 @@ class Blend(Scorer[_NoOptions]):
         self.needs_references = any(scorer.needs_references for scorer in scorers)
         self.uses_sources = any(scorer.uses_sources for scorer in scorers)
         self.needs_corpus_pass = any(scorer.needs_corpus_pass for scorer in scorers)
-        self.higher_is_better = any((term.weight > 0) == term.scorer.higher_is_better for term in terms)
+        errors = [term.key for term in terms if term.weight > 0 and not term.scorer.higher_is_better]
+        self.higher_is_better = len(errors) < len(terms)
+        if errors and self.higher_is_better:
+            raise InputError(
+                f"A lower {errors[0]} is better, so beside other metrics it needs a negative weight."
+            )
 
     @property
     def title(self) -> str:

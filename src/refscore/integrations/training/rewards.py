@@ -58,7 +58,8 @@ class Reward:
     ) -> None:
         self.scorer = scorer
         #: TRL logs the reward under this name.
-        self.__name__ = self._key = key
+        self.__name__ = key if scorer.higher_is_better else f"negative_{key}"
+        self._key = key
         self._reference_column = reference_column
         self._source_column = source_column
         self._warnings = FirstWarnings()
@@ -104,7 +105,9 @@ class Reward:
         result = self._warnings.score(self.scorer, batch)
         if self._key not in result.values:
             raise InputError(unknown_name("key", self._key, result.values))
-        return result.segment_scores(self._key)
+        scores = result.segment_scores(self._key)
+        # Trainers maximise a reward, so an error rate must count downwards.
+        return scores if self.scorer.higher_is_better else [-score for score in scores]
 
 
 def _find(columns: Mapping[str, Any], kind: str, chosen: str | None, required: bool) -> Any:
