@@ -2,9 +2,21 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 from refscore.errors import InputError
-from refscore.report.explain.markup import Html, join, legend, lines, marked, note, table, tag
+from refscore.report.explain.markup import (
+    Html,
+    equation,
+    join,
+    legend,
+    lines,
+    marked,
+    note,
+    reason,
+    table,
+    tag,
+)
 from refscore.report.explain.ngrams import Ngram, ngrams_of
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
@@ -28,16 +40,42 @@ def _segment(scorer: CiderDScorer, segment: Segment) -> Html:
         f"An n-gram weighs its count times ln({scorer.idf.documents:,} / the images of the IDF corpus that"
         " have it, at least 1), so rare ones count most. Weight that no reference shares lowers the score."
     )
-    if scorer.options.sigma is not None:
-        remark += " So does a difference in length."
     return join(
         [
+            *_formula(scorer, segment, len(prediction), list(map(len, references))),
             lines(texts),
             tag("div", *(_weights(scorer.idf, prediction, references, n) for n in orders), class_="columns"),
             legend(("in a reference", "hit-3"), ("in none", "extra")),
             note(remark),
         ]
     )
+
+
+def _formula(scorer: CiderDScorer, segment: Segment, length: int, lengths: list[int]) -> Iterator[Html]:
+    score = segment.result(scorer).score
+    if not score:
+        yield reason(
+            f"{scorer.title} is 0, because the prediction shares no n-gram of any weight with a reference."
+            " One that every image has weighs nothing."
+        )
+        return
+    # The statistics hold only the total, so each order is scored alone.
+    orders = range(scorer.orders)
+    alone = (scorer.with_options(weights=[float(n == other) for other in orders]) for n in orders)
+    similarities = [f"{segment.result(each).score / 10:.4f}" for each in alone]
+    mean = f"({' + '.join(similarities)}) / {scorer.orders}"
+    if len(set(scorer.weights)) > 1:
+        mean = f"({' + '.join(map('{:g} × {}'.format, scorer.weights, similarities))})"
+    words = f"10 × mean similarity of 1- to {scorer.orders}-grams"
+    yield equation(scorer.title, words, f"10 × {mean}", f"{score:.4f}")
+    remark = (
+        "A similarity is the cosine between the weights of two texts' n-grams, averaged over the references."
+    )
+    if (sigma := scorer.options.sigma) is not None:
+        penalties = (math.exp(-((max(length, 1) - max(other, 1)) ** 2) / (2 * sigma**2)) for other in lengths)
+        factors = ", ".join(f"{penalty:.2f}" for penalty in penalties)
+        remark += f" Each is first multiplied by a penalty for the difference in length: here {factors}."
+    yield note(remark)
 
 
 def _shared(tokens: list[str], others: set[str]) -> Html:

@@ -8,6 +8,10 @@ from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
 from refscore.scorers.comet.scorer import CometScorer
 
+_NO_FORMULA = (
+    "There is no formula: a neural network reads these texts, and predicts the rating that people would give."
+    " Compare only scores of the same model."
+)
 _NO_SPANS = (
     "This model gives a score without marking errors. xCOMET models, such as Unbabel/XCOMET-XL, mark them."
 )
@@ -16,11 +20,17 @@ _NO_SPANS = (
 def _segment(scorer: CometScorer, segment: Segment) -> Html:
     """Underline each error by its severity, if the model is one that finds errors."""
     (spans,) = segment.result(scorer).to_dict(details=True).get("comet_error_spans", [None])
-    texts = segment._replace(prediction=_underlined(segment.prediction, spans or [])).labelled_texts()
-    if segment.source is not None:
-        texts.insert(0, ("Source", segment.source))
+    texts = segment._replace(prediction=_underlined(segment.prediction, spans or [])).labelled_texts(
+        with_source=True
+    )
     if not spans:
-        return join([lines(texts), note(_NO_SPANS if spans is None else "The model marks no errors.")])
+        return join(
+            [
+                note(_NO_FORMULA),
+                lines(texts),
+                note(_NO_SPANS if spans is None else "The model marks no errors."),
+            ]
+        )
     rows = [
         [
             span["text"],
@@ -29,7 +39,7 @@ def _segment(scorer: CometScorer, segment: Segment) -> Html:
         ]
         for span in spans
     ]
-    parts = [lines(texts), table(["Error", "Severity", "Confidence"], rows)]
+    parts = [note(_NO_FORMULA), lines(texts), table(["Error", "Severity", "Confidence"], rows)]
     if len(segment.references) > 1:
         parts.append(
             note("The errors are those found with the first reference. The score is the mean over all.")

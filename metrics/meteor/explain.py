@@ -1,13 +1,14 @@
 """METEOR's view: the alignment of the prediction with its best reference."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
 
 from refscore.report.explain.drawing import BOX_HEIGHT, box, box_width, curve, picture
-from refscore.report.explain.markup import Html, join, legend, lines, note
+from refscore.report.explain.markup import Html, equation, join, legend, lines, note, reason, tag
 from refscore.report.explain.segment import Segment
-from refscore.report.explain.view import View
+from refscore.report.explain.view import View, mean_or_pooled
 from refscore.scorers.meteor.scorer import MeteorScorer
+from refscore.scorers.result import Result
 
 _CLASSES = {"exact": "hit-3", "stem": "blue", "synonym": "purple", "paraphrase": "extra"}
 _GAP = 4.0
@@ -17,26 +18,62 @@ _BOTTOM = _TOP + BOX_HEIGHT + 48
 
 def _segment(scorer: MeteorScorer, segment: Segment) -> Html:
     """Draw the prediction above the reference, with a line for each match in the colour of its stage."""
-    details = segment.result(scorer).to_dict(details=True)
-    (alignment,) = details["meteor_alignments"]
+    result = segment.result(scorer)
+    (alignment,) = result.to_dict(details=True)["meteor_alignments"]
     index = _scored_references(scorer, segment)[alignment["reference_index"]]
     label = segment.reference_label(index)
     stages = {match["stage"] for match in alignment["matches"]}
-    remark = (
-        f"Precision {details['meteor_precision']:.3f}, recall {details['meteor_recall']:.3f},"
-        f" chunks {alignment['chunks']}. A chunk is a run of matches in the same order in both texts:"
-        " more chunks mean a larger penalty."
-    )
+    parts = [
+        *_formula(result, len(alignment["matches"])),
+        lines([("Prediction", segment.prediction), (label, segment.references[index])]),
+        _draw(alignment),
+        legend(*(entry for entry in _CLASSES.items() if entry[0] in stages), ("no match", "missed")),
+    ]
     if len(segment.references) > 1:
-        remark += f" {label} scores highest of the {len(segment.references)}, so it alone counts."
-    return join(
-        [
-            lines([("Prediction", segment.prediction), (label, segment.references[index])]),
-            _draw(alignment),
-            legend(*(entry for entry in _CLASSES.items() if entry[0] in stages), ("no match", "missed")),
-            note(remark),
-        ]
+        parts.append(note(f"{label} scores highest of the {len(segment.references)}, so it alone counts."))
+    return join(parts)
+
+
+def _corpus(result: Result) -> Html:
+    if "prediction_matched" not in result.sums:
+        return mean_or_pooled(result)
+    return join([*_formula(result, 0), note("The counts are summed over the segments first.")])
+
+
+def _formula(result: Result, matches: float) -> Iterator[Html]:
+    """`matches` is for the nltk variant, whose statistics are scores and hold no such count."""
+    if not result.values["meteor_recall"]:
+        yield reason("METEOR is 0, because no word of the prediction matches one of a reference.")
+        return
+    sums, options = result.sums, result.statistics.options
+    precision, recall = result.values["meteor_precision"], result.values["meteor_recall"]
+    alpha, beta, gamma = (cast(float, options[name]) for name in ("alpha", "beta", "gamma"))
+    chunks = float(sums["chunks"])
+    remark = (
+        "P, the precision, is the share of the prediction that matches. R, the recall, is the reference's."
     )
+    if "prediction_matched" in sums:
+        matches = float(sums["prediction_matched"] + sums["reference_matched"]) / 2
+    if options["variant"] in ("1.5", "coco"):
+        chunks -= float(sums["complete"])
+        remark += " Function words and inexact matches count for less, and a complete match has no penalty."
+    mean = precision * recall / (alpha * precision + (1 - alpha) * recall)
+    penalty = gamma * (chunks / matches) ** beta
+    power = tag("sup", f"{beta:g}")
+    yield equation("METEOR", "F × (1 − penalty)", f"{mean:.3f} × (1 − {penalty:.3f})", f"{result.score:.4f}")
+    yield equation(
+        "F",
+        f"P × R / ({alpha:g} × P + {1 - alpha:g} × R)",
+        f"{precision:.3f} × {recall:.3f} / ({alpha:g} × {precision:.3f} + {1 - alpha:g} × {recall:.3f})",
+        f"{mean:.3f}",
+    )
+    yield equation(
+        "penalty",
+        join([f"{gamma:g} × (chunks / matches)", power]),
+        join([f"{gamma:g} × ({chunks:,.0f} / {matches:,.10g})", power]),
+        f"{penalty:.3f}",
+    )
+    yield note(f"{remark} A chunk is a run of matches that are in the same order in both texts.")
 
 
 def _scored_references(scorer: MeteorScorer, segment: Segment) -> list[int]:
@@ -75,4 +112,4 @@ def _row(alignment: Mapping[str, Any], side: str, middle: float) -> tuple[list[H
     return boxes, centres, left
 
 
-VIEW = View(_segment)
+VIEW = View(_segment, _corpus)

@@ -1,55 +1,89 @@
 """ROUGE's view: for each type, the tokens shared with the reference that gave the score."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from refscore.report.explain.markup import Html, join, lines, marked, note, tag
+from refscore.report.explain.formulas import f_measure
+from refscore.report.explain.markup import Html, equation, join, lines, marked, note, reason, tag
 from refscore.report.explain.ngrams import covered, matched_starts
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
 from refscore.scorers.result import Result
 from refscore.scorers.rouge.scorer import RougeScorer
 
+_UNITS = {
+    "rouge1": "words",
+    "rouge2": "pairs of words",
+    "rougeL": "words in the same order",
+    "rougeLsum": "words in the same order within sentences",
+}
+_REFERENCE_RULES = {
+    "best": "For each type, only the reference that scores highest counts.",
+    "separate": "The highest P and the highest R count, which may be those of different references.",
+}
+_AVERAGED = "Matches and lengths are summed over all the references."
+
 
 def _segment(scorer: RougeScorer, segment: Segment) -> Html:
-    """Mark the shared n-grams, or a longest common subsequence, under each type's precision and recall."""
+    """Mark the shared n-grams, or a longest common subsequence, under each type's formula."""
     values = segment.result(scorer).values
     pairs = Result(
         scorer, scorer.statistics([segment.prediction] * len(segment.references), segment.references)
     )
-    prediction = scorer.tokenize(segment.prediction)
-    parts = []
-    if scorer.keys == ("rougeLsum",):
-        parts.append(lines(segment.labelled_texts()))
+    parts = [lines(segment.labelled_texts())] if scorer.keys == ("rougeLsum",) else []
     for kind in scorer.keys:
-        figures = (
-            f"F {values[kind]:.3f} · precision {values[f'{kind}_precision']:.3f}"
-            f" · recall {values[f'{kind}_recall']:.3f}"
+        title, unit = scorer.title_of(kind), _UNITS.get(kind, f"runs of {kind.removeprefix('rouge')} words")
+        parts.append(tag("h4", title, " ", tag("span", f"counts {unit}", class_="quiet")))
+        precision, recall = values[f"{kind}_precision"], values[f"{kind}_recall"]
+        if values[kind]:
+            parts.append(f_measure(title, precision, recall, values[kind], scorer.options.beta))
+        else:
+            parts.append(reason(f"{title} is 0, because the prediction shares no {unit} with a reference."))
+        if kind != "rougeLsum":
+            parts += _matches(scorer, segment, kind, _deciding_references(scorer, pairs, kind))
+    remark = (
+        "P, the precision, is the share of the prediction that matches. R, the recall, is the reference's."
+    )
+    if len(segment.references) > 1:
+        remark += " " + _REFERENCE_RULES.get(scorer.options.multi_reference, _AVERAGED)
+    return join([*parts, note(remark)])
+
+
+def _corpus(result: Result) -> Html:
+    means = (
+        equation(
+            result.scorer.title_of(kind),
+            "the segments' mean",
+            f"{result.sums[kind]:,.4f} / {result.sums['rows']:,.0f}",
+            f"{result.values[kind]:.4f}",
         )
-        parts.append(tag("h4", kind, " ", tag("span", figures, class_="quiet")))
-        if kind == "rougeLsum":
-            parts.append(note("As rougeL, sentence by sentence. For one line against one, they are equal."))
-            continue
-        for index in _deciding_references(scorer, pairs, kind):
-            reference = scorer.tokenize(segment.references[index])
-            own, other = _shared_positions(kind, prediction, reference)
-            label = segment.reference_label(index)
-            parts.append(
-                lines([("Prediction", _marked(prediction, own)), (label, _marked(reference, other))])
-            )
-    return join(parts)
+        for kind in result.scorer.keys
+    )
+    return join(means)
+
+
+def _matches(scorer: RougeScorer, segment: Segment, kind: str, indices: list[int]) -> Iterator[Html]:
+    prediction = scorer.tokenize(segment.prediction)
+    n = 1 if kind == "rougeL" else int(kind.removeprefix("rouge"))
+    for index in indices:
+        reference = scorer.tokenize(segment.references[index])
+        if kind == "rougeL":
+            own, other = _common_subsequence(prediction, reference)
+        else:
+            own = set(matched_starts(prediction, [reference], n))
+            other = set(matched_starts(reference, [prediction], n))
+        label = segment.reference_label(index)
+        yield lines([("Prediction", _marked(prediction, own, n)), (label, _marked(reference, other, n))])
 
 
 def _deciding_references(scorer: RougeScorer, pairs: Result, kind: str) -> list[int]:
     """Return the reference with the best F or, as in COCO, those with the best precision and recall."""
-    parts = ("_precision", "_recall") if scorer.options.multi_reference == "separate" else ("",)
+    rule = scorer.options.multi_reference
+    if rule not in _REFERENCE_RULES:
+        return list(range(len(pairs.statistics)))
+    parts = ("_precision", "_recall") if rule == "separate" else ("",)
     return sorted({int(np.argmax(pairs.segment_scores(kind + part))) for part in parts})
-
-
-def _shared_positions(kind: str, first: list[str], second: list[str]) -> tuple[set[int], set[int]]:
-    if kind == "rougeL":
-        return _common_subsequence(first, second)
-    n = int(kind.removeprefix("rouge"))
-    return covered(matched_starts(first, [second], n), n), covered(matched_starts(second, [first], n), n)
 
 
 def _common_subsequence(first: list[str], second: list[str]) -> tuple[set[int], set[int]]:
@@ -72,8 +106,11 @@ def _common_subsequence(first: list[str], second: list[str]) -> tuple[set[int], 
     return in_first, in_second
 
 
-def _marked(tokens: list[str], positions: set[int]) -> Html:
-    return marked(tokens, ["hit-3" if position in positions else "" for position in range(len(tokens))])
+def _marked(tokens: list[str], starts: set[int], n: int) -> Html:
+    positions = covered(starts, n)
+    words = marked(tokens, ["hit-3" if position in positions else "" for position in range(len(tokens))])
+    share = tag("small", f"{len(starts)} of {max(len(tokens) - n + 1, 0)}", class_="count quiet")
+    return join([words, share], " ")
 
 
-VIEW = View(_segment)
+VIEW = View(_segment, _corpus)

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from refscore.report.explain.drawing import BOX_HEIGHT, box, box_width, curve, picture
-from refscore.report.explain.markup import Html, join, legend, lines, note, table, tag
+from refscore.report.explain.formulas import f_measure
+from refscore.report.explain.markup import Html, equation, join, legend, lines, note, reason, table, tag
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
 from refscore.scorers.spice.scorer import SpiceScorer
+from refscore.scorers.spice.soft import PRECISION_WEIGHT, TUPLE_WEIGHT
 
 #: A graph's tuples, each with its class: (object), (object, attribute) and (subject, relation, object).
 Graph = dict[tuple[str, ...], str]
@@ -23,22 +25,41 @@ def _segment(scorer: SpiceScorer, segment: Segment) -> Html:
     details = segment.result(scorer).to_dict(details=True)
     (tuples,) = details["spice_tuples"]
     figures = [_figure(title, tuples[side]) for side, title in _SIDES.items()]
-    measures = f"Precision {details['spice_precision']:.3f}, recall {details['spice_recall']:.3f}."
     shapes = "Objects are square, attributes are round, and relations lie on arrows. Each is one tuple."
     parts = [
+        _soft_formula(details) if scorer.variant == "soft" else _formula(details),
         lines(segment.labelled_texts()),
         tag("div", *figures, class_="side-by-side"),
         legend(("matched", "hit-3"), ("only in the prediction", "extra"), ("missed", "missed")),
+        note(shapes),
     ]
-    if scorer.variant != "soft":
-        return join([*parts, note(f"{measures} {shapes}")])
-    (similarities,) = details["spice_similarities"]
-    tables = [_similarities(title, similarities[side]) for side, title in _SIDES.items()]
+    if scorer.variant == "soft":
+        (similarities,) = details["spice_similarities"]
+        tables = [_similarities(title, similarities[side]) for side, title in _SIDES.items()]
+        parts.append(tag("div", *tables, class_="columns"))
+    return join(parts)
+
+
+def _formula(details: Mapping[str, Any]) -> Html:
+    if not details["spice"]:
+        return reason("SPICE is 0, because no object, attribute or relation matches one of the references'.")
+    remark = "P (precision) is the share of the prediction's tuples that match, R (recall) the references'."
+    parts = details["spice_precision"], details["spice_recall"], details["spice"]
+    return join([f_measure("SPICE", *parts), note(remark)])
+
+
+def _soft_formula(details: Mapping[str, Any]) -> Html:
+    def filled(precision: str, recall: str, caption: str) -> str:
+        tuples = f"{PRECISION_WEIGHT:g} × {precision} + {1 - PRECISION_WEIGHT:g} × {recall}"
+        return f"{TUPLE_WEIGHT:g} × ({tuples}) + {1 - TUPLE_WEIGHT:g} × {caption}"
+
+    numbers = (f"{details[f'spice_{part}']:.3f}" for part in ("precision", "recall", "caption"))
     remark = (
-        "This variant credits each tuple with its similarity to the other side's nearest, matched or not."
-        f" {measures} The whole captions' similarity, {details['spice_caption']:.3f}, counts too."
+        "Each tuple gets its similarity to the other side's nearest, matched or not. P is the mean over the"
+        " prediction's tuples, and R over the references'. C is the similarity of the whole captions."
     )
-    return join([*parts, note(shapes), tag("div", *tables, class_="columns"), note(remark)])
+    formula = equation("SPICE", filled("P", "R", "C"), filled(*numbers), f"{details['spice']:.4f}")
+    return join([formula, note(remark)])
 
 
 def _figure(title: str, tuples: Sequence[Mapping[str, Any]]) -> Html:

@@ -8,6 +8,18 @@ import pytest
 #: Text that would run, or be filled in by one of Gradio's templates, if a page took it for markup.
 MARKUP = '<script>window.ran=1</script> <img src=x onerror="window.ran=1"> ${6*7} {{value}} &amp; </svg>'
 
+SIZES = {"desktop": {"width": 1280, "height": 900}, "phone": {"width": 360, "height": 740}}
+
+# Whatever runs past the window or is clipped, unless an ellipsis or a hint that is showing says so.
+_CUT_OFF = """(root) => [root, ...root.querySelectorAll("*")].filter((each) => {
+    if (!each.checkVisibility() || each.parentElement?.closest(".scroll, summary")) return false;
+    if (each.getBoundingClientRect().right > document.documentElement.clientWidth + 1) return true;
+    const style = getComputedStyle(each);
+    if (each.scrollWidth <= each.clientWidth + 1 || style.textOverflow == "ellipsis") return false;
+    if (each.matches(".scroll")) return each.previousElementSibling.offsetHeight == 0;
+    return style.overflowX != "visible" && !each.matches(".scroll-hint");
+}).map((each) => each.outerHTML.slice(0, 100))"""
+
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
@@ -20,7 +32,7 @@ def chromium_page():
         pytest.skip("needs Chromium on the PATH")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program, args=["--disable-gpu", *_QUIET])
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page = browser.new_page(viewport=SIZES["desktop"])
         page.set_default_timeout(60_000)
         page.outside = []
 
@@ -36,3 +48,7 @@ def chromium_page():
 def assert_markup_stayed_text(page, within):
     assert page.evaluate("window.ran") is None
     assert page.locator(within).locator("script, img").count() == 0
+
+
+def assert_nothing_is_cut_off(element):
+    assert element.evaluate(_CUT_OFF) == []

@@ -1,6 +1,7 @@
 """The explanations must agree with the scores that they explain."""
 
 import math
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -8,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refscore import BleuScorer, CiderDScorer, CometScorer, MeteorScorer, RougeScorer, SpiceScorer
-from refscore.catalog import METRICS, scorer_class
+from refscore.catalog import METRICS, make_scorers, scorer_class
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import view_of
+from refscore.scorers.result import Result
 from tests.hub.chromium import MARKUP
 from tests.hub.support import model_options
 
@@ -35,6 +37,73 @@ def table_rows(element):
     return [[text_of(cell).strip() for cell in row] for row in element.findall(".//tbody/tr")]
 
 
+def check_equations(tree):
+    """Work out the numbers of each formula, hold them to its result, and return the results."""
+    results = []
+    for equation in having(tree, "equation"):
+        *_, numbers, result = equation
+        for power in numbers.iter("sup"):
+            power.text = f"**({power.text})"
+        arithmetic = text_of(numbers)[2:].translate({ord("×"): "*", ord("−"): "-", ord(","): None})
+        results.append(text_of(result)[2:])
+        assert eval(arithmetic, {"exp": math.exp}) == pytest.approx(float(results[-1]), abs=2e-3)
+    return results
+
+
+FORMULAS = [
+    *(BleuScorer(variant) for variant in ("paper", "sacrebleu", "coco")),
+    BleuScorer(weights=[0.7, 0.3]),
+    BleuScorer(effective_order=True),
+    *(RougeScorer(variant) for variant in ("unicode", "coco", "perl")),
+    *(MeteorScorer(variant) for variant in ("nltk", "paper")),
+    *(CiderDScorer(variant, idf=["a dog", "b a", "a dogs b"]) for variant in ("coco", "paper")),
+]
+
+
+@pytest.mark.parametrize("scorer", FORMULAS, ids=lambda scorer: f"{scorer.name}-{scorer.variant}")
+@settings(max_examples=25)
+@given(st.lists(segments, min_size=2, max_size=2))
+def test_a_formulas_numbers_make_the_score_and_a_zero_has_its_reason(scorer, rows):
+    tree = view(scorer, rows[0])
+    results, values = check_equations(tree), rows[0].result(scorer).values
+    for key in scorer.keys:
+        assert f"{values[key]:.4f}" in results if values[key] else having(tree, "reason")
+    whole = Result(scorer, scorer.statistics(*list(zip(*rows, strict=True))[:2]))
+    tree = ElementTree.fromstring(f"<div>{view_of(scorer).corpus(whole)}</div>")
+    assert f"{whole.score:.4f}" in check_equations(tree) or not whole.score
+
+
+@pytest.mark.parametrize("prediction", ["the dogs ran to a park", "a dog runs in the park"])
+def test_meteor_1_5_has_its_own_formula(prediction):
+    pytest.importorskip("pycocoevalcap")
+    scorer = MeteorScorer("1.5", stages=["exact", "stem"])
+    segment = Segment(prediction, ["a dog runs in the park"])
+    assert check_equations(view(scorer, segment))[0] == f"{segment.result(scorer).score:.4f}"
+
+
+@pytest.mark.parametrize("prediction", ["A brown dog catches a frisbee in the park.", "A dog jumps"])
+def test_bleu_says_what_smoothing_would_give(prediction):
+    sacrebleu = pytest.importorskip("sacrebleu")
+    references = ["A dog jumps to catch a frisbee."]
+    (reason,) = having(view(BleuScorer(), Segment(prediction, references)), "reason")
+    smoothed = sacrebleu.sentence_bleu(prediction, references).score / 100
+    assert re.findall(r"\d\.\d{4}", reason.text) == [f"{smoothed:.4f}"]
+
+
+def test_a_view_shows_the_prediction_as_cleaned():
+    tree = view(BleuScorer(clean="llm"), Segment("<think>hm</think>a b c d</s>", ["a b c d"]))
+    assert text_of(tree.find(".//dd")) == "a b c d"
+    assert check_equations(tree) == ["1.0000"]
+
+
+def test_a_scorer_without_a_view_shows_its_texts_and_numbers():
+    (blend,) = make_scorers({"rouge1": 0.5, "meteor": 0.5})
+    segment = Segment("a <b> dog", ["a dog"])
+    shown = text_of(view(blend, segment))
+    assert all(f"{key} = {value:.4f}" in shown for key, value in segment.result(blend).values.items())
+    assert "a <b> dog" in shown
+
+
 @settings(max_examples=50)
 @given(segments)
 def test_bleu_counts_what_the_scorer_counts(segment):
@@ -48,7 +117,9 @@ def test_bleu_counts_what_the_scorer_counts(segment):
 def test_rouge_marks_give_its_precision_and_recall(segment, kind, multi_reference):
     scorer = RougeScorer(rouge_types=[kind], multi_reference=multi_reference)
     values = segment.result(scorer).values
-    shares = [len(having(line, "hit-3")) / len(line) for line in view(scorer, segment).iter("dd")]
+    shares = [
+        len(having(line, "hit-3")) / len(having(line, "token")) for line in view(scorer, segment).iter("dd")
+    ]
     assert max(shares[::2]) == pytest.approx(values[f"{kind}_precision"])
     assert max(shares[1::2]) == pytest.approx(values[f"{kind}_recall"])
 
@@ -83,6 +154,7 @@ def test_spice_draws_every_tuple(tmp_path):
     scorer = SpiceScorer(**model_options("spice", tmp_path))
     segment = Segment("A black dog chases a white cat.", ["A black cat chases a dog.", "A dog is on a bed."])
     (tuples,) = segment.result(scorer).to_dict(details=True)["spice_tuples"]
+    assert check_equations(view(scorer, segment)) == [f"{segment.result(scorer).score:.4f}"]
     for drawing, side in zip(view(scorer, segment).iter("svg"), ("prediction", "references"), strict=True):
         for status, class_ in {"matched": "hit-3", "extra": "extra", "missed": "missed"}.items():
             labels = {each["tuple"][:2][-1] for each in tuples[side] if each["status"] == status}
@@ -116,7 +188,7 @@ def test_comet_marks_its_spans_and_keeps_the_text_whole(tmp_path):
 @pytest.mark.parametrize("name", METRICS)
 def test_awkward_text_stays_text(name, tmp_path):
     options = {"idf": ["a", "b"]} if name == "cider_d" else model_options(name, tmp_path)
-    if name not in ("spice", "comet"):
+    if "tokenizer" in scorer_class(name).option_types():
         options["tokenizer"] = "none"
     scorer = scorer_class(name)(**options)
     for prediction, reference in [(MARKUP, MARKUP), ("", "a"), ("a", ""), ("", ""), ("\0 ...", "\x1b ...")]:

@@ -1,100 +1,143 @@
-"""The report's segments: those on which the systems differ most, explained as in the demos."""
+"""The report's segments: those on which any two systems differ most, explained as in the demos."""
 
-from collections.abc import Iterator
-from typing import Any, cast
+import json
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from refscore.analysis.comparison import Comparison
 from refscore.compiled import Floats
-from refscore.report.explain.markup import Html, join, lines, note, table, tag
-from refscore.report.explain.segment import Segment
-from refscore.report.explain.view import view_of
+from refscore.report.explain.markup import Html, excerpt, join, lines, note, tag
+from refscore.report.explain.segment import Segment, row_label, row_scorer
+from refscore.report.explain.view import starts_of, view_of
+from refscore.report.ranking import Ranking
 from refscore.scorers.base import Scorer
+from refscore.text.batch import Batch
 
-_SEGMENTS_PER_METRIC = 5
-# A view of more than this is unreadable, and ROUGE's takes the product of two lengths.
-_LONGEST_EXPLAINED = 3_000
-_MOST_REFERENCES_EXPLAINED = 50
-_EXCERPT = 300
-
-
-def segment_sections(comparison: Comparison) -> Iterator[Html]:
-    """Yield a heading, and each metric's segments. A single system gets its lowest-scoring ones."""
-    if len(comparison.estimates) > 1:
-        yield tag("h2", "Where the systems differ most")
-        yield note("The segments with the widest gap between two systems' scores, counted from 1.")
-    else:
-        yield tag("h2", "Where it scores lowest")
-        yield note("Segments are counted from 1.")
-    for key, result in next(iter(comparison.results.values())).items():
-        if key == result.scorer.keys[0]:
-            yield tag("h3", f"By {key}")
-            yield from _MetricSegments(comparison, key, cast(Scorer[Any], result.scorer)).render()
+#: For each system of a pair, and for a system alone.
+_WINS_SHOWN, _WORST_SHOWN = 3, 5
+# Pairs grow with the square of the systems. Past this much for one metric, segments show only their texts.
+_EXPLAINED_CHARACTERS = 5_000_000
+_SHORT = " Very short segments count for less, since one comma can swing them."
 
 
-class _MetricSegments:
+def segment_sections(
+    comparison: Comparison, rankings: Sequence[Ranking], ids: Sequence[object] | None
+) -> Iterator[Html]:
+    """Yield a heading and the segments, which `pairs.js` shows for the two systems that the reader picks."""
+    results = next(iter(comparison.results.values()))
+    # One key for each metric: its own name if that is one, as for BLEU-1 to BLEU-4, and else the first.
+    keys = dict.fromkeys(result.scorer.keys[0] for result in results.values())
+    by_key = {ranking.key: ranking for ranking in rankings}
+    last = {results[ranking.key].scorer.keys[0]: ranking for ranking in rankings}
+    metrics = [_Segments(comparison, by_key.get(key) or last[key], ids) for key in keys]
+    if len(comparison.estimates) == 1:
+        yield tag("h2", "Where it scores worst")
+        for metric in metrics:
+            yield from metric.worst()
+        return
+
+    systems = list(rankings[0].ranks)
+    names = [f"{number}. {system}" for number, system in enumerate(systems, 1)]
+    data = {"systems": systems, "metrics": [metric.by_pair(systems) for metric in metrics]}
+    yield tag("h2", "Where two systems differ")
+    yield tag(
+        "div",
+        _choice("first", "System", names, 0),
+        _choice("second", "Against", names, 1),
+        _choice("metric", "By", [metric.title for metric in metrics], 0),
+        class_="choices",
+    )
+    yield tag("div", note("This part needs JavaScript."), id="differences", aria_live="polite")
+    # Only these two can end a script element or change where it ends.
+    text = json.dumps(data, ensure_ascii=False).replace("</", "<\\/").replace("<!", "\\u003c!")
+    yield tag("script", Html(text), type="application/json", id="pairs")
+
+
+def _choice(id: str, label: str, names: Sequence[str], chosen: int) -> Html:
+    options = (tag("option", name, selected="" if at == chosen else None) for at, name in enumerate(names))
+    return tag("label", label, tag("select", *options, id=id))
+
+
+class _Segments:
     """The segments under one metric."""
 
-    def __init__(self, comparison: Comparison, key: str, scorer: Scorer[Any]) -> None:
-        self._systems = list(comparison.results)
-        self._predictions = list(comparison.predictions.values())
-        self._references = comparison.references
+    def __init__(self, comparison: Comparison, ranking: Ranking, ids: Sequence[object] | None) -> None:
+        self._ranking, self._ids = ranking, ids
+        self._predictions, self._references = comparison.predictions, comparison.references
         self._sources = comparison.sources
-        #: A row for each system.
-        self._scores: Floats = np.array([row[key].segment_scores(key) for row in comparison.results.values()])
-        if scorer.name == "cider_d" and "idf" not in scorer.given:
-            # A row scored alone must have the document frequencies that it had among the others.
-            scorer = scorer.with_options(idf=self._references)
-        self._scorer = scorer
+        results = {system: row[ranking.key] for system, row in comparison.results.items()}
+        system, first = next(iter(results.items()))
+        self._scorer, smoothed = None, None
+        if isinstance(first.scorer, Scorer):  # Scores that came from outside have none.
+            references = self._references if any(self._references) else None
+            self._scorer = row_scorer(first.scorer, Batch.check(self._predictions[system], references))
+            smoothed = view_of(first.scorer).smoothed
+        self.title = ("smoothed " if smoothed else "") + ranking.heading
+        self._scores: dict[str, Floats] = {
+            system: smoothed(result) if smoothed else np.array(result.segment_scores(ranking.key))
+            for system, result in results.items()
+        }
+        self._sign = 1 if ranking.higher_is_better else -1
+        rows = zip(self._references, self._predictions[system], strict=True)
+        self._subjects = [group[0] if group else text for group, text in rows]
+        lengths = np.array(list(map(len, self._subjects))) + 1
+        self._weights = np.minimum(2 * lengths / np.median(lengths), 1)
+        self._views: dict[tuple[int, str], Html] = {}
+        self._room = _EXPLAINED_CHARACTERS
 
-    def render(self) -> list[Html]:
-        is_alone = len(self._systems) == 1
-        interest = -self._scores[0] if is_alone else np.ptp(self._scores, axis=0)
-        rows = np.argsort(-interest, kind="stable")[:_SEGMENTS_PER_METRIC].tolist()
-        shown = [self._segment(row, is_open=row == rows[0]) for row in rows if is_alone or interest[row] > 0]
-        return shown or [note("The systems score the same on every segment.")]
+    def worst(self) -> Iterator[Html]:
+        """Yield the worst segments of the only system."""
+        ((system, scores),) = self._scores.items()
+        yield tag("h3", f"By {self.title}")
+        for at, row in enumerate(np.argsort(self._sign * scores, kind="stable")[:_WORST_SHOWN].tolist()):
+            label = tag("b", f"{row_label(row, self._ids)} · {scores[row]:.4f}")
+            summary = tag("summary", label, " ", tag("span", excerpt(self._subjects[row]), class_="quiet"))
+            yield tag("details", summary, self._source(row), self._view(system, row), open=None if at else "")
 
-    def _segment(self, row: int, is_open: bool) -> Html:
-        scores = self._scores[:, row]
-        ranked = np.argsort(-scores, kind="stable").tolist()
-        ends = list(dict.fromkeys([ranked[0], ranked[-1]]))
-        titles = [f"{self._systems[system]} {scores[system]:.4f}" for system in ends]
-        about = (self._references[row] or [self._predictions[ends[0]][row]])[0]
-        parts = [
-            tag(
-                "summary",
-                tag("b", f"Segment {row + 1}"),
-                f" · {' against '.join(titles)} · ",
-                tag("span", _excerpt(about), class_="quiet"),
-            )
-        ]
-        if self._sources and not self._scorer.uses_sources:
-            parts.append(lines([("Source", _excerpt(self._sources[row]))]))
-        views = (
-            tag("div", tag("h4", title), self._view(system, row))
-            for system, title in zip(ends, titles, strict=True)
-        )
-        parts.append(tag("div", *views, class_="pair"))
-        if between := ranked[1:-1]:
-            others = (
-                [self._systems[system], f"{scores[system]:.4f}", _excerpt(self._predictions[system][row])]
-                for system in between
-            )
-            parts.append(table(["Other systems", "Score", "Prediction"], others))
-        return tag("details", *parts, open="" if is_open else None)
+    def by_pair(self, systems: list[str]) -> dict[str, Any]:
+        """Return what the script needs. "2 5" is about the systems at those places, and the first's wins."""
+        pairs: dict[str, Any] = {}
+        rows: dict[int, list[str]] = {}
+        cells: dict[str, tuple[str, int]] = {}
+        views: dict[Html, int] = {}
+        for ahead, behind in combinations(self._ranking.ranks, 2):
+            verdict = self._ranking.between(ahead, behind)
+            for winner, loser in ((ahead, behind), (behind, ahead)):
+                count, shown = self._wins(winner, loser)
+                pairs[f"{systems.index(winner)} {systems.index(loser)}"] = [verdict, f"{count:,}", shown]
+                for row in shown:
+                    rows[row] = [row_label(row, self._ids), excerpt(self._subjects[row]), self._source(row)]
+                    for system in (winner, loser):
+                        view = views.setdefault(self._view(system, row), len(views))
+                        cells[f"{systems.index(system)} {row}"] = f"{self._scores[system][row]:.4f}", view
+        remark = f"The widest gaps in {self.title}, among {len(self._subjects):,} segments.{_SHORT}"
+        return {"remark": remark, "pairs": pairs, "rows": rows, "cells": cells, "views": list(views)}
 
-    def _view(self, system: int, row: int) -> Html:
-        source = self._sources[row] if self._sources else None
-        segment = Segment(self._predictions[system][row], self._references[row], source)
-        longest = max(map(len, [segment.prediction, *segment.references]))
-        fits = longest <= _LONGEST_EXPLAINED and len(segment.references) <= _MOST_REFERENCES_EXPLAINED
-        if fits:
-            return view_of(self._scorer).explain(self._scorer, segment)
-        texts = segment.labelled_texts()[:2]
-        remark = note("This segment is too large to explain.")
-        return join([lines((label, _excerpt(text)) for label, text in texts), remark])
+    def _wins(self, winner: str, loser: str) -> tuple[int, list[int]]:
+        """Return on how many rows the one is better, and the most telling of them, by their gap."""
+        gaps = self._sign * (self._scores[winner] - self._scores[loser])
+        rows = np.flatnonzero(gaps > 1e-9)
+        telling = rows[np.argsort(-(gaps * self._weights)[rows], kind="stable")[:_WINS_SHOWN]]
+        return len(rows), sorted(telling.tolist(), key=lambda row: -gaps[row])
 
+    def _source(self, row: int) -> Html:
+        if not self._sources or (self._scorer and self._scorer.uses_sources):
+            return Html()
+        return lines([("Source", excerpt(self._sources[row], 1000))])
 
-def _excerpt(text: str) -> str:
-    return text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}…"
+    def _view(self, system: str, row: int) -> Html:
+        text = self._predictions[system][row]
+        if (row, text) not in self._views:
+            segment = Segment(text, self._references[row], self._sources[row] if self._sources else None)
+            if self._scorer is None:
+                view = starts_of(segment)
+            elif self._room > 0:
+                view = view_of(self._scorer).explain(self._scorer, segment)
+            else:
+                view = join([starts_of(segment), note("Compare fewer systems to have this one explained.")])
+            self._room -= len(view)
+            self._views[row, text] = view
+        return self._views[row, text]

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from refscore.report.explain.markup import Html, tag
+from refscore.report.explain.markup import Html, scrolling, tag
 
 BOX_HEIGHT = 24.0
 # The style sheet sets drawings in a monospace font of 13 px, so that widths can be known without a browser.
@@ -38,4 +38,4 @@ def curve(start: tuple[float, float], end: tuple[float, float], class_: str, *, 
 def picture(shapes: list[Html], width: float, height: float, description: str) -> Html:
     """Return a drawing at its natural size, which scrolls sideways where the page is too narrow."""
     drawing = tag("svg", *shapes, width=width, height=height, role="img", aria_label=description)
-    return tag("div", drawing, class_="scroll")
+    return scrolling(drawing, width)

@@ -29,10 +29,13 @@ def tag(name: str, /, *children: str, **attributes: object) -> Html:
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]], class_: str | None = None) -> Html:
-    """Return a table that scrolls sideways where the page is too narrow for it."""
+    """Return a table whose cells wrap. On a phone, one of class "stacking" has a block for each row."""
     heading = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in head)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
-    return tag("div", tag("table", heading, body, class_=class_), class_="scroll")
+    labels = head if "stacking" in (class_ or "") else [None] * len(head)
+    cells = (
+        (tag("td", cell, data_label=label) for cell, label in zip(row, labels, strict=True)) for row in rows
+    )
+    return tag("table", heading, tag("tbody", *(tag("tr", *row) for row in cells)), class_=class_)
 
 
 def lines(labelled: Iterable[tuple[str, str]]) -> Html:
@@ -51,6 +54,27 @@ def marked(tokens: Sequence[str], classes: Sequence[str]) -> Html:
 def note(*children: str) -> Html:
     """Return a remark in small print."""
     return tag("p", *children, class_="note")
+
+
+def reason(text: str) -> Html:
+    """Return the sentence that says why a score is 0, or would be."""
+    return tag("p", text, class_="reason")
+
+
+def alert(message: str, kind: str = "warning") -> Html:
+    """Return a warning or an error."""
+    return tag("p", message, class_=f"alert {kind}", role="alert")
+
+
+def scrolling(content: Html, width: float) -> Html:
+    """Return something of this many pixels, which scrolls sideways and says so where the page is narrower."""
+    hint = tag("div", "Scroll sideways for more →", class_="scroll-hint", style=f"--width:{width:.0f}px")
+    return tag("div", hint, tag("div", content, class_="scroll", tabindex=0))
+
+
+def excerpt(text: str, length: int = 300) -> str:
+    """Return the start of a long text."""
+    return text if len(text) <= length else f"{text[:length]}…"
 
 
 def equation(*terms: str) -> Html:

@@ -1,9 +1,12 @@
 """One row of input, and what a scorer finds in it."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from refscore.scorers.base import Scorer
+from refscore.scorers.driver import count, fit
 from refscore.scorers.result import Result
+from refscore.text.batch import Batch
 
 
 class Segment(NamedTuple):
@@ -19,11 +22,28 @@ class Segment(NamedTuple):
         sources = None if self.source is None else [self.source]
         return Result(scorer, scorer.statistics([self.prediction], references, sources))
 
-    def labelled_texts(self) -> list[tuple[str, str]]:
+    def labelled_texts(self, *, with_source: bool = False) -> list[tuple[str, str]]:
         """Return the prediction and the references, each after its label."""
+        source = [("Source", self.source)] if with_source and self.source is not None else []
         references = [(self.reference_label(index), text) for index, text in enumerate(self.references)]
-        return [("Prediction", self.prediction), *references]
+        return [*source, ("Prediction", self.prediction), *references]
 
     def reference_label(self, index: int) -> str:
         """Name a reference for a reader, who counts from 1."""
         return f"Reference {index + 1}" if len(self.references) > 1 else "Reference"
+
+
+def segments_of(batch: Batch) -> Iterator[Segment]:
+    """Yield a batch's rows."""
+    sources: Sequence[str | None] = batch.sources or [None] * len(batch)
+    return map(Segment, batch.predictions, batch.reference_groups(), sources)
+
+
+def row_scorer(scorer: Scorer[Any], batch: Batch) -> Scorer[Any]:
+    """Return a scorer that gives a row alone the score that it has in this batch."""
+    return fit([scorer], [count([scorer], batch)])[0]
+
+
+def row_label(row: int, ids: Sequence[object] | None) -> str:
+    """Name a row by the id that its file gives it, or else by its number from 1."""
+    return f"Segment {row + 1}" if not ids or ids[row] in (None, "") else f"Id {ids[row]}"

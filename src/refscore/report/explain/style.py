@@ -22,6 +22,18 @@ STYLE = """
 .refscore .note { margin: .5em 0; font-size: .85em; opacity: .85; }
 .refscore .count { white-space: nowrap; }
 .refscore .scroll { overflow-x: auto; max-width: 100%; }
+/* A percentage of padding is of the width, so the hint has a height only where the content is wider. */
+.refscore .scroll-hint { box-sizing: content-box; height: 0; overflow: hidden; contain: inline-size;
+  padding-bottom: clamp(0px, (var(--width) - 100% - 1px) * 99, 1.5em); font-size: .8em; opacity: .75; }
+.refscore .equation { margin: .4em 0; padding-left: 1em; text-indent: -1em;
+  font-variant-numeric: tabular-nums; }
+.refscore .equation > span { display: inline-block; max-width: 100%; text-indent: 0; vertical-align: top; }
+.refscore .equation sup { line-height: 0; }
+.refscore .reason, .refscore .alert { margin: .5em 0; padding: .5em .8em; border-radius: 4px;
+  border-left: 4px solid rgb(var(--tone)); background: rgb(var(--tone) / .12); overflow-wrap: anywhere; }
+.refscore .reason { --tone: var(--blue); }
+.refscore .alert { --tone: var(--orange); }
+.refscore .alert.error { --tone: var(--red); }
 .refscore .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16em, 100%), 1fr));
   gap: 0 1.5em; }
 .refscore .side-by-side { display: flex; flex-wrap: wrap; gap: 0 2.5em; }
@@ -31,6 +43,10 @@ STYLE = """
   align-items: baseline; }
 .refscore dt { margin: 0; font-size: .85em; font-weight: 400; opacity: .7; }
 .refscore dd { margin: 0; padding: 0; line-height: 1.8; word-break: keep-all; overflow-wrap: anywhere; }
+@media (max-width: 480px) {
+  .refscore dl { grid-template-columns: minmax(0, 1fr); gap: 0; }
+  .refscore dd { margin-bottom: .3em; }
+}
 .refscore .token, .refscore mark { padding: .1em .22em; border-radius: 4px; color: inherit;
   background: rgb(var(--hue, 0 0 0) / var(--depth, 0)); }
 .refscore td .token { display: inline-block; margin: .1em 0; padding: 0 .3em; }
@@ -41,9 +57,19 @@ STYLE = """
   font-variant-numeric: tabular-nums; }
 .refscore table tr { border: 0; }
 .refscore table th, .refscore table td { padding: .25em 1em .25em 0; border: 0;
-  border-bottom: 1px solid var(--line); text-align: left; vertical-align: baseline; }
+  border-bottom: 1px solid var(--line); text-align: left; vertical-align: baseline;
+  overflow-wrap: anywhere; word-break: normal; }
 .refscore table th { font-weight: 600; white-space: nowrap; }
-.refscore table.weights td:first-child { width: 60%; overflow-wrap: anywhere; }
+@media (max-width: 700px) {
+  .refscore .stacking thead { display: none; }
+  .refscore .stacking tr { display: flex; flex-wrap: wrap; padding: .4em 0;
+    border-bottom: 1px solid var(--line); }
+  .refscore table.stacking td { padding-block: 0; border: 0; }
+  .refscore .stacking td:first-child { width: 100%; font-weight: 600; }
+  .refscore .stacking td + td::before { content: attr(data-label); display: block; font-size: .8em;
+    opacity: .75; }
+}
+.refscore table.weights td:first-child { width: 60%; }
 
 .refscore svg { display: block; max-width: none; margin: .4em 0; }
 .refscore svg text { fill: currentColor;

@@ -10,17 +10,27 @@ from typing import Any
 import numpy as np
 
 from refscore.catalog import METRICS, scorer_class
-from refscore.report.explain.markup import Html, equation, join, lines, note
+from refscore.compiled import Floats
+from refscore.report.explain.markup import Html, equation, excerpt, join, lines, note
 from refscore.report.explain.segment import Segment
 from refscore.scorers.base import Scorer
 from refscore.scorers.result import Result
+
+# A view of more than this is unreadable, and ROUGE's takes the product of two lengths.
+_MOST_CHARACTERS = 5_000
+_MOST_REFERENCES = 50
 
 
 def texts_and_numbers(scorer: Scorer[Any], segment: Segment) -> Html:
     """Show what any scorer can tell of a row: its texts, and each number that it computes."""
     values = segment.result(scorer).values
     numbers = (equation(key, f"{value:.4f}") for key, value in values.items() if not math.isnan(value))
-    return join([lines(segment.labelled_texts()), *numbers])
+    return join([*numbers, lines(segment.labelled_texts(with_source=scorer.uses_sources))])
+
+
+def starts_of(segment: Segment) -> Html:
+    """Show the start of the prediction and of the first reference."""
+    return lines((label, excerpt(text)) for label, text in segment.labelled_texts()[:2])
 
 
 def mean_or_pooled(result: Result) -> Html:
@@ -41,12 +51,17 @@ class View:
     segment: Callable[[Any, Segment], Html] = texts_and_numbers
     #: How several rows make the corpus score.
     corpus: Callable[[Result], Html] = mean_or_pooled
+    #: Each row's score in a form that tells rows apart, where many of the plain ones are 0.
+    smoothed: Callable[[Result], Floats] | None = None
 
     def explain(self, scorer: Scorer[Any], segment: Segment) -> Html:
         """Explain a row as the scorer saw it, which is after cleaning."""
         if scorer.cleaner.steps:
             segment = segment._replace(prediction=scorer.cleaner(segment.prediction))
             scorer = scorer.with_options(clean=False)
+        longest = max(map(len, [segment.prediction, *segment.references]))
+        if longest > _MOST_CHARACTERS or len(segment.references) > _MOST_REFERENCES:
+            return join([starts_of(segment), note("This segment is too large to explain.")])
         return self.segment(scorer, segment)
 
 

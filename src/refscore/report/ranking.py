@@ -1,0 +1,111 @@
+"""The report's answer, for one score, to which system is best and whether its lead is real."""
+
+from collections.abc import Iterator
+
+from refscore.analysis.comparison import Comparison
+from refscore.report.explain.markup import Html, join, note, scrolling, table, tag
+from refscore.report.tables import SIGNIFICANT, Table
+
+# The pixels that the table of pairs needs for the names, and for each system.
+_NAMES, _COLUMN = 150, 48
+
+
+class Ranking:
+    """The systems under one key, best first. `scores` is the comparison's table."""
+
+    def __init__(self, comparison: Comparison, scores: Table, key: str) -> None:
+        self.key, self._comparison, self._scores = key, comparison, scores
+        column = comparison.keys.index(key)
+        self.title = scores.headings[1 + column]
+        self.ranks = comparison.ranks(key, SIGNIFICANT)
+        self._cells = {system: scores.rows[system][column] for system in self.ranks}
+        self.higher_is_better = next(iter(comparison.results.values()))[key].scorer.higher_is_better
+
+    @property
+    def heading(self) -> str:
+        return self.title + " (lower is better)" * (not self.higher_is_better)
+
+    def verdict(self) -> Html:
+        """Say which of several systems is best, and which others cannot be told from it."""
+        best, *others = self.ranks
+        rivals = [f"{name} ({self._chance(best, name)})" for name in others if not self._differ(best, name)]
+        if self._cells[best].value == self._cells[others[0]].value:
+            return join([tag("b", self.heading), ": no system leads. ", self.between(best, others[0])])
+        start = [tag("b", self.heading), ": ", tag("b", best), f" is best, with {self._score(best)}. "]
+        if rivals:
+            return join([*start, f"Its lead may be chance: it cannot be told from {', '.join(rivals)}."])
+        nearest = f"{others[0]}, with {self._score(others[0])} ({self._chance(best, others[0])})"
+        return join([*start, f"Its lead is unlikely to be chance. Next is {nearest}."])
+
+    def between(self, better: str, worse: str) -> str:
+        """Say how two systems compare."""
+        if self._cells[better].value == self._cells[worse].value:
+            return f"{better} and {worse} both score {self._score(better)}."
+        likely = "is unlikely to be" if self._differ(better, worse) else "may be"
+        return (
+            f"{better} ({self._score(better)}) is ahead of {worse} ({self._score(worse)})."
+            f" The lead {likely} chance ({self._chance(better, worse)})."
+        )
+
+    def plot(self) -> Html:
+        """Return a table of ranks and scores, with each interval drawn on one scale."""
+        ends = [value for cell in self._cells.values() for value in (cell.low, cell.value, cell.high)]
+        low, span = min(ends), max(ends) - min(ends)
+
+        def place(value: float) -> str:
+            return f"{100 * (value - low) / span if span else 50:.1f}%"
+
+        rows = []
+        for system, cell in self._cells.items():
+            places = f"--low:{place(cell.low)};--score:{place(cell.value)};--high:{place(cell.high)}"
+            interval = tag("small", self._scores.remarks(cell)[0])
+            rows.append(
+                [
+                    str(self.ranks[system]),
+                    system,
+                    join([tag("b", self._score(system)), interval], " "),
+                    tag(
+                        "div",
+                        class_=f"interval {'blue' if self.ranks[system] % 2 else 'purple'}",
+                        style=places,
+                    ),
+                ]
+            )
+        return table(["Rank", "System", self.title, "Interval"], rows, "ranking")
+
+    def pairs(self) -> Html:
+        """Return every pair's p-value. Columns are numbered, so that no name has to be shortened."""
+        numbers = [str(number) for number in range(1, len(self.ranks) + 1)]
+        rows = ([f"{number}. {name}", *self._row_of_pairs(name)] for number, name in enumerate(self.ranks, 1))
+        width = _NAMES + _COLUMN * len(self.ranks)
+        grid = tag("div", table(["p-value", *numbers], rows, "pairs"), style=f"min-width:{width}px")
+        key = note(
+            tag("span", "better", class_="token hit-3"),
+            " or ",
+            tag("span", "worse", class_="token extra"),
+            f": the row's system against the column's, at p below {SIGNIFICANT}. With no colour, the"
+            " difference may be chance.",
+        )
+        return join([scrolling(grid, width), key])
+
+    def _row_of_pairs(self, system: str) -> Iterator[str]:
+        is_past = False
+        for other in self.ranks:
+            if other == system:
+                is_past = True
+                yield "–"
+                continue
+            chance = self._comparison.p_value(system, other, self.key)
+            colour = ("hit-3" if is_past else "extra") if chance < SIGNIFICANT else ""
+            text = f"{chance:.3f}".removeprefix("0") if chance >= 0.0005 else "<.001"
+            yield tag("span", text, class_=f"token {colour}".strip(), title=f"{system} against {other}")
+
+    def _score(self, system: str) -> str:
+        return self._scores.number(self._cells[system].value)
+
+    def _differ(self, first: str, second: str) -> bool:
+        return self._comparison.p_value(first, second, self.key) < SIGNIFICANT
+
+    def _chance(self, first: str, second: str) -> str:
+        chance = self._comparison.p_value(first, second, self.key)
+        return (f"p = {chance:.3f}" if chance >= 0.0005 else "p < 0.001").replace(" ", "\N{NO-BREAK SPACE}")
