@@ -1,0 +1,115 @@
+"""Minimum Bayes risk with the metrics that need no model."""
+
+from collections import Counter
+from statistics import fmean
+
+import numpy as np
+import pytest
+from fastchrf import pairwise_chrf
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refscore import BleuScorer, ChrfScorer, CiderDScorer, RefscoreError, RefscoreWarning
+from refscore.analysis import mbr as module
+from refscore.analysis.mbr import mbr
+from refscore.catalog import make_scorers
+from tests.strategies import sentences
+from tests.support import close, rows
+
+pytestmark = pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+
+POOLS = st.lists(st.lists(sentences("a b ab c", 5), min_size=1, max_size=5), min_size=1, max_size=3)
+KITES = ["a red kite flies", "the red kite flies high", "the kite flies high", "a dog"]
+
+
+def mean_score(scorer, text, references):
+    return fmean(scorer.score([text] * len(references), references).scores)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [
+        "chrf",
+        ChrfScorer("++", eps_smoothing=True),
+        "ter",
+        BleuScorer("sacrebleu"),
+        "meteor",
+        {"rougeL": 1, "ter": -1},
+    ],
+    ids=str,
+)
+@settings(max_examples=20)
+@given(POOLS)
+def test_a_utility_is_the_mean_score_against_the_others_or_the_references(metric, groups):
+    (scorer,) = make_scorers(metric)
+    among, against = mbr(groups, metric), mbr(groups, metric, references=groups[::-1])
+    for row, group in enumerate(groups):
+        others = [group[:at] + group[at + 1 :] or group for at in range(len(group))]
+        for chosen, theirs in ((among, others), (against, [groups[-1 - row]] * len(group))):
+            expected = [mean_score(scorer, *pair) for pair in zip(group, theirs, strict=True)]
+            assert chosen.utilities[row] == close(expected)
+            assert expected[chosen.indices[row]] == close((min if metric == "ter" else max)(expected))
+            assert chosen.best[row] == group[chosen.indices[row]]
+
+
+def test_chrf_chooses_as_fastchrf_does():
+    groups = [list(row["predictions"].values()) for row in rows("ted_mqm_en-de")[::10]]
+    expected = np.mean(pairwise_chrf(groups, groups), axis=2)
+    assert 100 * np.array(mbr(groups, references=groups).utilities) == pytest.approx(expected, abs=1e-4)
+    assert mbr(groups).best == [group[at] for group, at in zip(groups, expected.argmax(axis=1), strict=True)]
+
+
+@pytest.mark.parametrize("metric", ["chrf", "ter"])
+def test_a_large_input_is_scored_in_parts(metric, monkeypatch):
+    groups = [KITES + KITES[:2], KITES[1:]]
+    whole = mbr(groups, metric)
+    monkeypatch.setattr(module, "_PAIRS_AT_ONCE", 9)
+    assert mbr(groups, metric) == whole
+
+
+def test_each_text_is_tokenised_once():
+    texts, calls = [f"a kite {n}" for n in range(150)], Counter()
+    mbr([texts], "bleu", tokenizer=lambda text: calls.update([text]) or text.split())
+    assert len(texts) ** 2 > BleuScorer.block_rows
+    assert {calls[text] for text in texts} == {1}
+
+
+def test_cider_counts_each_input_as_a_document():
+    groups = [KITES, ["a dog runs", "the dog runs fast", "a cat"], ["one boat", "a boat"]]
+    scorer = CiderDScorer(idf=groups)
+    assert mbr(groups, "cider_d").utilities[0][1] == close(
+        mean_score(scorer, KITES[1], KITES[:1] + KITES[2:])
+    )
+
+
+@pytest.mark.parametrize("metric", ["chrf", {"chrf": 1, "rouge1": 1}], ids=str)
+def test_cleaning_reaches_both_sides_and_the_choice_is_returned_as_given(metric):
+    marked = [[f"<think>hm</think>{text}</s>" for text in KITES]]
+    plain, cleaned = mbr([KITES], metric), mbr(marked, metric, clean="llm")
+    assert (cleaned.utilities, cleaned.best) == (plain.utilities, [marked[0][plain.indices[0]]])
+    assert "clean:" in cleaned.signature
+
+
+def test_warnings_name_the_candidate():
+    with pytest.warns(RefscoreWarning, match=r"Special tokens.*candidates\[1\]\[2\]"):
+        mbr([KITES, ["a", "b", "a b</s>"]])
+    with pytest.warns(RefscoreWarning, match=r"every candidate's BLEU is 0.*candidates\[0\]"):
+        mbr([KITES], "bleu")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"candidates": KITES}, r"candidates\[0\] is a string"),
+        ({"candidates": []}, "nothing to choose from"),
+        ({"candidates": [KITES, []]}, r"candidates\[1\] is empty"),
+        ({"candidates": [KITES, ["a", None]]}, r"candidates\[1\]\[1\] must be a string"),
+        ({"candidates": [KITES], "references": [["a"], ["b"]]}, "references has 2"),
+        ({"candidates": [KITES], "metric": ["chrf", "ter"]}, "one metric"),
+        ({"candidates": [KITES], "word_ordr": 2}, "word_order"),
+        ({"candidates": [KITES, ["a", "b " * 5001]], "metric": "ter"}, r"candidates\[1\]\[1\] has 5,001"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(RefscoreError, match=message):
+        mbr(**arguments)
