@@ -97,7 +97,7 @@ def _blend(weights: Mapping[object, float]) -> "Scorer[Any]":
 
     terms: list[Term] = []
     for metric, weight in weights.items():
-        if not isinstance(weight, Real) or not math.isfinite(weight):
+        if isinstance(weight, bool) or not isinstance(weight, Real) or not math.isfinite(weight):
             raise InputTypeError(f"In a blend, {metric!r} needs a number as its weight, not {weight!r:.80}.")
         # A result key, such as "rougeL" or "bleu_2", starts with its metric's name.
         owner = next((name for name in METRICS if isinstance(metric, str) and metric.startswith(name)), None)

@@ -47,6 +47,16 @@ def test_statistics_of_different_tokenizers_do_not_merge(first, second):
         refscore.Statistics.merge([statistics(tokenizer=first), statistics(tokenizer=second)])
 
 
+def test_a_function_that_fills_a_cache_stays_the_same_function():
+    cache = {}
+
+    def remembered(text):
+        return cache.setdefault(text, text.split())
+
+    for function in remembered, Cutter(9):
+        assert statistics(tokenizer=function).settings == statistics(tokenizer=function).settings
+
+
 def test_cleaners_and_similarities_are_told_apart():
     assert (
         statistics(clean=lambda text: text[:50]).settings != statistics(clean=lambda text: text[:9]).settings

@@ -30,6 +30,17 @@ DIRTY = [
     ("special-tokens", f"<bos><start_of_turn>model\n{TRAM}<end_of_turn>\n<eos>", TRAM),
     ("special-tokens", f"<s>[INST] Describe. [/INST] {TRAM}</s>", TRAM),
     ("special-tokens", "<|user|>Describe.<|assistant|><|end|>", ""),
+    ("special-tokens", f"Describe.<|im_end|>\n<|im_start|>assistant\n{TRAM}<|im_end|>", TRAM),
+    ("special-tokens", f"Describe. [/INST] {TRAM}", TRAM),
+    ("special-tokens", f"{TRAM}<|im_end|>\n<|endoftext|>Human: write code", TRAM),
+    ("special-tokens", "<s> One . </s> <s> Two . </s>", "One . Two ."),
+    ("special-tokens", f"USER: <image>\nDescribe. ASSISTANT: {TRAM}", TRAM),
+    ("special-tokens", f"system\nBe brief.\nuser\nDescribe.\nassistant\n{TRAM}", TRAM),
+    ("special-tokens", f"assistant\n\n{TRAM}", TRAM),
+    ("special-tokens", f"startseq {TRAM} endseq", TRAM),
+    ("llm", f"<|im_start|>user\nUse <answer></answer> tags.<|im_end|>\n<|im_start|>assistant\n{TRAM}", TRAM),
+    ("llm", f"<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>{TRAM}<|END_RESPONSE|>", TRAM),
+    ("llm", "<|start|>assistant<|channel|>analysis<|message|>Cut off", ""),
     ("special-tokens", "A red <unk> waits.", "A red waits."),
     ("reasoning", f"<think>\nHm.\n</think>\n\n{TRAM}", TRAM),
     ("reasoning", f"The template opened this.</think>{TRAM}", TRAM),
@@ -69,6 +80,9 @@ DIRTY = [
 PLAIN = [
     "2 * 3 * 4 is < 25, and x_1 > x_2.",
     "- Who is there?",
+    "f**k this s**t",
+    "Ġanni mar id-dar",
+    "an_AI wrote List<S>",
     "It`s the driver`s tram.",
     "Write to ann@example.org about #trams & C#.",
     "F*** this, he said of `` the plan '' in <b>bold</b>.",
@@ -87,7 +101,8 @@ def test_the_warning_names_the_repair_that_ends_it(name, dirty, meant):
     rows = ["A dog sleeps by the gate", dirty], ["A dog lies by a gate", "Something else"]
     with pytest.warns(refscore.RefscoreWarning, match=f"clean='{name}'"):
         refscore.BleuScorer().score(*rows)
-    assert refscore.BleuScorer(clean=name).score(*rows).warnings == []
+    left = refscore.BleuScorer(clean=name).score(*rows).warnings
+    assert [(warning.kind, warning.row) for warning in left] == ([] if meant else [("emptied", 1)])
 
 
 @pytest.mark.parametrize("text", PLAIN)

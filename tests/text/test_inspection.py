@@ -46,11 +46,19 @@ def test_a_stray_mark_is_found_in_a_large_corpus_and_counted_over_its_blocks():
     assert found(predictions, REFERENCES * 8000) == [("special-tokens", 2, "predictions", 20_001)]
 
 
+@pytest.mark.parametrize("period", [2, 3, 8, 9])
+def test_a_sign_in_every_few_rows_is_found(period):
+    references = ["['a b', 'c']" if row % period == 1 else "a b c" for row in range(576)]
+    assert found(["a b"] * 576, references) == [("saved-list", 576 // period, "references", 1)]
+
+
 def test_marks_that_the_references_share_are_text():
     assert found(["Use **bold** &amp; `code`."], ["Write **bold** &amp; `code`."]) == []
 
 
-@pytest.mark.parametrize("saved", ["['a b', \"it's\"]", '["a b", "c d"]', "['a b'\n 'c d']", "('a b', 'c')"])
+@pytest.mark.parametrize(
+    "saved", ["['a b', \"it's\"]", '["a b", "c d"]', "['a b'\n 'c d']", "('a b', 'c')", '{"text": "a b"}']
+)
 def test_lists_saved_as_strings(saved):
     assert found(["a b", "c"], ["a b c", saved]) == [("saved-list", 1, "references", 1)]
     assert found([saved], ["a b c"]) == [("saved-list", 1, "predictions", 0)]

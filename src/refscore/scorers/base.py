@@ -19,6 +19,7 @@ from refscore.text.batch import Batch
 from refscore.text.checks import MAX_CHARACTERS
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.rows import inspect
+from refscore.text.inspection.shapes import emptied
 from refscore.text.tokenizer import Tokenizer
 
 References = Iterable[str | Iterable[str]]
@@ -147,8 +148,9 @@ class Scorer(ABC, Generic[Options]):
     def inspect(self, batch: Batch) -> dict[Notice, int]:
         """Return the signs that the rows, once cleaned, will not be scored as they were meant."""
         is_chosen = not hasattr(self.options, "lang") or "lang" in self.given or "tokenizer" in self.given
-        batch, keeps_empty = batch.cleaned(self.cleaner), self.keeps_empty_references
-        return inspect(batch, self.tokenizer, is_chosen=is_chosen, keeps_empty_references=keeps_empty)
+        cleaned, keeps_empty = batch.cleaned(self.cleaner), self.keeps_empty_references
+        notices = inspect(cleaned, self.tokenizer, is_chosen=is_chosen, keeps_empty_references=keeps_empty)
+        return notices | emptied(batch, cleaned)
 
     def count_corpus(self, batch: Batch) -> CorpusCounts:
         """Count what a row's score needs to know of these rows."""

@@ -94,6 +94,10 @@ class Blend(Scorer[_NoOptions]):
         total: Any = sum(term.weight * value for term, value in zip(self._terms, values, strict=True))
         return {**dict(zip((term.key for term in self._terms), values, strict=True)), self.name: total}
 
+    def check_rows(self, batch: Batch) -> None:
+        for scorer in self._scorers:
+            scorer.check_rows(batch)
+
     def inspect(self, batch: Batch) -> dict[Notice, int]:
         return {notice: rows for scorer in self._scorers for notice, rows in scorer.inspect(batch).items()}
 

@@ -3,7 +3,6 @@
 `score_blocks` takes the three steps in one process. Distributed runs take them one by one, on their workers.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -11,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from refscore.errors import InputError, RefscoreError, issue
-from refscore.messages import Place, in_system
+from refscore.messages import Notice, Place, in_system
 from refscore.scorers.base import CorpusCounts, Scorer
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import SharedDetails, Statistics
@@ -157,15 +156,14 @@ def _measure_together(scorer: Scorer[Any], block: Block) -> list[Statistics]:
     except RefscoreError as error:
         error.move(unjoined)
         raise
-    # What measuring noticed is counted over all systems, so it goes to the first alone.
-    notices = Counter({notice.moved(unjoined): n for notice, n in whole.notices.items()})
+    pooled = {
+        Notice(notice.kind, *notice.moved(unjoined).parts, " That is over all the systems."): rows_with_it
+        for notice, rows_with_it in whole.notices.items()
+    }
     details, parts = SharedDetails(whole.details), []
     for start, (name, batch) in zip(range(0, len(joined), rows), block.items(), strict=True):
-        notices.update(
-            {key.moved(partial(in_system, system=name)): n for key, n in scorer.inspect(batch).items()}
-        )
+        own = {key.moved(partial(in_system, system=name)): n for key, n in scorer.inspect(batch).items()}
         columns = {key: column[start : start + rows] for key, column in whole.columns.items()}
         share = partial(details.at, range(start, start + rows))
-        parts.append(replace(whole, columns=columns, notices=dict(notices), details=(share,)))
-        notices.clear()
+        parts.append(replace(whole, columns=columns, notices=pooled | own, details=(share,)))
     return parts

@@ -1,14 +1,18 @@
 """Telling users' functions apart, so that their scores get different signatures."""
 
+import dis
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from functools import partial
 from types import CodeType, FunctionType, MethodType
 
 _PLAIN = (str, bytes, int, float, re.Pattern, type(None))
 _DEPTH = 5
+# A larger collection is known by its size.
+_MOST_ITEMS = 10_000
+_WRITING_METHODS = frozenset(("add", "append", "extend", "setdefault", "update"))
 
 
 def fingerprint(functions: Iterable[object]) -> str:
@@ -26,6 +30,8 @@ def _describe(value: object, depth: int) -> object:
     if not depth:
         return None
     inner = partial(_describe, depth=depth - 1)
+    if isinstance(value, list | tuple | Set | dict) and len(value) > _MOST_ITEMS:
+        return len(value)
     if isinstance(value, list | tuple):
         return list(map(inner, value))
     if isinstance(value, Set | dict):
@@ -34,9 +40,10 @@ def _describe(value: object, depth: int) -> object:
     if isinstance(value, CodeType):
         return value.co_code, value.co_names, [_describe(constant, depth) for constant in value.co_consts]
     if isinstance(value, FunctionType):
-        return inner(value.__code__), [inner(used) for used in _used_by(value, is_given=depth == _DEPTH)]
+        used = _used_by(value, is_given=depth == _DEPTH)
+        return inner(value.__code__), list(map(inner, _settled(used, value)))
     if isinstance(value, MethodType):
-        return value.__name__, inner(value.__self__)
+        return value.__qualname__, inner(_settings_of(value.__self__, value.__func__))
     if isinstance(value, partial):
         return _describe(value.func, depth), inner(value.args), inner(value.keywords)
     if isinstance(owner := getattr(value, "__self__", None), _PLAIN) and owner is not None:
@@ -44,7 +51,7 @@ def _describe(value: object, depth: int) -> object:
     if hasattr(value, "__wrapped__"):
         return _describe(value.__wrapped__, depth - 1)
     name = getattr(value, "__qualname__", None) or getattr(value, "__name__", None)
-    return name or (type(value).__qualname__, inner(_settings_of(value)))
+    return name or (type(value).__qualname__, inner(_settings_of(value, type(value).__call__)))
 
 
 def _used_by(function: FunctionType, *, is_given: bool) -> list[object]:
@@ -62,10 +69,19 @@ def _names_in(code: CodeType) -> list[str]:
     return [*code.co_names, *nested]
 
 
-def _settings_of(instance: object) -> Mapping[str, object]:
-    """An object's lists, dicts and private attributes are left out: libraries keep their caches there."""
-    return {
-        name: value
-        for name, value in getattr(instance, "__dict__", {}).items()
-        if isinstance(value, (*_PLAIN, tuple, Set, FunctionType)) and not name.startswith("_")
-    }
+def _settled(values: Iterable[object], function: object) -> list[object]:
+    """Leave out the collections that a function may be filling, such as its cache."""
+    code = getattr(function, "__code__", None)
+    writes = code is not None and (
+        not _WRITING_METHODS.isdisjoint(_names_in(code))
+        or any(step.opname == "STORE_SUBSCR" for step in dis.get_instructions(code))
+    )
+    return [value for value in values if not (writes and isinstance(value, list | dict | set))]
+
+
+def _settings_of(instance: object, method: object) -> list[object]:
+    """An object's dicts and private attributes are left out: libraries keep their caches there."""
+    public = (value for name, value in getattr(instance, "__dict__", {}).items() if not name.startswith("_"))
+    return _settled(
+        (each for each in public if isinstance(each, (*_PLAIN, tuple, list, Set, FunctionType))), method
+    )

@@ -17,10 +17,12 @@ _TARGETS = (
     " ja jv ka kk km kn ko ky lo lt lv mk ml mn mr ms mt my nb ne nl no pa pl ps pt ro ru si sk sl so sq sr"
     " sv sw ta te tg th tl tr uk ur uz vi xh yo zh zu"
 )
+_OFTEN_PAIRED = frozenset(("cs", "en", "ja", "ko", "uk", "zh"))
 # Where a language is at home in a region whose code is one of those.
 _REGIONS = {
     "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my", "es": "ar pa", "eu": "es", "fa": "af",
-    "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "ps": "af", "sl": "si", "sv": "fi", "zh": "my",
+    "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "no": "nb", "ps": "af", "sl": "si", "sv": "fi",
+    "zh": "my",
 }  # fmt: skip
 
 
@@ -33,9 +35,9 @@ def language_code(lang: str) -> str:
         raise InputError(Option("lang", lang), f" is a country's code; the language's is {meant!r}.")
     code = _LONG_CODES.get(first.lower(), first.lower())
     for other in others:
-        # As in "de-IT", capitals after small letters write a region. English is the source of most pairs.
-        is_region = other.isupper() and first.islower() and code != "en" and other != "EN"
         second = _LONG_CODES.get(other.lower(), other.lower())
+        # As in "de-IT", capitals after small letters write a region.
+        is_region = other.isupper() and first.islower() and _OFTEN_PAIRED.isdisjoint((code, second))
         is_language = second in _TARGETS.split() or (len(second) == 3 and second.isalpha())
         if is_language and not is_region and second not in (code, *_REGIONS.get(code, "").split()):
             raise InputError(

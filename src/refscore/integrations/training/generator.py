@@ -17,7 +17,7 @@ from refscore.text.cleaning.chat import REASONING
 
 # `generate`'s own default of 20 tokens would cut most answers short.
 _NEW_TOKENS = 256
-_MARKS_REASONING = re.compile("|".join([*REASONING, r"<\|(?:channel|message)\|>"]))
+_MARKS_REASONING = re.compile("|".join([*REASONING, r"<\|(?:channel\|?|message\|)>"]))
 
 
 class Answer(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import make_scorers
-from refscore.errors import InputError, InputTypeError, warn
+from refscore.errors import InputError, InputTypeError, RefscoreWarning, warn
 from refscore.integrations.distributed.shards import uses_sources
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
@@ -15,6 +15,7 @@ from refscore.integrations.training.token_rows import Generations, decode
 from refscore.scorers.base import References
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
+from refscore.text.inspection.shapes import emptied
 
 if TYPE_CHECKING:
     from refscore.catalog import Metrics
@@ -104,7 +105,10 @@ class MetricsCallback:
         if not compute_result:
             self._batches = batches
             return {}
-        batch = self._texts(Generations.join(batches)).cleaned(self._cleaner)
+        decoded = self._texts(Generations.join(batches))
+        batch = decoded.cleaned(self._cleaner)
+        for notice, count in emptied(decoded, batch).items():
+            self._warnings.issue(RefscoreWarning.of(notice, count))
         return scores_to_log(self.scorers, batch, self._details, self._warnings)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -39,11 +39,16 @@ def joined_subwords(text: str) -> str:
     if re.search(_WORD_START, text):
         text = text.replace(" ", "").replace("▁", " ")
         text = _BYTE_FALLBACK.sub(lambda run: _decoded(bytes.fromhex(re.sub("<0x|>", "", run[0]))), text)
-    elif "Ġ" in text and _BYTE_TEXT.fullmatch(text):
+    elif _is_byte_level(text):
         text = _decoded(text.replace(" ", "").translate(_BYTE_OF).encode("latin-1", "replace"))
     elif "</w>" in text:
         text = text.replace(" ", "").replace("</w>", " ")
     return re.sub(rf"{_CONTINUES}| {_CONTINUED}| ?￭ ?", "", text).strip()
+
+
+def _is_byte_level(text: str) -> bool:
+    is_marked = re.search(_BYTE_SPACE, text) or 2 * text.count("Ġ") > text.count(" ")
+    return bool(is_marked and _BYTE_TEXT.fullmatch(text))
 
 
 def _decoded(data: bytes) -> str:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from refscore.messages import Option
-from refscore.text.cleaning.chat import REASONING, SPECIAL_TOKENS
+from refscore.text.cleaning.chat import BARE_CONVERSATION, REASONING, SPECIAL_TOKENS
 from refscore.text.cleaning.markdown import MARKDOWN
 from refscore.text.cleaning.pipelines import MOSES, SENTENCE_MARKS, SUBWORDS
-from refscore.text.inspection.sample import Notices, Sample
+from refscore.text.inspection.sample import Notices, Sample, spread
 
 
 class _Mark(NamedTuple):
@@ -24,7 +24,7 @@ class _Mark(NamedTuple):
 
 #: By the name of the repair that removes them.
 _MARKS = {
-    "special-tokens": _Mark(SPECIAL_TOKENS, "Special tokens, such as </s> or <|im_end|>,"),
+    "special-tokens": _Mark(SPECIAL_TOKENS, "Special tokens or chat headers, such as </s> or <|im_end|>,"),
     "reasoning": _Mark(REASONING, "Reasoning blocks or answer tags, such as <think>,"),
     "markdown": _Mark(MARKDOWN, "Code fences or Markdown marks", is_also_text=True),
     "subwords": _Mark(SUBWORDS, "Subword pieces, marked by @@, ##, ▁ or Ġ,"),
@@ -50,6 +50,9 @@ def marks(sample: Sample) -> Notices:
     batch = sample.batch
     notices: Notices = {}
     found = _find(batch.predictions, _PREDICTION_CHARACTERS, _STRAY_STARTS)
+    if any(map(BARE_CONVERSATION.match, sample.predictions)):
+        bare = sample.rows(lambda text, _: BARE_CONVERSATION.match(text))
+        found["special-tokens"] = sorted({*found.get("special-tokens", ()), *bare})
     in_references = _find(batch.references, _REFERENCE_CHARACTERS, "")
     for kind, mark in _MARKS.items():
         rows = found.get(kind)
@@ -71,13 +74,13 @@ def marks(sample: Sample) -> Notices:
 
 
 def _find(texts: list[str], characters: int, always: str) -> dict[str, list[int]]:
-    step = sum(map(len, texts[::_PIECE])) * min(len(texts), _PIECE) // characters + 1
-    step = min(step, len(texts) // _PIECE + 1)
-    found = _search(texts[::step], _BY_START)
-    if step == 1:
-        return found
+    usual_length = sum(map(len, texts[::_PIECE])) // (len(texts) // _PIECE + 1) + 1
+    most = max(characters // usual_length, _PIECE)
+    if len(texts) <= most:
+        return _search(texts, _BY_START)
+    found = _search(list(map(texts.__getitem__, spread(len(texts), most).tolist())), _BY_START)
     starts = {start for start, patterns in _BY_START.items() for kind, _ in patterns if kind in found}
-    return _search(texts, starts.union(always))
+    return _search(texts, starts.union(always)) if starts or always else {}
 
 
 def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from refscore.compiled import Offsets
 from refscore.messages import COUNT, Notice, Part, Place
 from refscore.text.batch import Batch
 
@@ -10,6 +13,15 @@ RowTest = Callable[[str, list[str]], object]
 Notices = dict[Notice, int]
 
 _ROWS = 64
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def spread(size: int, most: int) -> Offsets:
+    """Return positions from all over a list. Unlike a fixed step, they fall in with no period of the data."""
+    if size <= most:
+        return np.arange(size, dtype=np.int64)
+    steps = np.arange(most)
+    return ((steps + steps * _GOLDEN_RATIO % 1) * (size / most)).astype(np.int64)
 
 
 class Sample:
@@ -17,10 +29,9 @@ class Sample:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        step = (len(batch) - 1) // _ROWS + 1
-        self.predictions = batch.predictions[::step]
-        offsets = batch.reference_offsets
-        spans = map(slice, offsets[:-1:step].tolist(), offsets[1::step].tolist())
+        rows, offsets = spread(len(batch), _ROWS), batch.reference_offsets
+        self.predictions = list(map(batch.predictions.__getitem__, rows.tolist()))
+        spans = map(slice, offsets[rows].tolist(), offsets[rows + 1].tolist())
         self.groups: list[list[str]] = list(map(batch.references.__getitem__, spans))
         self.references = [text for group in self.groups for text in group]
 

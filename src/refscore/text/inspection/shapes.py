@@ -5,14 +5,13 @@ import re
 from refscore.messages import COUNT, Notice, Option
 from refscore.text.batch import Batch
 from refscore.text.cleaning.pipelines import detokenized
-from refscore.text.inspection.sample import Notices, Sample
+from refscore.text.inspection.sample import Notices, Sample, counted
 from refscore.text.mteval import Tokenizer13a
 from refscore.text.tokenizer import Tokenizer
 
-# What str() and JSON make of a list, an array or a tuple of strings, or of a pipeline's list of dicts.
-_SAVED_LIST = re.compile(
-    r"""\s*(?:\[[\s\[{]*['"].*['"][\s,\]}]*\]|\(['"].*(?:['"], ['"].*['"]|['"],)\))\s*""", re.DOTALL
-)
+# How str() and JSON start and end a list, an array, a tuple or a dict of strings.
+_SAVED_START = re.compile(r"""\s*(?:[\[{][\s\[{]*|\((?=.*['"],(?: ['"]|\))))['"]""", re.DOTALL)
+_SAVED_END = re.compile(r"""['"][\s,]*[\]})]+\s*\Z""")
 _LEAST_COPIES, _SHORTEST_COPY = 3, 15
 
 _PADDING_DROPPED = Notice(
@@ -41,6 +40,18 @@ def empty_references(batch: Batch, are_kept: bool) -> Notices:
     return {notice: count for notice, count in counts.items() if count}
 
 
+def emptied(batch: Batch, cleaned: Batch) -> Notices:
+    """Find the predictions of which cleaning left nothing."""
+    if cleaned is batch or all(cleaned.predictions):
+        return {}
+    rows = [
+        row for row, text in enumerate(cleaned.predictions) if not text and batch.predictions[row].strip()
+    ]
+    sign = "Cleaning left nothing of some predictions, which are scored as empty"
+    fix = "If their reasoning was cut off, let the model write more tokens."
+    return counted("emptied", batch, "predictions", rows, sign, fix) if rows else {}
+
+
 def saved_lists(sample: Sample) -> Notices:
     """Find texts such as "['a', 'b']", as a CSV file or a data frame makes of a list."""
     if any(map(_is_saved_list, sample.references)):
@@ -49,12 +60,12 @@ def saved_lists(sample: Sample) -> Notices:
         column, rows = "predictions", sample.rows(lambda text, _: _is_saved_list(text))
     else:
         return {}
-    sign = "A list saved as a string, such as \"['a', 'b']\", is scored as one text"
-    return sample.report("saved-list", column, rows, sign, "Parse it into a list first.")
+    sign = "A list or dict saved as a string, such as \"['a', 'b']\", is scored as one text"
+    return sample.report("saved-list", column, rows, sign, "Parse it first.")
 
 
 def _is_saved_list(text: str) -> bool:
-    return text.endswith(("]", ")", "]\n")) and _SAVED_LIST.fullmatch(text) is not None
+    return bool(_SAVED_START.match(text) and _SAVED_END.search(text[-20:]))
 
 
 def token_lists(sample: Sample) -> Notices:
@@ -68,7 +79,7 @@ def token_lists(sample: Sample) -> Notices:
 
 def _has_token_list(prediction: str, group: list[str]) -> bool:
     # Ten people's one-word answers to a question mostly repeat, and are about as long as the prediction.
-    varied = len(set(group)) >= max(3, len(group) / 2)
+    varied = len(set(group)) >= max(3, min(0.8 * len(group), 6), len(group) / 3)
     if not varied or any(" " in text for text in group):
         return False
     return len(prediction) > 2 * max(map(len, group)) or len(prediction.split()) >= 3
