@@ -1,146 +1,96 @@
-"""Lining up the rows of several files, by id or by position, and the rows of several systems in one file."""
+"""Lining up the rows of several files: by a key where they have one, and otherwise in order."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
-from refscore.errors import InputError, warn
-from refscore.io.rows import Row, key_of
+from refscore.errors import InputError
+from refscore.io.grouping import consecutive_references, merge_rows
+from refscore.io.keys import Key, choose_keys, note_unused_keys, possible_keys
+from refscore.io.names import LABEL, is_usual_id, looks_like_id
+from refscore.io.rows import SAMPLE_ROWS, Row, key_of
+from refscore.messages import Option
+
+#: The rows that one segment has so far, with that of the first file first.
+Group = list[Row]
+
+_CHOOSE = (
+    " Name the column to join by with ",
+    Option("id_column"),
+    ", or pass ",
+    Option("id_column", "none"),
+    " to join in order regardless.",
+)
 
 
-def join_files(lead: Iterator[Row], others: Sequence[Iterator[Row]], subset: bool) -> Iterator[Row]:
-    """Yield the rows of `lead`, each completed from the other files.
-
-    Files that all have ids are joined by them, which holds all but `lead` in memory. `subset` allows
-    references and sources that `lead` has no prediction for.
-    """
-    first = next(lead)
-    groups: Iterator[list[Row]] = ([row] for row in chain([first], lead))
+def join_files(lead: Iterator[Row], others: Sequence[Iterator[Row]]) -> Iterator[Row]:
+    """Yield the rows of `lead`, each completed from the other files."""
+    groups: Iterator[Group] = ([row] for row in lead)
     for rows in others:
-        head = next(rows)
-        by_id = first.key is not None and head.key is not None
-        if not by_id and _is_named(first) and _is_named(head) and not first.labels.keys() & head.labels:
-            warn(
-                f"{first.file.name} and {head.file.name} share no id column, so they were joined in order."
-                " Give their ids one name and pass it as --id-column, or confirm with --id-column none."
-            )
-        rows = chain([head], rows)
-        groups = _by_id(groups, rows, subset) if by_id else _by_position(groups, rows)
+        groups = _joined(groups, rows)
     return map(merge_rows, groups)
 
 
-def join_references(files: Sequence[Iterator[Row]]) -> Iterator[Row]:
-    """Yield a row for each segment of files that hold only references.
-
-    A file with one reference to a row and ids, as COCO's annotations are, is grouped by id.
-    """
-    first = next(files[0])
-    lead: Iterator[Row] = chain([first], files[0])
-    if first.key is not None and len(first.references) == 1:
-        groups: dict[str, list[Row]] = {}
-        for row in lead:
-            groups.setdefault(_key(row), []).append(row)
-        lead = map(merge_rows, groups.values())
-    return join_files(lead, files[1:], subset=False) if files[1:] else lead
-
-
-def merge_rows(parts: list[Row]) -> Row:
-    """Make one row of the same segment's rows. Those with predictions must agree on the references."""
-    lead = parts[0]
-    predictions, references, source = {}, list(lead.references), lead.source
-    for at, part in enumerate(parts):
-        predictions.update(part.predictions)
-        if at and part.predictions and part.references and references:
-            if sorted(map(str, part.references)) != sorted(map(str, references)):
-                raise InputError(
-                    f"{part.place} has other references than {lead.place}. Systems must have the same rows,"
-                    " in the same order unless they have ids."
-                )
-            parts[at] = part._replace(references=[])
-        elif at:
-            references += part.references
-        source = part.source if source is None else source
-    return Row(
-        lead.file,
-        lead.number,
-        lead.id,
-        predictions,
-        references,
-        source,
-        None,
-        None,
-        lead.labels,
-        tuple(parts),
-    )
+def _joined(groups: Iterator[Group], rows: Iterator[Row]) -> Iterator[Group]:
+    """Files that may have a key are held in memory, since only all their rows can show it."""
+    held, theirs = list(islice(groups, SAMPLE_ROWS)), list(islice(rows, SAMPLE_ROWS))
+    unique: set[str] = set()
+    # If the first file has nothing to join by, the one that was joined last may.
+    for side in (0, -1)[: len(held[0])]:
+        if possible := possible_keys([group[side] for group in held[:SAMPLE_ROWS]], theirs):
+            held += groups
+            theirs += rows
+            ours = [group[side] for group in held]
+            if keys := choose_keys(ours, theirs, possible):
+                return _by_key(held, side, theirs, keys)
+            unique |= {one for one, other in possible if one == other and looks_like_id(one)}
+            if not unique:
+                note_unused_keys(ours, theirs, possible)
+    rows = consecutive_references(chain(theirs, rows))
+    return _in_order(chain(held, groups), rows, unique)
 
 
-def split_systems(rows: Iterable[Row]) -> Iterator[Row]:
-    """Turn a file with one row per system and segment into one row per segment."""
-    rows = list(rows)
-    by_id = all(row.key for row in rows) and len({row.key for row in rows}) < len(rows)
-    segments: dict[object, list[Row]] = {}
-    seen: Counter[object] = Counter()
-    for row in rows:
-        if row.system is None or not str(row.system).strip() or "" not in row.predictions:
-            raise InputError(f"{row.place} must have one prediction, and the name of its system.")
-        system = str(row.system).strip()
-        # Without shared ids, a segment is known by its texts, and by its turn among those that are equal.
-        segment = row.key if by_id else repr((row.references, row.source))
-        turn = seen[system, segment]
-        if by_id and turn:
-            raise InputError(f"{row.place} has a duplicate id for the system {system!r}: {row.id!r}.")
-        seen[system, segment] += 1
-        named = row._replace(predictions={system: row.predictions[""]})
-        segments.setdefault((segment, turn), []).append(named)
-    return map(merge_rows, segments.values())
-
-
-def _by_position(groups: Iterator[list[Row]], rows: Iterator[Row]) -> Iterator[list[Row]]:
+def _in_order(groups: Iterator[Group], rows: Iterator[Row], unique: set[str]) -> Iterator[Group]:
     pairs = zip_longest(groups, rows)
-    last: list[Row] = []
+    last: Group = []
+    labels: list[str] = []
     for count, (group, row) in enumerate(pairs):
         if group is None or row is None:
             surplus = (parts or [other] for parts, other in chain([(group, row)], pairs))
             _check_surplus(last[0] if group is None else last[-1], count, surplus)
             return
-        for part in group:
-            _check_labels(part, row, row.labels, "in order")
-            if row.id is not None and part.key not in (None, row.key):
-                raise InputError(
-                    f"{row.place} has the id {row.id!r} and {part.place} has {part.id!r}. They are read in"
-                    f" order, because {group[0].file.name} has no ids."
-                )
+        if not count and row.file.reading.id_column != "none":
+            labels = [name for name in row.cells if name in (*unique, "source") or LABEL.fullmatch(name)]
+        for name in labels:
+            for part in group:
+                _check_same(part, row, (name, name), "in order")
         last = [*group, row]
         yield last
 
 
-def _is_named(row: Row) -> bool:
-    return row.id is not None or bool(row.labels.keys() - {"source"})
-
-
-def _check_labels(left: Row, right: Row, names: Iterable[str | None], how: str) -> None:
+def _check_same(left: Row, right: Row, key: Key, how: str) -> None:
     """Refuse to join two rows that, by a column that both have, are different segments."""
-    for name in filter(None, names):
-        ours, theirs = left.labels.get(name), right.labels.get(name)
-        if ours != theirs and len({key_of(ours), key_of(theirs)} - {None}) > 1:
-            raise InputError(
-                f"{left.place} has the {name} {ours!r:.60} and {right.place} has {theirs!r:.60}, but they"
-                f" were joined {how}. Name the column to join by with --id-column, or pass --id-column none"
-                " to join in order regardless."
-            )
+    ours, theirs = left.cells.get(key[0]), right.cells.get(key[1])
+    if ours != theirs and len({key_of(ours), key_of(theirs)} - {None}) > 1:
+        problem = f"{left.place} has the {key[0]} {ours!r:.60} and {right.place} has {theirs!r:.60}"
+        raise InputError(problem, f", but they were joined {how}.", *_CHOOSE)
 
 
-def _check_surplus(last: Row, count: int, surplus: Iterator[list[Row]]) -> None:
+def _check_surplus(last: Row, count: int, surplus: Iterator[Group]) -> None:
     """Refuse rows beyond the `count` that the file of `last` has, unless they are blank lines at the end."""
     first = next(surplus)
     blanks = [all(map(_is_blank_line, parts)) for parts in chain([first], surplus)]
     extra = first[0]
     unit = "lines" if extra.file.format == last.file.format == "text" else "rows"
     counts = f"{last.file.name} has {count:,} {unit} and {extra.file.name} has {count + len(blanks):,}"
-    if not all(blanks):
-        hint = " An empty line counts as an empty segment." if unit == "lines" else ""
-        raise InputError(f"{counts}, so {extra.place} has no partner.{hint}")
-    warn(f"{counts}. The extra ones are blank, and were left out.")
+    if all(blanks):
+        extra.file.warn("blank-lines", f"{counts}. The extra ones are blank, and were left out.")
+        return
+    hint: Iterable[str | Option] = [" An empty line counts as an empty segment."] * (unit == "lines")
+    if "split" in extra.cells and not extra.file.reading.split:
+        hint = " Choose its part with ", Option("split"), "."
+    elif extra.file.id_column and not last.file.id_column:
+        hint = [f" Give {last.file.name} ids too, to join by those."]
+    raise InputError(f"{counts}, so {extra.place} has no partner.", *hint)
 
 
 def _is_blank_line(row: Row) -> bool:
@@ -148,59 +98,85 @@ def _is_blank_line(row: Row) -> bool:
     return row.file.format == "text" and not "".join(texts).strip()
 
 
-def _by_id(groups: Iterator[list[Row]], rows: Iterator[Row], subset: bool) -> Iterator[list[Row]]:
-    unused = _index(rows)
-    file = next(iter(unused.values()))[0].file
-    used: dict[str, int] = {}
+def _by_key(groups: list[Group], side: int, rows: list[Row], keys: list[Key]) -> Iterator[Group]:
+    (ours, theirs), file, lead_file = keys[0], rows[0].file, groups[0][side].file
+    label = "id" if is_usual_id(ours) else ours
+    is_guess = not (looks_like_id(ours) or file.reading.id_column)
+    if is_guess and (groups[0][side].key(ours) or "").isdigit():
+        file.warn("joined-by-number", f"{lead_file.name} and {file.name} were joined by {ours!r}.", *_CHOOSE)
+    unused, used = _index(rows, theirs, label), dict[str, Row]()
+    # Another key contradicts the join if it points to another row, and a usual id if it differs at all.
+    others = {key: {row.key(key[1]) for row in rows} for key in keys[1:]}
+    ids = [name for name in rows[0].cells if is_usual_id(name) and name not in ("id", ours, theirs)]
+    rejected = set(map(key_of, file.rejected_ids)) - unused.keys()
     for group in groups:
-        lead = group[0]
-        key = _key(lead)
+        lead = group[side]
+        key = _key(lead, ours, label)
         if key in used:
-            raise InputError(_duplicate(lead, used[key]))
+            raise InputError(*_duplicate(lead, used[key], ours, label))
+        used[key] = lead
+        if key in rejected:
+            continue
         if key not in unused:
-            raise InputError(f"{lead.place} has the id {lead.id!r}, which is missing from {file.name}.")
-        used[key] = lead.number
-        if lead.file.id_column != file.id_column:
-            _check_labels(lead, unused[key][0], (lead.file.id_column, file.id_column), "by another id")
-        _check_labels(lead, unused[key][0], file.other_id_columns, "by another id")
+            problem = (
+                f"{lead.place} has the {label} {lead.cells[ours]!r:.80}, which is missing from {file.name}."
+            )
+            raise InputError(problem, *(() if label == "id" else _CHOOSE))
+        checked = [other for other, values in others.items() if lead.key(other[0]) in values]
+        for other in checked + [(name, name) for name in ids if not file.reading.id_column]:
+            _check_same(lead, unused[key][0], other, "by another id")
+        if group[0].id is None and looks_like_id(ours):
+            group[0] = group[0]._replace(id=lead.cells[ours])
         yield group + unused.pop(key)
-    if not unused:
-        return
+    if left_out := len(rejected & used.keys()):
+        problem = f"{left_out:,} image(s) have only rejected or pre-canned captions in {file.name}"
+        file.warn("no-references", f"{problem}, and were left out.")
+    if unused:
+        _check_unused(unused, theirs, lead_file.name, len(used) - left_out)
+
+
+def _check_unused(unused: dict[str, Group], column: str, lead: str, scored: int) -> None:
     left = next(iter(unused.values()))[0]
+    file = left.file
     problem = (
-        f"{len(unused):,} id(s) of {file.name} are missing from {lead.file.name}. The first is {left.id!r}"
-        f" ({file.unit} {left.number})."
+        f"{len(unused):,} id(s) of {file.name} are missing from {lead}. The first is"
+        f" {left.cells[column]!r:.80} ({file.unit} {left.number})."
     )
     if left.predictions:
         raise InputError(f"{problem} Every system needs a prediction for every row.")
-    if file.is_annotations and not subset:  # Results usually cover one split of COCO's images.
-        warn(f"{problem} Only the {len(used):,} images that have a prediction were scored.")
-    elif not subset:
-        raise InputError(f"{problem} To score only the rows that have a prediction, pass --subset.")
+    if file.is_annotations and not file.reading.subset:
+        file.warn("subset", f"{problem} Only the {scored:,} images that have a prediction were scored.")
+    elif not file.reading.subset:
+        fix = " To score only the rows that have a prediction, pass ", Option("subset", True), "."
+        raise InputError(problem, *fix)
 
 
-def _index(rows: Iterator[Row]) -> dict[str, list[Row]]:
-    """Group rows by id. Only a file with one reference to a row may repeat an id, to give it several."""
-    index: dict[str, list[Row]] = {}
+def _index(rows: list[Row], column: str, label: str) -> dict[str, Group]:
+    """Group rows by key. Only a file with one reference to a row may repeat a key, to give it several."""
+    index: dict[str, Group] = {}
     for row in rows:
-        group = index.setdefault(_key(row), [])
+        group = index.setdefault(_key(row, column, label), [])
         if group and (row.predictions or not len(row.references) == len(group[0].references) == 1):
-            raise InputError(_duplicate(row, group[0].number))
+            raise InputError(*_duplicate(row, group[0], column, label))
         group.append(row)
     repeated = [group for group in index.values() if len(group) > 1]
     # Where nearly every id has one reference, a second is more likely to be a mistake.
     if repeated and len(repeated) <= len(index) / 2 and not row.file.is_annotations:
-        warn(f"{_duplicate(repeated[0][1], repeated[0][0].number)} Both were taken as its references.")
+        problem = _duplicate(repeated[0][1], repeated[0][0], column, label)
+        row.file.warn("duplicate-id", *problem, " Both were taken as its references.")
     return index
 
 
-def _key(row: Row) -> str:
-    key = row.key
+def _key(row: Row, column: str, label: str) -> str:
+    key = row.key(column)
     if key is None:
-        raise InputError(f"{row.place} is missing its id, which is needed to join the files.")
+        raise InputError(f"{row.place} is missing its {label}, which is needed to join the files.")
     return key
 
 
-def _duplicate(row: Row, earlier: int) -> str:
-    hint = "" if row.system is None else " If the file holds several systems, pass --system-column."
-    return f"{row.place} has a duplicate id, {row.id!r}, which {row.file.unit} {earlier} also has.{hint}"
+def _duplicate(row: Row, earlier: Row, column: str, label: str) -> list[str | Option]:
+    problem = f"{row.place} has a duplicate {label}, {row.cells[column]!r:.80}"
+    problem += f", which {row.file.unit} {earlier.number} also has."
+    if row.system is None:
+        return [problem]
+    return [problem, " If the file holds several systems, pass ", Option("system_column"), "."]

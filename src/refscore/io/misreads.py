@@ -3,19 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from refscore.errors import warn
-from refscore.io.columns import Columns
+from refscore.errors import InputError
 from refscore.io.files import InputFile
+from refscore.io.formats.keyed import MEDIA_FILE
+from refscore.io.names import holds_text, is_usual_id, plain_name
+from refscore.messages import Option
 
-SAMPLE_ROWS = 100
-
-_SEVERAL = "Several texts need a column or a file each, or a true list in a column 'references'."
 # The start of a text, and what to say if most texts have it.
 _SIGNS = {
     r"[-+]?\d+([.,]\d+)?(e-\d+)?$": "are numbers. Is that the right column?",
-    r"""[\[(]\s*['"].*[\])]$""": f"look like lists, and each was read as one text. {_SEVERAL}",
     r"""\{\s*".*\}$""": "look like JSON, and each was read as one text. JSON Lines has the ending .jsonl.",
-    r".*\|\|\|": f"hold |||, and each was read as one text. {_SEVERAL}",
+    r".*\|\|\|": "hold |||, and each was read as one text. Give each a column or a file of its own.",
 }
 _LINE_SIGNS = {
     **_SIGNS,
@@ -23,12 +21,24 @@ _LINE_SIGNS = {
 }
 
 
-def note_doubts(file: InputFile, what: str, sample: Sequence[object], columns: Columns) -> None:
-    """Warn if a file's first texts do not look like texts."""
+def check_texts(file: InputFile, role: str, sample: Sequence[object], system: str = "") -> None:
+    """Refuse a file whose first texts are ids, and warn if they look like no texts in some other way."""
     texts = [text.strip() for text in sample if isinstance(text, str) and text.strip()]
+    what = f"The first {role}s{f' of {system!r}' * bool(system)} in {file.name}"
+
+    def mostly(sign: str) -> bool:
+        return sum(bool(re.match(sign, text, re.DOTALL)) for text in texts) > 0.8 * len(texts)
+
+    is_confirmed = getattr(file.reading, f"{role}_column") or file.reading.input_format == "text"
+    if (mostly(rf"{MEDIA_FILE}(#\d+)?$") or is_usual_id(plain_name(system))) and texts and not is_confirmed:
+        fix = Option("input_format", "text") if file.format == "text" else Option(f"{role}_column")
+        problem = f"{what} are ids, such as {texts[0]!r:.60}. Give ids and texts a named column each"
+        raise InputError(problem, ", or pass ", fix, " to say what is to be scored.")
     for sign, problem in (_LINE_SIGNS if file.format == "text" else _SIGNS).items():
-        if sum(bool(re.match(sign, text, re.DOTALL)) for text in texts) > 0.8 * len(texts):
-            warn(f"The first {what} in {file.name} {problem}")
-            break
-    if file.format == "text" and texts and columns.holds_text(texts[0]):
-        warn(f"{file.name} starts with {texts[0]!r}, which looks like a header and was read as a segment.")
+        if mostly(sign):
+            file.warn(f"odd-{role}s", f"{what} {problem}")
+    if file.format == "text" and texts and len(texts[0]) > 2 and holds_text(texts[0], file.reading):
+        problem = (
+            f"{file.name} starts with {texts[0]!r}, which looks like a header and was read as a segment."
+        )
+        file.warn("header-as-text", problem)

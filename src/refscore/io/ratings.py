@@ -1,57 +1,75 @@
-"""Human ratings, from the shapes in which files hold them."""
+"""Rated files in the long form that `correlate` takes: one entry for each output of each system."""
 
-import math
-import re
-import unicodedata
-from numbers import Number
-from typing import Any
+from collections.abc import Hashable
+from itertools import chain
 
 from refscore.errors import InputError
+from refscore.io.corpus import Corpus
+from refscore.io.inputs import Inputs
+from refscore.io.numbers import number_of, ratings_of
 from refscore.io.rows import Row
-
-_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+from refscore.messages import Option
 
 
-def ratings_of(row: Row, system: str) -> dict[str, list[float]]:
-    """Return one system's ratings of a row by aspect, such as "fluency". A lone aspect is under ""."""
-    origin = next(part for part in row.origins() if system in part.predictions)
-    given = origin.human
-    if isinstance(given, list) and given and isinstance(given[0], tuple):  # Parquet's map type.
-        given = dict(given)
-    if isinstance(given, dict) and (len(origin.predictions) > 1 or system in given):
-        given = given.get(system)
-    elif given is not None and len(origin.predictions) > 1:
-        raise InputError(
-            f"{origin.place} has several systems, so its rating must map each system's name to a number."
-            " In a table, give each system a row of its own, with its name in a column 'system'."
+class Rated:
+    """The outputs in system order. Unlike in a comparison, systems need not have the same rows."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        rows = list(inputs.rows())
+        outputs: dict[str, list[tuple[int, str]]] = {}
+        for at, row in enumerate(rows):
+            is_alone = len(row.predictions) == 1
+            for name, text in row.predictions.items():
+                if is_alone or text is not None:  # Otherwise this system has no output for the row.
+                    system = str(row.system).strip() if row.system is not None and is_alone else name
+                    outputs.setdefault(system, []).append((at, name))
+        flat = list(chain.from_iterable(outputs.values()))
+        given = [ratings_of(rows[at], name) for at, name in flat]
+        #: The name of the ratings' column.
+        self.column = rows[0].file.human_column or inputs.reading.human_column or "human"
+        #: By aspect, such as "fluency". A lone aspect is under "".
+        self.ratings = {key: [each.get(key, []) for each in given] for key in dict.fromkeys(chain(*given))}
+        if not self.ratings:
+            problem = f"{rows[0].file.name} has no ratings in a column {self.column!r}."
+            raise InputError(problem, " Name theirs with ", Option("human_column"), ".")
+        #: What wrote each output, if that differs.
+        self.systems = [system for system in outputs for _ in outputs[system]] if len(outputs) > 1 else None
+        items = _items(rows)
+        items = [items[at] for at, _ in flat]
+        #: What each output was written for, if any two share that.
+        self.items = items if len(set(items)) < len(items) else None
+        self._outputs = [(rows[at], name) for at, name in flat]
+        self._corpus = corpus = Corpus([_as_output(row, name) for row, name in self._outputs])
+        self.predictions, self.references, self.sources = (
+            corpus.systems[""],
+            corpus.references,
+            corpus.sources,
         )
-    aspects = given if isinstance(given, dict) else {"": given}
-    found = {aspect: _numbers(value, origin) for aspect, value in aspects.items()}
-    return {aspect: numbers for aspect, numbers in found.items() if numbers}
+        self.locate, self.naming_lines = corpus.locate, corpus.naming_lines
+
+    def numbers(self, column: str) -> list[float]:
+        """Return each output's score in another column, with NaN for a missing one."""
+        cells = zip(self._corpus.column(column, ""), self._outputs, strict=True)
+        return [
+            number_of(cell.get(name) if isinstance(cell, dict) else cell, row, column)
+            for cell, (row, name) in cells
+        ]
 
 
-def _numbers(value: Any, row: Row) -> list[float]:
-    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
-        value = re.split(r"[,\s]+", value[1:-1])
-    numbers = (_number(item, row) for item in (value if isinstance(value, list) else [value]))
-    return [number for number in numbers if not math.isnan(number)]
+def _as_output(row: Row, name: str) -> Row:
+    """Make a row as if one system, named "", had written all the outputs."""
+    predictions = {"": row.predictions[name]}
+    parts = (
+        part._replace(predictions=predictions) if name in part.predictions else part for part in row.origins
+    )
+    return row._replace(predictions=predictions, parts=tuple(parts))
 
 
-def _number(value: Any, row: Row) -> float:
-    text = unicodedata.normalize("NFKC", str(value)).strip().replace("−", "-")
-    if text.lower() in _MISSING:
-        return math.nan
-    if _THOUSANDS.fullmatch(text):
-        raise InputError(f"{row.place}: the comma in the rating {value!r} may mark decimals or thousands.")
-    try:
-        is_number = isinstance(value, Number)
-        number = float(
-            value if is_number else text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
-        )
-    except (ValueError, OverflowError):
-        number = math.inf
-    if math.isinf(number):
-        raise InputError(f"{row.place}: the rating must be a finite number, not {value!r:.80}.")
-    return number
+def _items(rows: list[Row]) -> list[Hashable]:
+    """Say what each row was written for: itself if it has several systems, else its id or its texts."""
+    if any(len(row.predictions) > 1 for row in rows):
+        return list(range(len(rows)))
+    keys = [row.key() for row in rows]
+    if all(keys) and len(set(keys)) < len(keys):
+        return list(keys)
+    return [repr((row.references, row.source)) for row in rows]

@@ -1,22 +1,25 @@
 """One file's records as rows: predictions, references and what goes with them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from refscore.errors import InputError
-from refscore.io.columns import Columns, Layout, is_usual_id, plain_name
-from refscore.io.files import InputFile
-from refscore.io.misreads import SAMPLE_ROWS, note_doubts
-from refscore.io.records import read_records
+from refscore.io.columns import Layout, layout_of
+from refscore.io.files import InputFile, Record
+from refscore.io.misreads import check_texts
+from refscore.io.names import plain_name
+from refscore.io.reading import read_records
+from refscore.io.saved_lists import LIST_START, saved_list
+from refscore.messages import Option
+from refscore.text.checks import MAX_CHARACTERS
+
+#: How many rows show what a file's columns hold.
+SAMPLE_ROWS = 100
 
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
-_PLAIN_TEXT = {
-    "prediction": Layout({"": "text"}, [], None, None, None, None),
-    "reference": Layout({}, ["text"], None, None, None, None),
-    "source": Layout({}, [], "text", None, None, None),
-}
+_LONGEST_CELL = 1000
 
 
 class Row(NamedTuple):
@@ -31,9 +34,9 @@ class Row(NamedTuple):
     source: Any
     human: Any
     system: Any
-    #: Other values that say which segment this is, such as a file name, by their columns' plain names.
-    labels: Mapping[str, Any]
-    #: The rows that this one was put together from, if any.
+    #: The other columns, by their plain names.
+    cells: Mapping[str, Any]
+    #: The rows of the files that this one was put together from, if any.
     parts: tuple["Row", ...] = ()
 
     @property
@@ -41,63 +44,87 @@ class Row(NamedTuple):
         return self.file.place(self.number)
 
     @property
-    def key(self) -> str | None:
-        return key_of(self.id)
+    def origins(self) -> tuple["Row", ...]:
+        return self.parts or (self,)
 
-    def origins(self) -> list["Row"]:
-        """Return the rows of the files that this one came from."""
-        return [origin for part in self.parts for origin in part.origins()] or [self]
+    def key(self, column: str | None = None) -> str | None:
+        """Return the id, or another column, in a form that is equal for 12, 12.0, "12" and "0012"."""
+        return key_of(self.id if column is None else self.cells.get(column))
 
 
-def key_of(id: object) -> str | None:
-    """Return an id in a form that is equal for 12, 12.0, "12" and "0012"."""
-    text = "" if id is None else str(id).strip()
+def key_of(value: object) -> str | None:
+    """See `Row.key`."""
+    text = "" if value is None else str(value).strip()
     number = _WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else text or None
 
 
-def read_rows(file: InputFile, columns: Columns, roles: Sequence[str], sheet: str | None) -> Iterator[Row]:
-    """Yield a file's rows. It must have the first of `roles`, and is searched for the others."""
-    rows = _rows(file, columns, roles, sheet)
-    head = list(islice(rows, SAMPLE_ROWS))
+def peek(rows: Iterator[Row], count: int = SAMPLE_ROWS) -> tuple[list[Row], Iterator[Row]]:
+    """Return the first rows, and all the rows."""
+    head = list(islice(rows, count))
+    return head, chain(head, rows)
+
+
+def read_rows(file: InputFile) -> Iterator[Row]:
+    """Yield a file's rows, of which there is at least one."""
+    head, rows = peek(_rows(file))
+    if not head:
+        raise InputError(f"{file.name} has no rows of data.")
     for system in head[0].predictions:
         texts = [row.predictions.get(system) for row in head]
-        note_doubts(file, f"predictions of {system!r}" if system else "predictions", texts, columns)
-    note_doubts(file, "references", [text for row in head for text in row.references], columns)
-    yield from head
+        check_texts(file, "prediction", texts, system)
+        # A model may well write one list. A whole column of them was saved that way.
+        if file.format != "text" and all(len(_as_list(text) or ()) == 1 for text in texts):
+            rows = _without_brackets(rows, system)
+    check_texts(file, "reference", [row.references[0] for row in head if row.references])
     yield from rows
 
 
-def _rows(file: InputFile, columns: Columns, roles: Sequence[str], sheet: str | None) -> Iterator[Row]:
+def _rows(file: InputFile) -> Iterator[Row]:
     layouts: dict[tuple[str, ...], Layout] = {}
-    for number, record in read_records(file, columns, roles, sheet):
-        names = tuple(record)
-        layout = layouts.get(names)
+    kept = set(map(plain_name, file.reading.extra_columns))
+    for number, record in _in_split(read_records(file), file):
+        layout = layouts.get(names := tuple(record))
         if layout is None:
-            place = file.place(number)
-            layout = (
-                _PLAIN_TEXT[roles[0]] if names == ("text",) else columns.layout(names, roles, file, place)
-            )
-            _check_same_columns(layout, next(iter(layouts.values()), layout), place)
-            layouts[names] = layout
-            if layout.id and not file.id_column:
-                file.id_column = plain_name(layout.id)
-                if not columns.id:
-                    others = (name for name in layout.labels if name != file.id_column)
-                    file.other_id_columns = list(filter(is_usual_id, others))
-        yield Row(
+            layout = layouts[names] = layout_of(names, file, file.place(number))
+            _check_same_columns(layout, next(iter(layouts.values())), file.place(number))
+            file.id_column = file.id_column or (layout.id and plain_name(layout.id))
+            file.human_column = file.human_column or layout.human
+        row = Row(
             file,
             number,
             record[layout.id] if layout.id else None,
             _predictions(record, layout),
-            _references(record, layout.references),
+            _references(record, layout.references, file, number),
             record[layout.source] if layout.source else None,
             record[layout.human] if layout.human else None,
             record[layout.system] if layout.system else None,
-            {label: record[name] for label, name in layout.labels.items()},
+            {plain: record[name] if plain in kept else _brief(record[name]) for name, plain in layout.others},
         )
-    if not layouts:
-        raise InputError(f"{file.name} has no rows of data.")
+        # The checker would refuse it too, but only once a whole block of such rows is in memory.
+        for role, texts in (("prediction", row.predictions.values()), ("reference", row.references)):
+            for text in texts:
+                if isinstance(text, str) and len(text) > MAX_CHARACTERS:
+                    size = f"{len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
+                    raise InputError(f"{row.place}: the {role} has {size}.")
+        yield row
+
+
+def _in_split(records: Iterator[Record], file: InputFile) -> Iterator[Record]:
+    """Keep the records of the user's splits. A file that has no splits is kept whole."""
+    if not file.reading.split:
+        yield from records
+        return
+    wanted, seen = set(file.reading.split.replace(",", " ").split()), set()
+    for number, record in records:
+        name = next((name for name in record if plain_name(name) == "split"), None)
+        if name:
+            seen.add(split := str(record[name]).strip())
+        if not name or split in wanted:
+            yield number, record
+    if seen and (unknown := wanted - seen):
+        problem = f"{file.name} has no split {min(unknown)!r}. "
+        raise InputError(problem, Option("split"), f" takes any of: {', '.join(sorted(seen)[:20])}.")
 
 
 def _check_same_columns(layout: Layout, first: Layout, place: str) -> None:
@@ -114,18 +141,43 @@ def _predictions(record: dict[str, Any], layout: Layout) -> dict[str, Any]:
     if "" not in layout.predictions:
         return {system: record[name] for system, name in layout.predictions.items()}
     value = record[layout.predictions[""]]
-    if isinstance(value, list) and value and isinstance(value[0], tuple):  # Parquet's map type.
-        value = dict(value)
-    elif isinstance(value, list) and len(value) == 1:  # As `batch_decode` returns one text.
+    while isinstance(value, list) and len(value) == 1:  # As `batch_decode` and lm-eval give one text.
         value = value[0]
     return value if isinstance(value, dict) and value else {"": value}
 
 
-def _references(record: dict[str, Any], names: list[str]) -> list[Any]:
-    if len(names) == 1:
-        value = record[names[0]]
-        return value if isinstance(value, list) else [value]
+def _as_list(text: object) -> list[str] | None:
+    return saved_list(text) if isinstance(text, str) else None
+
+
+def _without_brackets(rows: Iterator[Row], system: str) -> Iterator[Row]:
+    for row in rows:
+        if (texts := _as_list(row.predictions.get(system))) and len(texts) == 1:
+            row.predictions[system] = texts[0]
+        yield row
+
+
+def _references(record: dict[str, Any], names: list[str], file: InputFile, number: int) -> list[Any]:
     # A table has no other way than empty cells to give a row fewer references.
-    cells = [record[name] for name in names]
-    filled = [cell for cell in cells if cell is not None and not (isinstance(cell, str) and not cell.strip())]
-    return [text for cell in filled or cells[:1] for text in (cell if isinstance(cell, list) else [cell])]
+    filled = names[1:] and [name for name in names if record[name] is not None and str(record[name]).strip()]
+    references = []
+    for name in filled or names[:1]:
+        value = record[name]
+        if isinstance(value, str) and file.format != "text":
+            texts = saved_list(value)
+            if not texts and LIST_START.match(value) and plain_name(name).endswith(("s", "list")):
+                if texts is None:
+                    raise InputError(
+                        f"{file.place(number)}: the list of references {value!r:.80} cannot be read."
+                    )
+                continue
+            value = texts or value
+        references += [text for text in value if text is not None] if isinstance(value, list) else [value]
+    return references
+
+
+def _brief(value: object) -> object:
+    """Keep enough of a cell to join and group by, and let go of documents and images."""
+    if isinstance(value, str):
+        return value if len(value) <= _LONGEST_CELL else f"{value[:60]}... ({hash(value):x})"
+    return None if isinstance(value, list | dict | bytes) else value

@@ -5,7 +5,7 @@ import json
 import pandas
 import pytest
 
-from refscore.io.corpus import read_corpus
+from refscore import read_corpus
 from tests.cli.samples import IDS, PREDICTIONS, RECORDS, REFERENCES, ROWS, bleu, delimited, jsonl, lines, save
 
 OTHERS = [text + " too" for text in PREDICTIONS]
@@ -77,7 +77,7 @@ def test_pycocoevalcaps_dictionaries(cli, wrap):
     assert cli.json("score res.json -r gts.json -m bleu") == bleu()
 
 
-@pytest.mark.parametrize("column", ["filename", "key", "source"])
+@pytest.mark.parametrize("column", ["filename", "key", "source", "study_id"])
 def test_rows_in_another_order_are_not_joined_in_order(cli, column):
     save("mine.csv", delimited([(column, "prediction"), *(row[:2] for row in ROWS)]))
     gold = [{column: id, "references": group} for id, _, group in ROWS]
@@ -85,7 +85,7 @@ def test_rows_in_another_order_are_not_joined_in_order(cli, column):
     save("gold.jsonl", jsonl(gold))
     assert cli.json(command) == bleu()
     save("gold.jsonl", jsonl(gold[::-1]))
-    assert f"mine.csv, line 2 has the {column} '1' and gold.jsonl, line 1 has 7" in cli.error(command)
+    assert cli.json(command, warns="joined by 'source'" if column == "source" else None) == bleu()
     assert cli.json(command, "--id-column", column) == bleu()
     assert cli.json(command, "--id-column", "none") == bleu(PREDICTIONS, REFERENCES[::-1])
 
@@ -93,7 +93,7 @@ def test_rows_in_another_order_are_not_joined_in_order(cli, column):
 def test_a_row_number_is_not_joined_to_an_image_id(cli):
     save("mine.jsonl", jsonl({"id": 8 - id, "image_id": id, "prediction": text} for id, text, _ in ROWS))
     save("gold.jsonl", jsonl({"image_id": id, "references": group} for id, _, group in ROWS))
-    assert "joined by another id" in cli.error("score mine.jsonl -r gold.jsonl")
+    assert cli.json("score mine.jsonl -r gold.jsonl -m bleu") == bleu()
     assert cli.json("score mine.jsonl -r gold.jsonl -m bleu --id-column image_id") == bleu()
 
 
@@ -119,7 +119,7 @@ def test_a_data_frames_index_is_the_id_only_if_no_column_is(cli, orient):
 def test_a_data_frames_row_numbers_do_not_hide_file_names_that_differ(cli):
     pandas.DataFrame({"filename": IDS, "prediction": PREDICTIONS}).to_json("mine.json")
     pandas.DataFrame({"filename": IDS[::-1], "references": REFERENCES[::-1]}).to_json("gold.json")
-    assert "has the filename 1 and" in cli.error("score mine.json -r gold.json")
+    assert cli.json("score mine.json -r gold.json -m bleu") == bleu()
     assert cli.json("score mine.json -r gold.json -m bleu --id-column filename") == bleu()
 
 

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from refscore.io.corpus import read_corpus
+from refscore import read_corpus
 from tests.cli.samples import (
     CELLS,
     HEADER,
@@ -143,7 +143,9 @@ def test_only_a_line_feed_ends_a_line(cli):
     ("encoding", "text"),
     [
         ("cp949", "고양이가 창가에서 낮잠을 잔다"),
-        ("cp932", "ねこが窓のそばでひるねをしている"),
+        ("cp932", "黒い猫が窓の近くで静かに昼寝をしている"),
+        ("gb18030", "一只猫在窗边的桌子上安静地睡觉"),
+        ("cp1251", "кошка спит на подоконнике"),
         ("cp1252", "Le café est très bon ce matin"),
     ],
 )
@@ -155,15 +157,8 @@ def test_windows_code_pages_are_recognised_with_a_warning(cli, encoding, text):
     assert cli.json(command, "--encoding", encoding)["bleu"] == pytest.approx(1)
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "one\n一只猫在窗边的桌子上安静地睡觉\n".encode("gb18030"),
-        "one\nкошка спит на подоконнике\n".encode("cp1251"),
-        "très bon\nand then a long line with one bad byte: ".encode() + b"\xe9 \n",
-    ],
-)
-def test_other_encodings_are_not_guessed(cli, content):
+def test_damaged_utf_8_is_not_read_as_another_encoding(cli):
+    content = "très bon\nand then a long line with one bad byte: ".encode() + b"\xe9 \n"
     message = cli.error("score", save("hyp.txt", content))
     assert "hyp.txt, line 2 is not valid UTF-8" in message
     assert "--encoding" in message
@@ -185,11 +180,10 @@ def test_text_that_looks_like_json(cli):
 @pytest.mark.parametrize(
     ("name", "content", "warning"),
     [
-        ("a.txt", "1\ta cat\n2\ta dog\n", "hold a tab"),
+        ("a.txt", "eine Katze\ta cat\nein Hund\ta dog\n", "hold a tab"),
         ("a.txt", "Reference\na dog\n", "looks like a header"),
         ("a.txt", "a cat ||| one cat\na dog ||| one dog\n", "hold |||"),
-        ("a.jsonl", jsonl([{"references": "['a cat', 'one cat']"}] * 2), "look like lists"),
-        ("a.csv", "reference\n['a cat']\n['a dog']\n", "look like lists"),
+        ("a.txt", "['a cat']\n['a dog']\n", "A list saved as a string"),
         ("a.csv", "target\n0\n1\n", "are numbers"),
         ("a.csv", "text,abstract\nall about a cat,a cat\nall about a dog,a dog\n", "took 'text' for the ref"),
     ],
@@ -264,7 +258,7 @@ REFUSED = [
     ("a.jsonl", GOOD + '{"prediction": "a"}', "line 2 has no 'references'"),
     ("a.jsonl", GOOD + "[" * 100_000, "line 2 is nested too deeply"),
     ("a.jsonl", '{"prediction": "a"}\n', "--references"),
-    ("a.json", f"[{GOOD}, {GOOD.replace('[', '[null, ')}]", "a.json, item 2: reference 1 must be a string"),
+    ("a.json", f"[{GOOD}, {GOOD.replace('[', '[0.5, ')}]", "a.json, item 2: reference 1 must be a string"),
     ("a.json", '{"predictions": ["a"], "references": ["a", "b"]}', "'references' has 2"),
     ("a.json", '{"columns": ["pred", "ref"], "data": [["a"]]}', "a.json, item 1 must be a list with a value"),
     ("a.json", '{"columns": ["ref", "ref"], "data": [["a", "b"]]}', "two columns named 'ref'"),
@@ -301,6 +295,7 @@ def test_paths_that_are_no_files(cli):
 AWKWARD = st.text("ab ,;\t|\"'\n\r\\é한\u2028", max_size=8).map(lambda text: f"x{text}")
 
 
+@pytest.mark.filterwarnings("ignore:Neighbouring rows")
 @settings(max_examples=60)
 @given(st.lists(st.tuples(AWKWARD, AWKWARD), min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, separator):
