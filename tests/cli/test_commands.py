@@ -72,7 +72,7 @@ def test_a_variant_goes_to_the_metrics_that_have_it(cli):
         ("-m bleu --option rouge.beta=2", "not among the metrics"),
         ("-m bleu --option lowercase", "NAME=VALUE"),
         ("-m bleu --details", "Pass --json too"),
-        ("--suite wmt", "Unknown suite"),
+        ("--suite wtm", "Unknown suite"),
         ("--format tex", "Did you mean 'latex'"),
         ("--encoding x --input-format yaml", "Unknown input format"),
         ("--source-column origin", "no source in a column 'origin'"),
@@ -81,6 +81,45 @@ def test_a_variant_goes_to_the_metrics_that_have_it(cli):
 )
 def test_bad_flags(cli, flags, message):
     assert message in cli.error("score", CAPTIONS, *flags.split())
+
+
+@pytest.mark.parametrize("flags", ["-m bleu", "--option max_order=2", "--prediction-column gpt-3.5"])
+def test_a_missing_file_is_called_a_file(cli, flags):
+    assert "There is no file typo.jsonl" in cli.error(f"score {flags} typo.jsonl")
+
+
+def test_what_is_on_the_disk_changes_no_meaning(cli):
+    save("a.csv", delimited([["gpt-3.5", "gpt-4.1", "reference"], ["a b c d", "a b c e", "a b c d"]]))
+    command = "score -m bleu rouge --option max_order=2 lowercase=1 --prediction-column gpt-3.5 gpt-4.1 a.csv"
+    before = cli(command)
+    for name in ("rouge", "lowercase=1", "gpt-4.1"):
+        save(name, "a b c d\n")
+    assert before.status == 0
+    assert cli(command) == before
+    assert json.loads(cli("score -r gpt-4.1 --json -m bleu -- rouge").out)["bleu"] == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("scroe a.txt", "Did you mean 'score'"),
+        ("score a.txt --metric bleu", "Did you mean --metrics"),
+        ("info all", "Unexpected all"),
+        ("demo --port 0", "from 1 to 65535"),
+        ("idf -o a.idf", "No file"),
+        ("", "correlate"),
+    ],
+)
+def test_misuse(cli, words, message):
+    status, out, err = cli(words)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_a_bug_is_not_passed_off_as_bad_input(cli, monkeypatch):
+    monkeypatch.setattr(refscore.BleuScorer, "formulas", lambda *_: int("a bug"))
+    with pytest.raises(ValueError, match="a bug"):
+        cli("score -m bleu", CAPTIONS)
 
 
 def test_the_coco_suite_gives_the_published_row(cli):
@@ -125,7 +164,7 @@ def test_compare_gives_the_row_of_the_coco_suite(cli):
         assert all(row[key]["score"] == scores[system][key] for key in row)
     unigrams = compare(BY_SYSTEM, REFERENCES, refscore.BleuScorer("coco", max_order=1))
     assert compared["small"]["bleu_1"] == pytest.approx(unigrams.to_dict()["systems"]["small"]["bleu"])
-    assert "By bleu" in Path("a.html").read_text(encoding="utf-8")
+    assert "BLEU-4" in Path("a.html").read_text(encoding="utf-8")
 
 
 def test_comet_reads_sources(cli, tmp_path):
@@ -262,4 +301,6 @@ def test_the_process_works_in_an_ascii_locale_and_starts_without_heavy_imports(c
     assert imported.isdisjoint({"numpy", "numba", "pyarrow", "openpyxl"})
     out, imported = run("score", "a.jsonl", "-m", "bleu", "--json")
     assert json.loads(out)["한"]["bleu"] == 1
-    assert imported.isdisjoint({"evaluate", "datasets", "torch", "openpyxl"})
+    assert imported.isdisjoint(
+        {"evaluate", "datasets", "torch", "openpyxl", "pyarrow", "rich", "tqdm", "chardet"}
+    )

@@ -9,8 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import refscore
+from refscore import read_corpus
 from refscore.analysis.comparison import compare
-from refscore.io.corpus import read_corpus
 from refscore.report.output import write_comparison
 from tests.cli.samples import CAPTIONS, SYSTEMS, jsonl, save
 from tests.support import read_jsonl

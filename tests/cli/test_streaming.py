@@ -7,20 +7,25 @@ import subprocess
 import sys
 import time
 import weakref
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 
-from refscore.cli import streaming
+from refscore.io.inputs import Inputs
 from refscore.scorers.bleu.scorer import BleuScorer
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from tests.cli.samples import CAPTIONS, SYSTEMS, jsonl, save
 from tests.support import read_jsonl
 
 
+def read_in_blocks(monkeypatch, rows):
+    monkeypatch.setattr(Inputs, "blocks", partialmethod(Inputs.blocks, rows))
+
+
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(streaming, "BLOCK_ROWS", 5)
+    read_in_blocks(monkeypatch, 5)
 
 
 def spy(monkeypatch, owner, name, note):
@@ -37,7 +42,7 @@ def test_blocks_give_the_result_of_one_batch(cli, monkeypatch, rows, variant):
     zipped = gzip.compress(SYSTEMS.read_bytes())
     whole = cli.json(f"{command} --segments whole.jsonl", stdin=zipped)
     table = cli(command, CAPTIONS) if not variant else None
-    monkeypatch.setattr(streaming, "BLOCK_ROWS", rows + 1)
+    read_in_blocks(monkeypatch, rows + 1)
     in_blocks = cli.json(f"{command} --segments blocks.jsonl", stdin=zipped)
     for system, scores in whole.items():
         assert in_blocks[system] == {key: pytest.approx(value, abs=1e-12) for key, value in scores.items()}
@@ -50,7 +55,7 @@ def test_blocks_give_the_result_of_one_batch(cli, monkeypatch, rows, variant):
 
 
 def test_earlier_blocks_are_let_go(cli, monkeypatch):
-    monkeypatch.setattr(streaming, "BLOCK_ROWS", 3)
+    read_in_blocks(monkeypatch, 3)
     batches = weakref.WeakSet()
     alive = spy(monkeypatch, BleuScorer, "measure", lambda batch: batches.add(batch) or len(batches))
     cli.json("score -m bleu meteor", CAPTIONS)

@@ -1,55 +1,52 @@
 """The commands, and how each way of failing ends."""
 
+import importlib
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
-
-from refscore.cli.commands.compare import compare
-from refscore.cli.commands.correlate import correlate
-from refscore.cli.commands.idf import idf
-from refscore.cli.commands.score import score
-from refscore.cli.commands.setup import demo, download, info
-from refscore.cli.flags import repeat_list_flags, with_groups
-from refscore.cli.terminal import plain_warnings, say
+from refscore.cli.parser import Parser
+from refscore.cli.terminal import Terminal
+from refscore.errors import RefscoreError, unknown_name
 from refscore.version import __version__
 
-# What bad input, a missing library or a missing model raises. Anything else is a bug, and shows as one.
-_EXPECTED = (ValueError, TypeError, OSError, ImportError, MemoryError, FloatingPointError)
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
-)
-for command in (score, compare, correlate, idf, info, download, demo):
-    app.command()(with_groups(command))
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"refscore {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """BLEU, ROUGE, METEOR, CIDEr-D, SPICE and COMET, from files to a table."""
+#: Each is the function `run` of a module in `commands`, which is imported only when it is asked for.
+_COMMANDS = {
+    "score": "Score predictions against references.",
+    "compare": "Compare systems, with confidence intervals and paired tests.",
+    "correlate": "Measure how well metrics agree with human ratings.",
+    "idf": "Fit CIDEr's document frequencies on a corpus, and save them.",
+    "info": "Say which metrics are ready, and what would make the others so.",
+    "download": "Fetch Meteor 1.5's English files now, so that scoring needs no network.",
+    "demo": "Serve a page on this computer that explains each score.",
+}
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit status: 1 for bad input, and 2 for bad flags."""
     try:
-        with plain_warnings():
-            typer.main.get_command(app)(repeat_list_flags(arguments), prog_name="refscore")
+        name = _command(arguments[:1])
+        parser = Parser(f"refscore {name}", _COMMANDS[name], arguments[1:])
+        terminal = Terminal(parser.flag_for)
+        with terminal.showing_warnings():
+            importlib.import_module(f"refscore.cli.commands.{name}").run(parser, terminal)
     except SystemExit as stop:
         return int(stop.code or 0)
-    except _EXPECTED as error:
-        say("Error", str(error) or type(error).__name__)
+    except BrokenPipeError:
+        raise
+    except (RefscoreError, OSError, MemoryError) as error:  # Anything else is a bug, and shows as one.
+        terminal.say("Error", error)
         return 1
     return 0
+
+
+def _command(words: Sequence[str]) -> str:
+    listed = "".join(f"\n  {name:11}{summary}" for name, summary in _COMMANDS.items())
+    about = f"The official scorers' numbers, from files to a table.\n\ncommands:{listed}"
+    parser = Parser("refscore", about, words)
+    parser.usage = "refscore COMMAND [flags]"
+    parser.add_argument("--version", action="version", version=f"refscore {__version__}")
+    named = parser.read().files
+    if not named:
+        parser.exit(2, parser.format_help())
+    if named[0] not in _COMMANDS:
+        parser.error(unknown_name("command", named[0], _COMMANDS))
+    return str(named[0])

@@ -1,78 +1,84 @@
 """What goes to standard error: progress, warnings and errors, as plain lines."""
 
-import re
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
 
-from refscore.errors import RefscoreWarning
+from refscore.errors import Problem, RefscoreWarning
+from refscore.messages import Option, Place
 from refscore.report.printable import printable
 
-if TYPE_CHECKING:
-    from tqdm import tqdm
 
-# The scorers' advice is worded for Python, as in: Pass lang='zh' or lang='ja'.
-_KEYWORD = re.compile(r"""\b([Pp]ass|[Uu]se|or|then) ([a-z_]+)=(?:['"]([\w./-]+)['"]|(True|False))""")
+class Files(Protocol):
+    """Rows that know which line of which file they came from."""
 
-
-def say(label: str, message: object) -> None:
-    """Print a warning or an error."""
-    lines = _KEYWORD.sub(_as_flag, str(message)).strip().split("\n")
-    # At a terminal, first clear any progress bar from the line.
-    start = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(f"{start}{label}: " + "\n".join(map(printable, lines)), file=sys.stderr)
+    def locate(self, place: Place) -> str | None: ...
+    def naming_lines(self) -> AbstractContextManager[None]: ...
 
 
-def _as_flag(found: re.Match[str]) -> str:
-    verb, name, value = found[1], found[2], found[3] or found[4].lower()
-    is_flag = name in ("lang", "tokenizer", "variant")
-    return f"{verb} --{name} {value}" if is_flag else f"{verb} --option {name}={value}"
+class Terminal:
+    """Words options as flags, and places as the lines of files."""
 
+    def __init__(self, flag_for: Callable[[Option], str]) -> None:
+        self._flag_for = flag_for
+        self._files: Files | None = None
+        #: Those that have been shown.
+        self.warnings: list[str] = []
+        #: What the progress line says.
+        self.status = ""
 
-@contextmanager
-def plain_warnings() -> Iterator[None]:
-    """Show each warning once, without Python's file name and source line."""
-    shown = set()
+    def say(self, label: str, problem: object) -> None:
+        """Print a warning or an error."""
+        # At a terminal, first clear any progress bar from the line.
+        start = "\r\x1b[K" if sys.stderr.isatty() else ""
+        lines = self._worded(problem).strip().split("\n")
+        print(f"{start}{label}: " + "\n  ".join(map(printable, lines)), file=sys.stderr)
 
-    def show(message: Warning | str, *_: object, **__: object) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            say("Warning", message)
+    @contextmanager
+    def showing_warnings(self) -> Iterator[None]:
+        """Show each warning once, without Python's file name and source line."""
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", RefscoreWarning)
-        warnings.showwarning = show
-        yield
+        def show(message: Warning | str, *_: object, **__: object) -> None:
+            if (text := self._worded(message)) not in self.warnings:
+                self.warnings.append(text)
+                self.say("Warning", text)
 
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", RefscoreWarning)
+            warnings.showwarning = show
+            yield
 
-def progress(label: str, total: int | None = None, unit: str = "rows") -> "tqdm[Any]":
-    """Return a bar that shows only at a terminal, and only once the work has lasted a second.
-
-    It is tqdm's, as are those of the downloads and the models, so that they stack.
-    """
-    from tqdm import tqdm
-
-    return tqdm(desc=label, total=total, unit=f" {unit}", delay=1, leave=False, disable=None)
-
-
-@contextmanager
-def working(label: str) -> Iterator[None]:
-    """Show the time spent on work that cannot tell how far it has come."""
-    done = threading.Event()
-    with progress(label) as bar:
-        bar.bar_format = "{desc}: {elapsed}"
-
-        def tick() -> None:
-            while not done.wait(0.5):
-                bar.update()
-
-        ticker = threading.Thread(target=tick, daemon=True)
+    @contextmanager
+    def working_on(self, files: Files, status: str) -> Iterator[None]:
+        """Name these files' lines in messages, and show `status` once the work has lasted a second."""
+        self._files, self.status = files, status
+        done = threading.Event()
+        ticker = threading.Thread(target=self._tick, args=[done], daemon=True)
         ticker.start()
         try:
-            yield
+            with files.naming_lines():
+                yield
         finally:
             done.set()
             ticker.join()
+
+    def _tick(self, done: threading.Event) -> None:
+        if sys.stderr.isatty() and not done.wait(1):
+            from tqdm import tqdm  # Downloads and models have its bars too, so they stack.
+
+            with tqdm(desc=self.status, bar_format="{desc} [{elapsed}]", leave=False) as bar:
+                while not done.wait(0.5):
+                    bar.set_description_str(self.status)
+
+    def _worded(self, problem: object) -> str:
+        if isinstance(problem, Problem):
+            return problem.worded(self._wording)
+        return str(problem) or type(problem).__name__
+
+    def _wording(self, part: Option | Place) -> str:
+        if isinstance(part, Option):
+            return self._flag_for(part)
+        return (None if self._files is None else self._files.locate(part)) or str(part)

@@ -3,13 +3,13 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from refscore.io.rows import Row
 from refscore.report.output import as_json
+from refscore.report.summaries import by_key
 from refscore.report.tables import spreadsheet_cell
 from refscore.storage import atomic_path
 
@@ -29,16 +29,23 @@ class SegmentWriter:
         )
         self._written: Counter[str] = Counter()
 
-    def add(self, rows: Sequence[Row], system: str, results: Mapping[str, "Result"]) -> None:
-        """Write one system's rows, with the score under each key of `results`."""
-        scores = {key: result.segment_scores(key) for key, result in results.items()}
-        for at, row in enumerate(rows):
+    def add(
+        self,
+        system: str,
+        ids: Sequence[object],
+        predictions: Sequence[str],
+        references: Sequence[list[str]] | None,
+        results: Iterable["Result"],
+    ) -> None:
+        """Write one system's next rows. Those with no id are counted from 1."""
+        scores = {key: result.segment_scores(key) for key, result in by_key(results).items()}
+        for at, id in enumerate(ids):
             record = {
-                "id": self._written[system] + 1 if row.id is None else row.id,
+                "id": self._written[system] + 1 if id is None else id,
                 "system": system,
                 **{key: values[at] for key, values in scores.items()},
-                "prediction": row.predictions[system],
-                "references": row.references,
+                "prediction": predictions[at],
+                "references": references[at] if references else [],
             }
             self._write(record)
             self._written[system] += 1

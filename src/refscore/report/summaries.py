@@ -1,14 +1,14 @@
 """Scores, comparisons and correlations as tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from refscore.report.tables import SIGNIFICANT, Cell, Table
 
 if TYPE_CHECKING:
     from refscore.analysis.comparison import Comparison
-    from refscore.analysis.correlation import Correlation
+    from refscore.analysis.correlation import Correlation, Correlations
     from refscore.scorers.result import Result
 
 _TESTS = {
@@ -28,18 +28,17 @@ _PERCENT = "Numbers are multiplied by 100."
 
 
 def score_table(
-    results: Mapping[str, Mapping[str, "Result"]], *, details: bool = False, percent: bool = False
+    results: Mapping[str, Sequence["Result"]], *, details: bool = False, percent: bool = False
 ) -> Table:
-    """Tabulate results, which are by system and then by the key to show."""
-    first = next(iter(results.values()))
-    scores = {system: {key: row[key].values[key] for key in row} for system, row in results.items()}
-    documents: dict[str, dict[str, Any]] = {system: {} for system in results}
-    for system, row in results.items():
-        for result in dict.fromkeys(row.values()):
-            documents[system] |= result.to_dict(details)
-        documents[system] |= {
-            key: score for key, score in scores[system].items() if key not in documents[system]
-        }
+    """Tabulate each system's results."""
+    first = by_key(next(iter(results.values())))
+    scores = {
+        name: {key: each.values[key] for key, each in by_key(row).items()} for name, row in results.items()
+    }
+    documents = {
+        name: {key: value for result in row for key, value in result.to_dict(details).items()} | scores[name]
+        for name, row in results.items()
+    }
     signatures = {f"{result.scorer.name}_signature": result.signature for result in first.values()}
     return Table(
         ["System", *(result.scorer.title_of(key) for key, result in first.items())],
@@ -51,6 +50,11 @@ def score_table(
         percent,
         [result.scorer.higher_is_better for result in first.values()],
     )
+
+
+def by_key(results: Iterable["Result"]) -> dict[str, "Result"]:
+    """Return the results under the keys that tables show."""
+    return {key: result for result in results for key in result.scorer.table_keys}
 
 
 def comparison_table(comparison: "Comparison", *, percent: bool = False) -> Table:
@@ -81,13 +85,12 @@ def comparison_table(comparison: "Comparison", *, percent: bool = False) -> Tabl
     )
 
 
-def correlation_table(
-    found: Sequence[tuple[str, str, "Result", "Correlation"]], *, percent: bool = False
-) -> Table:
-    """Tabulate correlations, each given after its key, the aspect that was rated, and the result."""
+def correlation_table(found: Mapping[str, "Correlations"], *, percent: bool = False) -> Table:
+    """Tabulate the correlations with each aspect that was rated. A lone aspect is under ""."""
     by_level: dict[str, dict[str, list[Cell]]] = {"segment": {}, "system": {}}
     document, records = {}, []
-    for key, aspect, result, correlation in found:
+    entries = [(key, aspect, each.results[key], each[key]) for aspect, each in found.items() for key in each]
+    for key, aspect, result, correlation in entries:
         name = f"{key}/{aspect}" if aspect else key
         document[name] = {**correlation.to_dict(), "signature": result.signature}
         for level, coefficients in (("segment", correlation.segment), ("system", correlation.system)):
@@ -104,14 +107,14 @@ def correlation_table(
                 }
                 for measure, each in coefficients.items()
             ]
-    first = found[0][3]
+    first = entries[0][3]
     of_systems = f" of {first.systems} systems" if first.systems > 1 else ""
     notes = [f"{first.ratings:,} ratings of {first.rows:,} outputs{of_systems}."]
     return Table(
         ["Metric", *_MEASURES.values()],
         by_level["segment"] | by_level["system"],
         notes + [_intervals(first)] * bool(first.resamples) + [_PERCENT] * percent,
-        list(dict.fromkeys(result.signature for _, _, result, _ in found)),
+        list(dict.fromkeys(result.signature for _, _, result, _ in entries)),
         document,
         records,
         percent,

@@ -1,1 +1,1 @@
-"""One module for each command. What is slow to import is imported only when a command runs."""
+"""One module for each command. Its `run` declares the flags, reads them, and does the work."""

@@ -1,104 +1,65 @@
 """`refscore compare`."""
 
-from dataclasses import asdict, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from argparse import Namespace
+from typing import Any
 
+from refscore.analysis.comparison import Comparison, compare
 from refscore.cli.flags import (
-    FileFlags,
-    MetricFlags,
-    OptionFlags,
-    OutputFlags,
-    ReadingFlags,
-    Report,
-    ResamplingFlags,
-    Segments,
-    flag,
+    check_outputs,
+    input_flags,
+    open_inputs,
+    output_flags,
+    resampling_flags,
+    resampling_of,
+    write_table,
 )
-from refscore.cli.terminal import working
-from refscore.io.inputs import Inputs
-from refscore.report.output import REPORT_SUFFIXES, write_comparison
-from refscore.report.segments import SEGMENT_SUFFIXES, SegmentWriter, segment_writer
+from refscore.cli.parser import Parser
+from refscore.cli.selection import check_ready, metric_flags, scorers_of
+from refscore.cli.terminal import Terminal
+from refscore.io.corpus import Corpus
+from refscore.report.output import write_comparison
+from refscore.report.segments import segment_writer
 from refscore.report.summaries import comparison_table
-
-if TYPE_CHECKING:
-    from refscore.analysis.comparison import Comparison
-    from refscore.cli.selection import Choice
-
-Baseline = Annotated[
-    str | None, flag("Resampling", "SYSTEM", "The system to test the others against. By default, the first.")
-]
-Test = Annotated[
-    str, flag("Resampling", "NAME", "bootstrap (the default), randomization or sacrebleu-bootstrap.")
-]
+from refscore.scorers.driver import Scorers
 
 
-def compare(
-    files: FileFlags,
-    metrics: MetricFlags,
-    options: OptionFlags,
-    resampling: ResamplingFlags,
-    output: OutputFlags,
-    reading: ReadingFlags,
-    baseline: Baseline = None,
-    test: Test = "bootstrap",
-    segments: Segments = None,
-    report: Report = None,
-) -> None:
-    """Compare systems, with confidence intervals and paired tests against a baseline.
+def run(parser: Parser, terminal: Terminal) -> None:
+    input_flags(parser, "old.txt new.txt --references ref.txt --metrics bleu")
+    metric_flags(parser)
+    add = resampling_flags(parser)
+    add("--baseline", "SYSTEM", "The system, or its file, to test the others against. By default, the first.")
+    add(
+        "--test",
+        "NAME",
+        "bootstrap (the default), randomization or sacrebleu-bootstrap.",
+        default="bootstrap",
+    )
+    output_flags(parser)
+    flags = parser.read()
 
-    For example: refscore compare old.txt new.txt --references ref.txt --metrics bleu
-    """
-    choice = metrics.choose(options)
-    inputs = files.open(reading)
-    output.check(inputs, (segments, SEGMENT_SUFFIXES), (report, REPORT_SUFFIXES))
-    with segment_writer(segments) as writer:
-        test = test.replace("randomisation", "randomization")
-        comparison = run_comparison(
-            inputs, choice, writer, baseline=baseline, test=test, **asdict(resampling)
-        )
-        if report:
-            write_comparison(comparison, report, percent=output.percent)
-    output.write(comparison_table(comparison, percent=output.percent))
+    scorers, inputs = scorers_of(flags), open_inputs(flags)
+    check_outputs(flags, inputs)
+    corpus, baseline = inputs.read(), flags.baseline
+    if baseline and baseline not in corpus.systems:
+        baseline = corpus.system_in(baseline) or baseline
+    test = flags.test.replace("randomisation", "randomization")
+    comparison = compare_corpus(
+        flags, terminal, scorers, corpus, baseline=baseline, test=test, **resampling_of(flags)
+    )
+    write_table(flags, comparison_table(comparison, percent=flags.percent))
 
 
-def run_comparison(
-    inputs: Inputs,
-    choice: "Choice",
-    writer: SegmentWriter | None,
-    *,
-    split: bool = True,
-    baseline: str | None = None,
-    **settings: Any,
-) -> "Comparison":
-    """Read all the rows, and compare their systems."""
-    from refscore.analysis.comparison import compare as compare_systems
-    from refscore.io.corpus import Corpus, check_rows, naming_lines, noting_repeats
-
-    rows = list(noting_repeats(inputs.rows(split=split)))
-    corpus = Corpus(rows)
-    choice.try_out(rows, check_rows(rows, list(corpus.systems), with_sources=choice.uses_sources))
-    if baseline and baseline not in corpus.systems:  # It may be given as the path of its file.
-        path = Path(baseline).resolve()
-        names = [
-            name
-            for part in rows[0].origins()
-            if part.file.path.resolve() == path
-            for name in part.predictions
-        ]
-        baseline = names[0] if len(names) == 1 else baseline
-    with naming_lines(rows), working("Scoring and resampling"):
-        comparison = compare_systems(
-            corpus.systems,
-            corpus.references,
-            choice.scorers,
-            sources=corpus.sources,
-            baseline=baseline,
-            **settings,
-        )
-    for system, results in comparison.results.items():
-        if writer:
-            writer.add(rows, system, choice.by_key(results.values()))
-    shown = choice.by_key(next(iter(comparison.results.values())).values())
-    estimates = {system: {key: row[key] for key in shown} for system, row in comparison.estimates.items()}
-    return replace(comparison, estimates=estimates)
+def compare_corpus(
+    flags: Namespace, terminal: Terminal, scorers: Scorers, corpus: Corpus, **settings: Any
+) -> Comparison:
+    """Compare the systems, and write the segments and the report."""
+    with segment_writer(flags.segments) as writer, terminal.working_on(corpus, "Scoring and resampling"):
+        block = corpus.batches(with_sources=any(scorer.uses_sources for scorer in scorers))
+        check_ready(scorers, next(iter(block.values())))
+        found = compare(corpus.systems, corpus.references, scorers, sources=corpus.sources, **settings)
+        for system, results in found.results.items():
+            if writer:
+                writer.add(system, corpus.ids, corpus.systems[system], corpus.references, results.values())
+        if flags.report:
+            write_comparison(found, flags.report, percent=flags.percent)
+    return found

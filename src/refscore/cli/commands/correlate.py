@@ -1,63 +1,46 @@
 """`refscore correlate`."""
 
-from dataclasses import asdict
-from typing import Annotated
-
+from refscore.analysis.rated import correlate_outputs
 from refscore.cli.flags import (
-    FileFlags,
-    MetricFlags,
-    OptionFlags,
-    OutputFlags,
-    ReadingFlags,
-    ResamplingFlags,
-    flag,
+    check_outputs,
+    input_flags,
+    open_inputs,
+    output_flags,
+    resampling_flags,
+    resampling_of,
+    write_table,
 )
-from refscore.cli.terminal import progress
+from refscore.cli.parser import Parser
+from refscore.cli.selection import metric_flags, scorers_of
+from refscore.cli.terminal import Terminal
+from refscore.io.ratings import Rated
 from refscore.report.summaries import correlation_table
 
-HumanColumn = Annotated[str | None, flag("Input", "NAME", "The ratings, in which higher must be better.")]
-Threshold = Annotated[
-    float, flag("Input", "GAP", "Relative ranking skips pairs rated less than this apart (WMT: 25).")
-]
 
+def run(parser: Parser, terminal: Terminal) -> None:
+    add = input_flags(parser, "rated.jsonl --metrics bleu meteor")
+    add("--human-column", "COLUMN", "The ratings, in which higher means better.")
+    gap = "Relative ranking skips pairs rated less than this apart (WMT: 25)."
+    add("--threshold", "GAP", gap, type=float, default=0.0)
+    metric_flags(parser)
+    resampling_flags(parser)
+    output_flags(parser, of_segments=False)
+    flags = parser.read()
 
-def correlate(
-    files: FileFlags,
-    metrics: MetricFlags,
-    options: OptionFlags,
-    resampling: ResamplingFlags,
-    output: OutputFlags,
-    reading: ReadingFlags,
-    human_column: HumanColumn = None,
-    threshold: Threshold = 0.0,
-) -> None:
-    """Measure how well metrics agree with human ratings.
-
-    For example: refscore correlate rated.jsonl --metrics bleu meteor
-    """
-    from refscore.analysis.correlation import correlate as correlate_scores
-    from refscore.analysis.resampling import check_resampling
-    from refscore.cli.rated import RatedOutputs
-
-    check_resampling(**asdict(resampling), least_resamples=0)
-    choice = metrics.choose(options)
-    inputs = files.open(reading, human_column)
-    output.check(inputs)
-    rated = RatedOutputs(inputs)
-    results = rated.score(choice)
-    found = []
-    with progress("Correlating", len(results) * len(rated.ratings), "scores") as bar:
-        for aspect, human in rated.ratings.items():
-            for key, result in results.items():
-                correlation = correlate_scores(
-                    result,
-                    human,
-                    systems=rated.systems,
-                    items=rated.items,
-                    key=key,
-                    threshold=threshold,
-                    **asdict(resampling),
-                )
-                found.append((key, aspect, result, correlation))
-                bar.update()
-    output.write(correlation_table(found, percent=output.percent))
+    scorers, inputs = scorers_of(flags), open_inputs(flags)
+    check_outputs(flags, inputs)
+    rated = Rated(inputs)
+    with terminal.working_on(rated, "Scoring and correlating"):
+        found = correlate_outputs(
+            rated.predictions,
+            rated.references,
+            {aspect or rated.column: ratings for aspect, ratings in rated.ratings.items()},
+            scorers,
+            sources=rated.sources,
+            systems=rated.systems,
+            items=rated.items,
+            threshold=flags.threshold,
+            **resampling_of(flags),
+        )
+    by_aspect = dict(zip(rated.ratings, found.values(), strict=True))
+    write_table(flags, correlation_table(by_aspect, percent=flags.percent))

@@ -1,0 +1,98 @@
+"""Reading a command's words. What a word means depends on how it is written, never on what is on the disk."""
+
+import argparse
+import difflib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from refscore.io.reading import SUFFIXES
+from refscore.messages import Option
+from refscore.report.printable import printable
+
+
+def _has_file_ending(word: str) -> bool:
+    return word == "-" or word.lower().endswith(SUFFIXES)
+
+
+#: A flag with one of these placeholders takes several words: those up to the next flag that pass the test.
+_LISTS: dict[str, Callable[[str], object]] = {
+    "FILE...": lambda word: True,
+    "NAME...": lambda word: word != "-" and not re.search(r"[./\\]", word),
+    "COLUMN...": lambda word: "/" not in word and not _has_file_ending(word),
+    "NAME=VALUE...": re.compile(r"[\w-][\w.-]*=").match,
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """A command declares its flags, in groups, and then reads them. Other words are its `files`."""
+
+    def __init__(self, name: str, summary: str, words: Sequence[str]) -> None:
+        layout = partial(argparse.RawDescriptionHelpFormatter, max_help_position=32)
+        super().__init__(name, f"{name} [flags]", summary, formatter_class=layout, allow_abbrev=False)
+        self._words = list(words)
+        self._flags: dict[str, argparse.Action] = {}
+        self._takes_files = name == "refscore"
+
+    def files(self, placeholder: str, help: str, example: str) -> None:
+        """Say that the command takes words beside its flags, and what they are."""
+        self._takes_files = True
+        self.usage = f"{self.prog} {placeholder} [flags]"
+        self.description = f"{self.description}\n\n  {self.prog} {example}\n\n{help}"
+
+    def group(self, title: str) -> Callable[..., None]:
+        """Return a function that adds a flag under this heading. One with no placeholder is a switch."""
+        group = self.add_argument_group(title)
+
+        def add(names: str, placeholder: str | None, help: str, **more: Any) -> None:
+            several = {"action": "append", "default": []} if placeholder in _LISTS else {}
+            kind = {"metavar": placeholder, **several} if placeholder else {"action": "store_true"}
+            action = group.add_argument(*names.split(), help=help, **{**kind, **more})
+            self._flags |= dict.fromkeys(action.option_strings, action)
+
+        return add
+
+    def read(self) -> argparse.Namespace:
+        """Return the flags. Words after -- are files, whatever they look like."""
+        end = self._words.index("--") if "--" in self._words else len(self._words)
+        flags, others = self.parse_known_args(list(self._one_value_each(self._words[:end])))
+        for word in others:
+            if _is_flag(word) or not self._takes_files:
+                nearest = difflib.get_close_matches(word.partition("=")[0], self._flags, n=1)
+                self.error(f"Unexpected {word}." + "".join(f" Did you mean {name}?" for name in nearest))
+        flags.files = others + self._words[end + 1 :]
+        return flags
+
+    def flag_for(self, option: Option) -> str:
+        """Return what a user of this command would type for an option."""
+        values = option.value if isinstance(option.value, list | tuple) else [option.value]
+        words = [
+            str(each).lower() if each is None or isinstance(each, bool) else str(each) for each in values
+        ]
+        for action in self._flags.values():
+            if action.dest == option.name:
+                is_bare = option.value is ... or action.nargs == 0
+                return " ".join([action.option_strings[0], *([] if is_bare else words)])
+        elsewhere = "" if "--option" in self._flags else "refscore score "
+        return f"{elsewhere}--option {option.name}={'...' if option.value is ... else ','.join(words)}"
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"Error: {printable(message)}\nSee {self.prog} --help.\n")
+
+    def _one_value_each(self, words: Sequence[str]) -> Iterator[str]:
+        """Turn `-m bleu rouge a.csv` into `-m bleu -m rouge a.csv`."""
+        flag, belongs, previous = "", None, ""
+        for word in words:
+            if _is_flag(word):
+                flag = word.partition("=")[0]
+                belongs = _LISTS.get(str(self._flags[flag].metavar)) if flag in self._flags else None
+            elif belongs and previous != flag:
+                belongs = belongs if belongs(word) else None
+                yield from [flag] if belongs else []
+            yield word
+            previous = word
+
+
+def _is_flag(word: str) -> bool:
+    return word.startswith("-") and word != "-"
