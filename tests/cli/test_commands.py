@@ -122,6 +122,54 @@ def test_a_bug_is_not_passed_off_as_bad_input(cli, monkeypatch):
         cli("score -m bleu", CAPTIONS)
 
 
+def test_clean_is_advised_by_its_flag_and_line(cli):
+    texts = [*BY_SYSTEM["large"][:11], f"<think>Hm.</think>{BY_SYSTEM['large'][11]}<|im_end|>"]
+    rows = zip(texts, REFERENCES, strict=True)
+    save("a.jsonl", jsonl({"prediction": text, "references": group} for text, group in rows))
+    err = cli("score a.jsonl -m bleu").err
+    assert "a.jsonl, line 12" in err
+    assert "--clean " in err
+    for repairs in ("llm", "reasoning special-tokens"):
+        assert cli.json(f"score -m bleu --clean {repairs} a.jsonl") == library(refscore.BleuScorer())
+
+
+def test_none_is_a_value_where_a_number_may_be_left_out(cli):
+    expected = library(refscore.CiderDScorer(sigma=None, tokenizer="none"), details=True)
+    assert cli.json("score -m cider_d --details --option sigma=none tokenizer=none", CAPTIONS) == expected
+
+
+def test_lang_picks_a_column(cli):
+    save("refs.csv", delimited([["caption_de", "caption_en"], ["eine Katze sitzt da", "a cat sits there"]]))
+    command = f"score {save('a.txt', 'a cat sits there')} -r refs.csv -m bleu"
+    assert cli.json(f"{command} --lang en")["bleu"] == 1
+    assert "--lang" in cli.error(command)
+
+
+def test_the_wmt_suite(cli):
+    expected = refscore.suite("wmt").score(BY_SYSTEM["large"], REFERENCES)
+    found = cli.json("score --suite wmt", CAPTIONS)
+    assert {key: found[key] for key in expected} == expected
+    assert "score" not in found
+    assert cli("score --suite wmt", CAPTIONS).out.split()[:4] == ["System", "BLEU", "chrF", "TER"]
+
+
+def test_spider(cli):
+    pytest.importorskip("en_core_web_sm")
+    found = cli.json("score -m cider_d spice spider --option parser=spacy", CAPTIONS)
+    assert found["spider"] == pytest.approx((found["cider_d"] + found["spice"]) / 2)
+
+
+def test_idf_from_a_split_of_karpathys_file(cli):
+    images = [
+        {"imgid": at, "split": "train" if at < 8 else "test", "sentences": [{"raw": text} for text in group]}
+        for at, group in enumerate(REFERENCES)
+    ]
+    save("dataset_coco.json", json.dumps({"images": images, "dataset": "coco"}))
+    out = cli("idf dataset_coco.json --split train -o train.idf").out
+    assert "8 documents" in out
+    assert refscore.CiderDScorer().fit_idf(REFERENCES[:8]).digest in out
+
+
 def test_the_coco_suite_gives_the_published_row(cli):
     pytest.importorskip("pycocoevalcap")
     path = shared_path("data/coco_demo_1000.jsonl")

@@ -112,7 +112,7 @@ def test_segment_files(cli, command):
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 def test_python_writes_what_the_command_writes(cli):
     corpus = read_corpus(SYSTEMS)
-    comparison = compare(corpus.systems, corpus.references, "bleu", sources=corpus.sources)
+    comparison = compare(corpus.systems, corpus.references, "bleu", sources=corpus.sources, ids=corpus.ids)
     endings = [".tex", ".md", ".csv", ".json", ".txt"]
     assert (
         cli("compare -m bleu --report cli.html", SYSTEMS, *(f"--output=cli{end}" for end in endings)).status

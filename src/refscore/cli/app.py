@@ -13,6 +13,8 @@ _COMMANDS = {
     "score": "Score predictions against references.",
     "compare": "Compare systems, with confidence intervals and paired tests.",
     "correlate": "Measure how well metrics agree with human ratings.",
+    "sacrebleu": "Take sacreBLEU's flags, and print what it prints.",
+    "mbr": "Pick each input's best candidate, by minimum Bayes risk.",
     "idf": "Fit CIDEr's document frequencies on a corpus, and save them.",
     "info": "Say which metrics are ready, and what would make the others so.",
     "download": "Fetch Meteor 1.5's English files now, so that scoring needs no network.",

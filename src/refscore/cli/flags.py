@@ -36,6 +36,7 @@ def input_flags(parser: Parser, example: str) -> Add:
     add("--references -r", "FILE...", "Parallel files, or files joined by id.")
     add("--sources -s", "FILE", "Source texts, for metrics that read them.")
     add("--subset", None, "Leave out ids that have references and no prediction.")
+    add("--names", "SYSTEM...", "What to call the systems, in order. By default, their files' names.")
     column = reading_flags(parser)
     column("--prediction-column", "COLUMN...", "One for each system.")
     column("--source-column", "COLUMN", "The source text.")
@@ -49,6 +50,7 @@ def reading_flags(parser: Parser) -> Add:
     add("--input-format", "FORMAT", f"Where the name does not tell: {', '.join(FORMATS)}.")
     add("--encoding", "NAME", "For files that are not Unicode, such as cp949.")
     add("--sheet", "NAME", "The sheet of a workbook.")
+    add("--split", "NAME", "Read only this split of a data set, or these: train,restval.")
     add("--id-column", "COLUMN", "What joins files; 'none' joins them in order.")
     add("--reference-column", "COLUMN...", "One or more.")
     return add
@@ -61,12 +63,20 @@ def reading_of(flags: Namespace, **more: Any) -> Reading:
     )
 
 
-def open_inputs(flags: Namespace) -> Inputs:
+def open_inputs(flags: Namespace, *extra_columns: str | None) -> Inputs:
     """Open the files. With no predictions named, they are those that are piped in."""
     predictions = [*flags.files, *flags.predictions]
     if not predictions and sys.stdin is not None and not sys.stdin.isatty():
         predictions = ["-"]
-    return Inputs(predictions, flags.references, flags.sources, reading_of(flags))
+    reading = reading_of(flags, extra_columns=list(filter(None, extra_columns)))
+    return Inputs(predictions, flags.references, flags.sources, reading, names=flags.names)
+
+
+def own_score_flags(parser: Parser) -> None:
+    """Add columns of scores that were made elsewhere."""
+    add = parser.group("your own scores")
+    add("--score-column", "COLUMN...", "Such as a judge's, beside the metrics; alone with --metrics none.")
+    add("--lower-is-better", "COLUMN...", "Those of your columns that count errors.")
 
 
 def resampling_flags(parser: Parser) -> Add:
@@ -93,6 +103,7 @@ def output_flags(parser: Parser, *, of_segments: bool = True) -> Add:
     add("--percent", None, "Multiply by 100, except in JSON and CSV.")
     parser.set_defaults(segments=None, report=None)
     if of_segments:
+        add("--group-by", "COLUMN", "Also score each group of rows that have one value in this column.")
         add("--segments", "FILE", "Write each segment's scores: .jsonl, .csv or .tsv.", type=Path)
         add("--report", "FILE", "Write a self-contained .html page.", type=Path)
     return add

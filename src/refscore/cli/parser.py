@@ -21,6 +21,7 @@ _LISTS: dict[str, Callable[[str], object]] = {
     "FILE...": lambda word: True,
     "NAME...": lambda word: word != "-" and not re.search(r"[./\\]", word),
     "COLUMN...": lambda word: "/" not in word and not _has_file_ending(word),
+    "SYSTEM...": lambda word: not _has_file_ending(word),
     "NAME=VALUE...": re.compile(r"[\w-][\w.-]*=").match,
 }
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from types import UnionType
+from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
 from refscore.catalog import BLENDS, METRICS, SUITES, metric_name, scorer_class
@@ -14,6 +14,7 @@ from refscore.errors import InputError, unknown_name, warn
 from refscore.scorers.base import Scorer
 from refscore.scorers.suites import members_of
 from refscore.text.batch import Batch
+from refscore.text.cleaning.cleaner import REPAIRS
 
 Classes = Mapping[str, type[Scorer[Any]]]
 
@@ -30,8 +31,9 @@ def metric_flags(parser: Parser, *, only: str | None = None, default: Sequence[s
         add("--metrics -m", "NAME...", f"Of {known}. By default: {', '.join(default)}.")
         add("--suite", "NAME", f"The metrics and variants of a usual table: {' or '.join(SUITES)}.")
     add("--variant", "NAME", "Such as coco or sacrebleu.")
-    add("--lang", "CODE", "The language of the texts, such as zh, ja or ko.")
+    add("--lang", "CODE", "The language of the texts, such as ko. It also picks caption_ko.")
     add("--tokenizer", "NAME", "Such as 13a, intl, char, ptb or none.")
+    add("--clean", "NAME...", f"Repair the predictions: llm, {', '.join(REPAIRS)}.")
     add("--option", "NAME=VALUE...", "For each metric that has it; METRIC.NAME=VALUE is for one.")
 
 
@@ -42,6 +44,8 @@ def scorers_of(flags: Namespace) -> list[Scorer[Any]]:
     variants = members_of(flags.suite) if flags.suite else {}
     members = {scorer.name: scorer for scorer in variants}
     named = [name.strip().lower().replace("-", "_") for item in flags.metrics for name in item.split(",")]
+    if named == ["none"] and getattr(flags, "score_column", None):
+        return []
     names = list(map(metric_name, filter(None, named))) or members or flags.default_metrics
     classes = {name: members.get(name) or scorer_class(name) for name in names}
 
@@ -49,7 +53,10 @@ def scorers_of(flags: Namespace) -> list[Scorer[Any]]:
     for name, scorer in classes.items():
         if getattr(scorer.options_class, "progress_bar", None) is False:  # As the stock module has it.
             settings[name]["progress_bar"] = sys.stderr.isatty()
-    short = [f"{name}={value}" for name in ("lang", "tokenizer") if (value := getattr(flags, name))]
+        if flags.lang and "lang" in scorer.option_types():  # It may be meant for the columns alone.
+            settings[name]["lang"] = flags.lang
+    given = {"tokenizer": flags.tokenizer, "clean": ",".join(flags.clean)}
+    short = [f"{name}={value}" for name, value in given.items() if value]
     # Those that name their metric come last, so that they win.
     for option in sorted(short + flags.option, key=lambda option: "." in option.partition("=")[0]):
         for name, setting in _read_option(option, classes).items():
@@ -109,6 +116,8 @@ def _value(text: str, kind: Any) -> object:
         return [_value(item, get_args(lists[0])[0]) for item in items if item]
     if bool in kinds and text.lower() in _SWITCHES:
         return _SWITCHES[text.lower()]
+    if text.lower() == "none" and NoneType in kinds and {int, float} & set(kinds):
+        return None
     for number in (int, float):
         if number in kinds:
             with suppress(ValueError):

@@ -84,12 +84,18 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_comparison(
-    comparison: "Comparison", path: str | os.PathLike[str], *, percent: bool = False
+    comparison: "Comparison",
+    path: str | os.PathLike[str],
+    *,
+    percent: bool = False,
+    ranks: bool = False,
+    all_pairs: bool = False,
 ) -> None:
     """Write what `compare` found, in the format that the name's ending says.
 
     That is .html for the report, or .tex, .md, .csv, .json or .txt for the table.
-    `percent` multiplies the scores by 100, except in JSON and CSV.
+    `percent` multiplies the scores by 100, except in JSON and CSV. `ranks` and `all_pairs` add to a table
+    what the report always has: rank clusters, and the test of every pair.
     """
     target = Path(path)
     check_target(target, [*REPORT_SUFFIXES, *TABLE_SUFFIXES])
@@ -98,4 +104,5 @@ def write_comparison(
 
         write_text(target, render_report(comparison, percent=percent))
     else:
-        write_text(target, render(comparison_table(comparison, percent=percent), target))
+        table = comparison_table(comparison, percent=percent, ranks=ranks, all_pairs=all_pairs)
+        write_text(target, render(table, target))

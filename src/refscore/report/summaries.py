@@ -1,14 +1,18 @@
-"""Scores, comparisons and correlations as tables."""
+"""Scores and comparisons as tables."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from refscore.analysis.resampling import describe_intervals
+from refscore.analysis.significance import RANKS_NOTE
 from refscore.report.tables import SIGNIFICANT, Cell, Table
+from refscore.scorers.groups import rows_by_label
 
 if TYPE_CHECKING:
     from refscore.analysis.comparison import Comparison
-    from refscore.analysis.correlation import Correlation, Correlations
     from refscore.scorers.result import Result
 
 _TESTS = {
@@ -16,15 +20,8 @@ _TESTS = {
     "randomization": "approximate randomisation",
     "sacrebleu-bootstrap": "sacreBLEU's paired bootstrap",
 }
-_MEASURES = {
-    "tau_b": "Tau-b",
-    "tau_c": "Tau-c",
-    "relative_ranking": "Relative ranking",
-    "pearson": "Pearson",
-    "spearman": "Spearman",
-    "pairwise_accuracy": "Pairwise accuracy",
-}
-_PERCENT = "Numbers are multiplied by 100."
+MARKS = f"* marks p below {SIGNIFICANT}."
+PERCENT = "Numbers are multiplied by 100."
 
 
 def score_table(
@@ -35,15 +32,12 @@ def score_table(
     scores = {
         name: {key: each.values[key] for key, each in by_key(row).items()} for name, row in results.items()
     }
-    documents = {
-        name: {key: value for result in row for key, value in result.to_dict(details).items()} | scores[name]
-        for name, row in results.items()
-    }
+    documents = {name: _flat(row, details) | scores[name] for name, row in results.items()}
     signatures = {f"{result.scorer.name}_signature": result.signature for result in first.values()}
     return Table(
         ["System", *(result.scorer.title_of(key) for key, result in first.items())],
         {system: list(map(Cell, row.values())) for system, row in scores.items()},
-        [_PERCENT] * percent,
+        [PERCENT] * percent,
         list(signatures.values()),
         documents if len(documents) > 1 else next(iter(documents.values())),
         [{"system": system, **row, **signatures} for system, row in scores.items()],
@@ -57,72 +51,100 @@ def by_key(results: Iterable["Result"]) -> dict[str, "Result"]:
     return {key: result for result in results for key in result.scorer.table_keys}
 
 
-def comparison_table(comparison: "Comparison", *, percent: bool = False) -> Table:
-    """Tabulate scores with their intervals and p-values."""
+def _flat(results: Sequence["Result"], details: bool) -> dict[str, Any]:
+    """Put the results in one object. A key that several have, such as "score", would not say whose it is."""
+    reports = [result.to_dict(details) for result in results]
+    counts = Counter(key for report in reports for key in report)
+    return {key: value for report in reports for key, value in report.items() if counts[key] == 1}
+
+
+def comparison_table(
+    comparison: "Comparison", *, percent: bool = False, ranks: bool = False, all_pairs: bool = False
+) -> Table:
+    """Tabulate scores with their intervals and p-values, and if asked, ranks and every pair's test."""
     first = next(iter(comparison.results.values()))
-    notes = [_intervals(comparison)]
+    titles = {key: first[key].scorer.title_of(key) for key in comparison.keys}
+    clusters = {key: comparison.ranks(key) if ranks else {} for key in titles}
+    notes = [describe_intervals(comparison.resamples, comparison.confidence, comparison.seed)]
     if comparison.baseline is not None:
         notes.append(
-            f"p is for the difference from {comparison.baseline}, by {_TESTS[comparison.test]};"
-            f" * marks p below {SIGNIFICANT}."
+            f"p is for the difference from {comparison.baseline}, by {_TESTS[comparison.test]}; {MARKS}"
         )
+    if ranks:
+        notes.append(RANKS_NOTE.format(level=SIGNIFICANT))
+
+    def record(system: str, key: str) -> dict[str, Any]:
+        others = comparison.estimates if all_pairs else {}
+        return {
+            "system": system,
+            "metric": key,
+            **asdict(comparison.estimates[system][key]),
+            **({"rank": clusters[key][system]} if ranks else {}),
+            **{
+                f"p_{each}": None if each == system else comparison.p_value(system, each, key)
+                for each in others
+            },
+            "signature": first[key].signature,
+        }
+
+    def pairs(key: str) -> Table:
+        scores = {system: row[key].score for system, row in comparison.estimates.items()}
+        return differences(titles[key], scores, partial(comparison.p_value, key=key), percent)
+
     return Table(
-        ["System", *(first[key].scorer.title_of(key) for key in comparison.keys)],
+        ["System", *titles.values()],
         {
-            system: [Cell(each.score, each.low, each.high, each.p_value) for each in row.values()]
+            system: [
+                Cell(each.score, each.low, each.high, each.p_value, clusters[key].get(system))
+                for key, each in row.items()
+            ]
             for system, row in comparison.estimates.items()
         },
-        notes + [_PERCENT] * percent,
+        notes + [PERCENT] * percent,
         list(comparison.signatures),
-        comparison.to_dict(),
-        [
-            {"system": system, "metric": key, **asdict(estimate), "signature": first[key].signature}
-            for system, row in comparison.estimates.items()
-            for key, estimate in row.items()
+        comparison.to_dict(details=ranks or all_pairs),
+        [record(system, key) for system in comparison.estimates for key in titles],
+        percent,
+        [first[key].scorer.higher_is_better for key in titles],
+        tuple(map(pairs, titles)) if all_pairs else (),
+    )
+
+
+def differences(
+    title: str,
+    values: Mapping[str, float],
+    p_value: Callable[[str, str], float],
+    percent: bool,
+    label: Callable[[str], str] = str,
+) -> Table:
+    """Tabulate the difference between each two values, with its test."""
+    rows = {
+        label(a): [Cell(values[a] - values[b], p_value=None if a == b else p_value(a, b)) for b in values]
+        for a in values
+    }
+    return Table(["Row minus column", *rows], rows, [], [], {}, [], percent, title=title)
+
+
+def with_groups(whole: Table, column: str, groups: Mapping[Any, Table], labels: Sequence[Any]) -> Table:
+    """Add the table of each group of rows. Those of a single system become the rows of one table."""
+    sizes = {label: len(rows) for label, rows in rows_by_label(labels, len(labels)).items()}
+    names = {label: f"{'(none)' if label is None else label} ({sizes[label]:,} rows)" for label in groups}
+    if len(whole.rows) == 1:
+        rows = {names[label]: cells for label, table in groups.items() for cells in table.rows.values()}
+        more = [replace(whole, headings=[column, *whole.headings[1:]], rows=rows, higher_is_better=None)]
+    else:
+        more = [
+            replace(each, title=", ".join(filter(None, [f"{column}: {names[label]}", each.title])))
+            for label, table in groups.items()
+            for each in (table, *table.more)
+        ]
+    documents = [{"group": label, "rows": sizes[label], "result": groups[label].document} for label in groups]
+    parts = [("(all)", len(labels), whole), *((label, sizes[label], groups[label]) for label in groups)]
+    return replace(
+        whole,
+        document={"all": whole.document, "groups": documents},
+        records=[
+            {"group": label, "rows": size, **each} for label, size, table in parts for each in table.records
         ],
-        percent,
-        [first[key].scorer.higher_is_better for key in comparison.keys],
-    )
-
-
-def correlation_table(found: Mapping[str, "Correlations"], *, percent: bool = False) -> Table:
-    """Tabulate the correlations with each aspect that was rated. A lone aspect is under ""."""
-    by_level: dict[str, dict[str, list[Cell]]] = {"segment": {}, "system": {}}
-    document, records = {}, []
-    entries = [(key, aspect, each.results[key], each[key]) for aspect, each in found.items() for key in each]
-    for key, aspect, result, correlation in entries:
-        name = f"{key}/{aspect}" if aspect else key
-        document[name] = {**correlation.to_dict(), "signature": result.signature}
-        for level, coefficients in (("segment", correlation.segment), ("system", correlation.system)):
-            if coefficients:
-                label = ", ".join(filter(None, [result.scorer.title_of(key), aspect, f"{level}s"]))
-                by_level[level][label] = [Cell(**asdict(coefficients[measure])) for measure in _MEASURES]
-            records += [
-                {
-                    "metric": name,
-                    "level": level,
-                    "measure": measure,
-                    **asdict(each),
-                    "signature": result.signature,
-                }
-                for measure, each in coefficients.items()
-            ]
-    first = entries[0][3]
-    of_systems = f" of {first.systems} systems" if first.systems > 1 else ""
-    notes = [f"{first.ratings:,} ratings of {first.rows:,} outputs{of_systems}."]
-    return Table(
-        ["Metric", *_MEASURES.values()],
-        by_level["segment"] | by_level["system"],
-        notes + [_intervals(first)] * bool(first.resamples) + [_PERCENT] * percent,
-        list(dict.fromkeys(result.signature for _, _, result, _ in entries)),
-        document,
-        records,
-        percent,
-    )
-
-
-def _intervals(found: "Comparison | Correlation") -> str:
-    return (
-        f"Brackets hold {100 * found.confidence:g}% confidence intervals, from {found.resamples:,} resamples"
-        f" with seed {found.seed}."
+        more=(*whole.more, *more),
     )

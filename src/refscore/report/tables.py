@@ -39,6 +39,7 @@ class Cell(NamedTuple):
     low: float = math.nan
     high: float = math.nan
     p_value: float | None = None
+    rank: int | None = None
 
 
 @dataclass(frozen=True)
@@ -68,12 +69,12 @@ class Table:
         return f"{100 * value:.2f}" if self.percent else f"{value:.4f}"
 
     def remarks(self, cell: Cell) -> list[str]:
-        """Return what is written after a cell's number: its interval, then its p-value."""
+        """Return what is written after a cell's number: its interval, its p-value and its rank."""
         remarks = [] if math.isnan(cell.low) else [f"[{self.number(cell.low)}, {self.number(cell.high)}]"]
         if cell.p_value is not None:
             chance = f"p={cell.p_value:.3f}" if cell.p_value >= 0.0005 else "p<0.001"
             remarks.append(chance + "*" * (cell.p_value < SIGNIFICANT))
-        return remarks
+        return remarks + [f"rank {cell.rank}"] * (cell.rank is not None)
 
     def is_best(self, cell: Cell, column: int) -> bool:
         """Whether a cell is the best of its column, as far as the digits shown can tell."""
@@ -176,10 +177,12 @@ def as_latex(table: Table) -> str:
     return comments + "\n".join(map(_tabular, (table, *table.more)))
 
 
-def _tabular(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return "".join(_LATEX_SPECIAL.get(character, character) for character in printable(text))
+def for_latex(text: str) -> str:
+    """Return text that LaTeX prints as it is."""
+    return "".join(_LATEX_SPECIAL.get(character, character) for character in printable(text))
 
+
+def _tabular(table: Table) -> str:
     def text_of(cell: Cell, column: int) -> str:
         text = table.number(cell.value).replace("-", "$-$")
         text = rf"\textbf{{{text}}}" if table.is_best(cell, column) else text
@@ -187,7 +190,7 @@ def _tabular(table: Table) -> str:
             text += "$^{*}$"
         if not math.isnan(cell.low):
             text += rf" {{\scriptsize {table.remarks(cell)[0].replace('-', '$-$')}}}"
-        return text
+        return text + f" ({cell.rank})" * (cell.rank is not None)
 
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cells) + r" \\"
@@ -196,9 +199,9 @@ def _tabular(table: Table) -> str:
         *([f"% {printable(table.title)}"] if table.title else []),
         rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
         r"\toprule",
-        line(list(map(escaped, table.headings))),
+        line(list(map(for_latex, table.headings))),
         r"\midrule",
-        *(line([escaped(name), *map(text_of, cells, count())]) for name, cells in table.rows.items()),
+        *(line([for_latex(name), *map(text_of, cells, count())]) for name, cells in table.rows.items()),
         r"\bottomrule",
         r"\end{tabular}",
     ]

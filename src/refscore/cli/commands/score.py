@@ -1,6 +1,9 @@
 """`refscore score`."""
 
+from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 from refscore.cli.flags import check_outputs, input_flags, open_inputs, output_flags, write_table
 from refscore.cli.parser import Parser
@@ -10,7 +13,7 @@ from refscore.errors import InputError, warn
 from refscore.io.corpus import Corpus
 from refscore.io.inputs import Inputs
 from refscore.report.segments import SegmentWriter, segment_writer
-from refscore.report.summaries import score_table
+from refscore.report.summaries import score_table, with_groups
 from refscore.scorers.driver import Block, Measured, Scorers, score_blocks
 from refscore.scorers.result import Result
 
@@ -23,37 +26,50 @@ def run(parser: Parser, terminal: Terminal) -> None:
     )
     flags = parser.read()
 
-    scorers, inputs = scorers_of(flags), open_inputs(flags)
+    scorers, inputs = scorers_of(flags), open_inputs(flags, flags.group_by)
     check_outputs(flags, inputs)
     if flags.details and flags.format != "json" and ".json" not in (p.suffix.lower() for p in flags.output):
         raise InputError("--details adds to JSON only. Pass --json too, or --segments for a file of scores.")
     if flags.report:
         from refscore.cli.commands.compare import compare_corpus
 
-        comparison = compare_corpus(flags, terminal, scorers, inputs.read(by_system=False))
+        corpus = inputs.read(by_system=False)
+        labels = corpus.column(flags.group_by) if flags.group_by else []
+        comparison = compare_corpus(flags, terminal, scorers, corpus)
         results = {system: list(dict.fromkeys(row.values())) for system, row in comparison.results.items()}
     else:
         with segment_writer(flags.segments) as writer, terminal.working_on(inputs, "Reading"):
-            results = _score(inputs, scorers, terminal, writer, keep_rows=flags.details)
-    write_table(flags, score_table(results, details=flags.details, percent=flags.percent))
+            results, labels = _score(flags, terminal, scorers, inputs, writer)
+
+    tabulate = partial(score_table, details=flags.details, percent=flags.percent)
+    table = tabulate(results)
+    if flags.group_by:
+        parts = {system: [result.by(labels) for result in row] for system, row in results.items()}
+        groups = {
+            label: tabulate({system: [each[label] for each in row] for system, row in parts.items()})
+            for label in next(iter(parts.values()))[0]
+        }
+        table = with_groups(table, flags.group_by, groups, labels)
+    write_table(flags, table)
 
 
 def _score(
-    inputs: Inputs, scorers: Scorers, terminal: Terminal, writer: SegmentWriter | None, *, keep_rows: bool
-) -> dict[str, list[Result]]:
+    flags: Namespace, terminal: Terminal, scorers: Scorers, inputs: Inputs, writer: SegmentWriter | None
+) -> tuple[dict[str, list[Result]], list[Any]]:
+    """Return each system's results, and each row's group."""
     corpus: Corpus
-    total = 0
+    total, labels = 0, []
 
     def read() -> Iterator[Block]:
         nonlocal corpus, total
         for corpus in inputs.blocks():
             block = corpus.batches(with_sources=any(scorer.uses_sources for scorer in scorers))
+            if not total and flags.group_by:
+                labels.extend(corpus.column(flags.group_by))
             if not total and not corpus.first_row:
                 check_ready(scorers, next(iter(block.values())))
                 for name in [name for name in block if not any(map(str.strip, block[name].predictions))]:
-                    warn(
-                        f"The first {len(corpus):,} prediction(s) of {name!r} are all empty. Check the column."
-                    )
+                    warn(f"The first {len(corpus):,} prediction(s) of {name!r} are all empty.")
             row = corpus.first_row + 1
             terminal.status = f"Scoring row {row:,} of {total:,}" if total else f"Checking row {row:,}"
             yield block
@@ -65,4 +81,5 @@ def _score(
                 results = list(map(Result, scorers, parts))
                 writer.add(system, corpus.ids, corpus.systems[system], corpus.references, results)
 
-    return score_blocks(scorers, read, keep_rows=keep_rows, on_block=write)
+    keep_rows = flags.details or bool(flags.group_by)
+    return score_blocks(scorers, read, keep_rows=keep_rows, on_block=write), labels

@@ -1,0 +1,46 @@
+"""`refscore mbr`."""
+
+import sys
+from pathlib import Path
+
+from refscore.analysis.mbr import mbr
+from refscore.cli.flags import input_flags, open_inputs
+from refscore.cli.parser import Parser
+from refscore.cli.selection import metric_flags, scorers_of
+from refscore.cli.terminal import Terminal
+from refscore.errors import InputError
+from refscore.io.candidates import read_candidates
+from refscore.report.output import as_json, check_target, write_text
+from refscore.report.printable import printable
+
+
+def run(parser: Parser, terminal: Terminal) -> None:
+    add = input_flags(parser, "samples.txt --num-samples 64 --metrics chrf")
+    about = "Each N lines are one input's candidates. Without it: a list in each row, or a file each."
+    add("--num-samples --num_samples", "N", about, type=int)
+    metric_flags(parser, default=["chrf"])
+    add = parser.group("output")
+    add("--json", None, "Give JSON Lines: each input's id, best candidate, its index and all utilities.")
+    add("--output -o", "FILE", "Write to this file, and print nothing.", type=Path)
+    flags = parser.read()
+
+    (scorer, *others), inputs = scorers_of(flags), open_inputs(flags)
+    if others:
+        raise InputError("mbr chooses by one metric. Name only one after --metrics.")
+    if flags.output:
+        check_target(flags.output, None, inputs.paths)
+    pools = read_candidates(inputs, flags.num_samples)
+    with terminal.working_on(pools.corpus, "Scoring the candidates"):
+        found = mbr(pools.candidates, scorer, sources=pools.sources, references=pools.references)
+    if flags.json:
+        rows = zip(pools.ids, found.best, found.indices, found.utilities, strict=True)
+        text = "".join(
+            as_json(dict(zip(("id", "best", "index", "utilities"), row, strict=True))) for row in rows
+        )
+    else:
+        shown = printable if sys.stdout.isatty() and not flags.output else str
+        text = "".join(shown(" ".join(best.splitlines())) + "\n" for best in found.best)
+    if flags.output:
+        write_text(flags.output, text)
+    else:
+        sys.stdout.write(text)

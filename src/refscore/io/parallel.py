@@ -1,0 +1,83 @@
+"""Parallel text files, read as sacreBLEU reads them: by line, with no columns or ids."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+
+from refscore.errors import InputError
+from refscore.io.inputs import read_lines
+from refscore.messages import Option, Place
+from refscore.text.batch import Batch
+
+
+class ParallelLines:
+    """A file for each system, or else standard input, in which tabs separate the systems.
+
+    With `per_line` above 1, tabs also separate the references in their one file.
+    """
+
+    def __init__(
+        self, systems: Sequence[str] | None, references: Sequence[str], per_line: int, encoding: str | None
+    ) -> None:
+        if per_line < 1 or (per_line > 1 and len(references) > 1):
+            raise InputError(Option("num_refs"), " must be at least 1, and is for one file of references.")
+        if repeated := [path for path in systems or () if (systems or ()).count(path) > 1]:
+            raise InputError(f"The system {repeated[0]} is given twice.")
+        paths = [*references, *(systems or ["-"])]
+        lines = {path: [line.rstrip() for line in read_lines(path, encoding)] for path in paths}
+        for path in paths:
+            if len(lines[path]) != len(lines[paths[0]]):
+                raise InputError(
+                    f"{_name(path)} has {len(lines[path]):,} lines and {_name(paths[0])} has"
+                    f" {len(lines[paths[0]]):,}; they must be equally long."
+                )
+        self._reference_paths = list(references) * per_line
+        self._references = [
+            column for path in references for column in _columns(path, lines[path], per_line, per_line - 1)
+        ]
+        self._are_files = bool(systems)
+        if systems:
+            self.systems = {path: lines[path] for path in systems}
+        else:
+            columns = _columns("-", lines["-"], "".join(lines["-"][:1]).count("\t") + 1, -1)
+            self.systems = {f"System {at}": list(map(str.rstrip, each)) for at, each in enumerate(columns, 1)}
+
+    def batches(self) -> dict[str, Batch]:
+        """Return each system's checked rows."""
+        references = list(map(list, zip(*self._references, strict=True)))
+        return {name: self._checked(name, references) for name in self.systems}
+
+    def locate(self, place: Place) -> str | None:
+        """Name the line that holds a text."""
+        if place.row is None:
+            return None
+        if place.column == "references":
+            path = self._reference_paths[place.item or 0]
+        else:
+            path = place.system or next(iter(self.systems)) if self._are_files else "-"
+        return f"line {place.row + 1} of {_name(path)}"
+
+    def naming_lines(self) -> AbstractContextManager[None]:
+        """Errors keep their places, for `locate`."""
+        return nullcontext()
+
+    def _checked(self, system: str, references: list[list[str]]) -> Batch:
+        try:
+            return Batch.check(self.systems[system], references)
+        except InputError as error:
+            error.move(lambda place: replace(place, system=system))
+            raise
+
+
+def _columns(path: str, lines: Sequence[str], count: int, most_splits: int) -> list[list[str]]:
+    rows = [line.split("\t", most_splits) for line in lines]
+    for number, row in enumerate(rows, 1):
+        if len(row) != count:
+            raise InputError(
+                f"{_name(path)}, line {number} has {len(row)} tab-separated text(s), not {count}."
+            )
+    return [[row[at] for row in rows] for at in range(count)]
+
+
+def _name(path: str) -> str:
+    return "standard input" if path == "-" else path
