@@ -29,4 +29,11 @@ def require(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         message = f"{error.name or module} is not installed (the {extra!r} extra): {INSTALL_COMMANDS[extra]}"
-        raise MissingExtraError(message, name=error.name) from None
+        raise missing_package(error.name or module, message) from None
+
+
+def missing_package(name: str, message: str) -> MissingExtraError:
+    """Return the error for an optional package, with the `name` that an ImportError has."""
+    error = MissingExtraError(message)
+    error.name = name
+    return error

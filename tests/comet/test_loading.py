@@ -1,9 +1,11 @@
 """Finding and reading checkpoints, and the errors when that fails."""
 
+import gc
 import json
 import shutil
 import sys
 import threading
+import time
 import types
 from fractions import Fraction
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,7 +14,7 @@ from importlib import metadata
 import pytest
 
 from refscore import CometScorer
-from refscore.scorers.comet.files import DEFAULT_MODEL, MissingFileError, comet_status, find_encoder_file
+from refscore.scorers.comet.files import DEFAULT_MODEL, MissingFileError, find_encoder_file, find_model
 from tests import tiny_comet
 from tests.support import ROOT
 
@@ -102,26 +104,34 @@ def test_weights_that_give_nan_are_an_error(tmp_path):
         scores(folder)
 
 
-def test_a_checkpoint_that_holds_python_objects_is_refused(tmp_path):
-    folder = edited(tmp_path, lambda checkpoint: checkpoint.update(note=Fraction(1, 2)))
-    with pytest.raises(ValueError, match="could run code"):
+@pytest.mark.parametrize("is_zip", [True, False])
+def test_a_checkpoint_that_holds_python_objects_is_refused_and_not_called_damaged(tmp_path, is_zip):
+    folder = edited(
+        tmp_path, lambda saved: saved.update(note=Fraction(1, 2)), _use_new_zipfile_serialization=is_zip
+    )
+    with pytest.raises(ValueError, match="could run code") as caught:
         scores(folder)
+    assert "be damaged" not in str(caught.value)
 
 
-@pytest.mark.parametrize("size", [0, 2000])
-def test_a_cut_off_checkpoint_is_reported(tmp_path, size):
-    path = tiny_comet.build(tmp_path) / "checkpoints" / "model.ckpt"
+@pytest.mark.parametrize("is_zip", [True, False])
+@pytest.mark.parametrize("size", [0, 2000, -1])
+def test_a_cut_off_checkpoint_is_reported(tmp_path, size, is_zip):
+    path = edited(tmp_path, len, _use_new_zipfile_serialization=is_zip) / "checkpoints" / "model.ckpt"
     path.write_bytes(path.read_bytes()[:size])
     with pytest.raises(ValueError, match="damaged"):
         scores(tmp_path)
 
 
 def test_an_old_checkpoint_loads(models, tmp_path, monkeypatch):
-    """It is not a zip file, keeps its settings in Lightning's own class and has weights that nothing uses."""
+    """It is not a zip file, names classes of Lightning and has weights that nothing uses."""
     module = types.ModuleType("pytorch_lightning.utilities.parsing")
     module.AttributeDict = type("AttributeDict", (dict,), {"__module__": module.__name__})
+    stopping = "pytorch_lightning.callbacks.early_stopping"
+    module.EarlyStopping = type("EarlyStopping", (), {"__module__": stopping})
 
     def make_old(checkpoint):
+        checkpoint["callbacks"] = {module.EarlyStopping: {"best_score": torch.tensor(0.5)}}
         checkpoint["hyper_parameters"] = module.AttributeDict(
             checkpoint["hyper_parameters"], word_weights=[1]
         )
@@ -129,7 +139,7 @@ def test_an_old_checkpoint_loads(models, tmp_path, monkeypatch):
             checkpoint["state_dict"][f"encoder.model.{name}"] = torch.zeros(3)
 
     with monkeypatch.context() as patch:
-        for name in ("pytorch_lightning", module.__name__):
+        for name in ("pytorch_lightning", module.__name__, stopping):
             patch.setitem(sys.modules, name, module)
         edited(tmp_path, make_old, _use_new_zipfile_serialization=False)
     with (tmp_path / "hparams.yaml").open("a") as hparams:
@@ -277,6 +287,7 @@ class Hub(BaseHTTPRequestHandler):
             "org/missing": (404, "RepoNotFound"),
             "org/other": (404, "EntryNotFound"),
             "org/blocked": (403, ""),
+            "org/busy": (429, ""),
         }
         status, code = refusals.get(repository, (200, ""))
         if revision not in ("main", "v1", COMMIT):
@@ -295,7 +306,8 @@ class Hub(BaseHTTPRequestHandler):
         return body
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        body = self.do_HEAD()
+        self.wfile.write(b"" if self.path.startswith("/org/cut/") else body)
 
     def log_message(self, *_):
         pass
@@ -317,18 +329,59 @@ def hub(models, tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-    yield types.SimpleNamespace(go_offline=lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True))
+    yield types.SimpleNamespace(
+        server=server, go_offline=lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    )
     server.shutdown()
     server.server_close()
 
 
 def test_the_default_model_comes_from_the_hub_and_then_works_offline(hub, models):
     expected = pytest.approx(scores(models["regression"]))
-    assert comet_status() == (True, False)
+    assert CometScorer.readiness()[0][:2] == ("comet", False)
     assert CometScorer().score(**ROWS).scores == expected
-    assert comet_status() == (True, True)
     hub.go_offline()
     assert CometScorer().score(**ROWS).scores == expected
+
+
+def test_comet_is_ready_only_with_its_encoders_files(hub, tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    folder = hub.server.folder = tiny_comet.build(tmp_path / "model")
+    shutil.copytree(folder / "encoder", folder, dirs_exist_ok=True)
+    find_model(DEFAULT_MODEL, None)
+    for name in ("config.json", "tokenizer.json"):
+        ((_, ready, detail),) = CometScorer.readiness()
+        assert not ready
+        assert "tokenizer of xlm-roberta-large" in detail
+        hf_hub_download("xlm-roberta-large", name)
+    assert CometScorer.readiness() == [("comet", True, DEFAULT_MODEL)]
+
+
+@pytest.mark.parametrize(
+    ("name", "change"), [("config.json", {"layer_norm_eps": 0.1}), ("tokenizer.json", {"normalizer": None})]
+)
+def test_the_signature_covers_the_encoders_files(tmp_path, name, change):
+    path = tiny_comet.build(tmp_path) / "encoder" / name
+    before = CometScorer(model=tmp_path).score(**ROWS).signature
+    gc.collect()
+    path.write_text(json.dumps({**json.loads(path.read_bytes()), **change}))
+    assert CometScorer(model=tmp_path).score(**ROWS).signature != before
+
+
+def test_a_cut_download_is_one_line_and_is_not_kept(hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)  # huggingface_hub tries again several times.
+    with pytest.raises(
+        OSError, match=r"\AThe download of hparams.yaml of org/cut broke off .* run this again.\Z"
+    ):
+        scores("org/cut")
+    assert not list(tmp_path.rglob("hparams.yaml"))
+
+
+def test_the_rate_limit_is_named(hub, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    with pytest.raises(ConnectionError, match=r"\AThe Hub's rate limit .* Wait five minutes"):
+        scores("org/busy")
 
 
 def test_the_signature_names_the_commit_of_a_revision(hub):

@@ -95,6 +95,7 @@ CASES = {
     "unified-three-passes": unified(),
     "unified-without-reference": unified(inputs=("src", "mt")),
     "unified-reference-only": unified(input_segments=["mt", "ref"], sent_layer=2),
+    "unified-translation-only": unified(input_segments=["mt"]),
     "unified-word-level": unified(word_level_training=True, word_layer=1),
     "xcomet-sparsemax": xcomet(word_layer=1),
     "xcomet-without-reference": xcomet(inputs=("src", "mt"), word_layer=2),
@@ -108,6 +109,7 @@ THROUGH_UNBABEL = [
     "referenceless",
     "ranking",
     "unified-three-passes",
+    "unified-translation-only",
     "xcomet-sparsemax",
 ]
 NOT_NATIVE = estimator(encoder_model="BERT", pretrained_model="bert")

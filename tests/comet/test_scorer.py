@@ -64,10 +64,7 @@ def test_a_mistyped_folder_is_not_created(tmp_path):
 
 
 def test_making_a_scorer_and_asking_its_status_import_no_torch():
-    code = (
-        "import sys, refscore; from refscore.scorers.comet.files import comet_status; "
-        "refscore.CometScorer(); comet_status(); sys.exit('torch' in sys.modules)"
-    )
+    code = "import sys, refscore; refscore.CometScorer().readiness(); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -117,6 +114,29 @@ def test_a_missing_column_is_named(models, kind, columns, message):
 def test_wrong_options_fail_at_once(options, message):
     with pytest.raises(ValueError, match=message):
         CometScorer(**options)
+
+
+@pytest.mark.parametrize(
+    ("at_load", "at_compute", "expected"),
+    [
+        ({"device": "cuda:1"}, {"gpus": 1}, ("cuda:1", 1)),
+        ({"device": "cuda:1"}, {"gpus": 0}, ("auto", 0)),
+        ({"device": "cpu"}, {"gpus": 0}, ("cpu", 0)),
+        ({"device": "cpu"}, {"gpus": 1}, ("auto", 1)),
+        ({"gpus": 0}, {"device": "cuda"}, ("cuda", None)),
+    ],
+)
+def test_of_gpus_and_device_the_later_wins(at_load, at_compute, expected):
+    options = CometScorer(**at_load).with_options(**at_compute).options
+    assert (options.device, options.gpus) == expected
+
+
+def test_the_stock_modules_call_works_whatever_the_device_at_load(models):
+    metric = refscore.load("comet", str(models["regression"]), device="cuda")
+    assert (
+        metric.compute(**ROWS, gpus=0)["scores"]
+        == CometScorer(model=models["regression"], gpus=0).score(**ROWS).scores
+    )
 
 
 def test_several_gpus_are_warned_of(models):

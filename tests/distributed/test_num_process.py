@@ -2,8 +2,10 @@
 
 import json
 import multiprocessing
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import evaluate
 import pytest
@@ -188,3 +190,24 @@ def test_two_live_processes_with_one_id_are_refused(tmp_path):
 def test_one_process_writes_nothing(tmp_path):
     assert compute(load(tmp_path, 0, num_process=1), range(ROWS))() == alone("cider_d")
     assert not any(tmp_path.iterdir())
+
+
+def test_files_that_windows_holds_for_a_moment_lose_no_round(tmp_path, monkeypatch):
+    refused = set()
+
+    def busy_at_first(function, which):
+        def call(*arguments, **options):
+            path = os.fspath(arguments[which])
+            if path.endswith(("call", ".rows", ".receipt")) and (function, path) not in refused:
+                refused.add((function, path))
+                raise PermissionError(13, "The file is being used by another process", path)
+            return function(*arguments, **options)
+
+        return call
+
+    monkeypatch.setattr(os, "replace", busy_at_first(os.replace, 1))
+    for name in ("unlink", "read_bytes"):
+        monkeypatch.setattr(Path, name, busy_at_first(getattr(Path, name), 0))
+    results = together(compute(load(tmp_path, 0), range(4)), compute(load(tmp_path, 1), range(4, 9)))
+    assert results == [alone("cider_d", range(9)), None]
+    assert len({function for function, _ in refused}) == 3

@@ -46,9 +46,6 @@ def python_without(folder, *packages):
 
 def model_options(name, folder):
     """Return the options under which a metric needs no download, or skip if it lacks a library."""
-    if name == "spice":
-        pytest.importorskip("en_core_web_sm")
-        return {"parser": "spacy"}
     if name == "comet":
         pytest.importorskip("transformers")
         pytest.importorskip("torch")

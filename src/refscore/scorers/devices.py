@@ -25,7 +25,7 @@ _TOKEN_BUDGETS = {"cpu": 512, "mps": 4096, "cuda": 16384}
 _OUT_OF_MEMORY_MESSAGES = ("out of memory", "can't allocate memory", "not enough memory")
 
 
-def choose_device(name: str | None = None) -> torch.device:
+def choose_device(name: str | None = None, *, suits_mps: bool = True) -> torch.device:
     """Return the named device, such as "cpu", "cuda:1" or "mps", or without a name the best one present.
 
     A CUDA device always carries its index, so that two names for one device compare equal.
@@ -33,7 +33,8 @@ def choose_device(name: str | None = None) -> torch.device:
     import torch
 
     if name is None or name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        has_mps = suits_mps and torch.backends.mps.is_available()
+        name = "cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu"
     kind, _, index = name.partition(":")
     if kind not in _TOKEN_BUDGETS or (index and not index.isdecimal()):
         raise InputError(f'device must be "cpu", "cuda", "cuda:N" or "mps", not {name!r}')

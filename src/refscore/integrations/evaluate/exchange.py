@@ -8,10 +8,11 @@ token of its own. So a file from an earlier round or a crashed run is never read
 import json
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -23,12 +24,16 @@ _VERSION = 1
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
 #: Seconds to wait for the receipt of rows that were taken just as the time ran out.
 _RECEIPT_WAIT = 5.0
+#: Seconds for which Windows may refuse a file, while another process or a virus scanner has it open.
+_BUSY_WAIT = 5.0
 _ADVICE = (
     "Every process must call compute, with the same cache_dir (on a shared disk), experiment_id and"
     " num_process. If some are merely slower, load the module with a longer timeout."
 )
 
 Message = dict[str, Any]
+_Arguments = ParamSpec("_Arguments")
+_Value = TypeVar("_Value")
 
 
 class ExchangeTimeoutError(TimeoutError, ValueError):
@@ -85,13 +90,13 @@ class Exchange:
                     # A call may be left from a crashed run. The live one replaces it, and is answered too.
                     if call and answered != (path := self._answer_path(call["token"], self.process_id)):
                         if answered:
-                            _remove(answered)
+                            _discard(answered)
                         answered = path
                         _write(path, {"token": token, "round": self._round, **content})
             finally:
                 taken = answered is not None and not _remove(answered)
             receipt = next(filter(None, (_read(receipt_path) for _ in _poll(_RECEIPT_WAIT * taken))), None)
-            _remove(receipt_path)
+            _discard(receipt_path)
         if receipt is None:
             raise ExchangeTimeoutError(self._late("Process 0 did not take the rows"))
         if receipt["problem"]:
@@ -101,12 +106,12 @@ class Exchange:
         token = uuid.uuid4().hex
         with self._next_round():
             for leftover in self.folder.glob("*.rows"):
-                _remove(leftover)
+                _discard(leftover)
             _write(self.folder / "call", {"token": token})
             try:
                 answers = self._wait_for_answers(token)
             finally:
-                _remove(self.folder / "call")
+                _discard(self.folder / "call")
             # Whoever removes an answer decides its fate: its sender withdraws it, and process 0 takes it.
             current = {
                 process: answer
@@ -180,11 +185,26 @@ def _pack(batch: Batch) -> Sequence[object]:
     return batch.predictions, batch.reference_groups() if batch.references else None, batch.sources
 
 
+def _patient(step: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
+    """Repeat a step while its file is busy."""
+
+    @wraps(step)
+    def repeated(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Value:
+        for _ in _poll(_BUSY_WAIT):
+            with suppress(PermissionError):
+                return step(*arguments, **options)
+        return step(*arguments, **options)
+
+    return repeated
+
+
+@_patient
 def _write(path: Path, message: Message) -> None:
     with atomic_path(path) as temporary:
         temporary.write_text(json.dumps({"version": _VERSION, **message}), "ascii")
 
 
+@_patient
 def _read(path: Path) -> Message | None:
     try:
         message: Message = json.loads(path.read_bytes())
@@ -195,6 +215,7 @@ def _read(path: Path) -> Message | None:
     return message
 
 
+@_patient
 def _remove(path: Path) -> bool:
     """Remove a file, and return whether it was still there."""
     try:
@@ -202,3 +223,9 @@ def _remove(path: Path) -> bool:
     except FileNotFoundError:
         return False
     return True
+
+
+def _discard(path: Path) -> None:
+    """Remove a file that does no harm if it stays."""
+    with suppress(PermissionError):
+        _remove(path)

@@ -1,6 +1,7 @@
 """Reading a COMET checkpoint without running anything that is in it."""
 
 import pickle
+import tempfile
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -9,41 +10,58 @@ import torch
 from torch import Tensor
 
 from refscore.errors import InputError
-from refscore.scorers.comet.files import damaged_file
 from refscore.scorers.comet.settings import UnsupportedModelError
+from refscore.scorers.torch_files import convert, damaged_file, is_old_format
 
-# Lightning has kept its settings dictionary, a plain dict with attribute access, in these modules.
-_ATTRIBUTE_DICT_MODULES = (
-    "pytorch_lightning.utilities.parsing",
-    "lightning_fabric.utilities.data",
-    "lightning.fabric.utilities.data",
+# Classes of Lightning that checkpoints name. A plain dict stands in for each: torch's safe reader fills in
+# only the built-in kinds of dictionary, so a subclass would not do.
+_LIGHTNING_CLASSES = (
+    "pytorch_lightning.utilities.parsing.AttributeDict",
+    "lightning_fabric.utilities.data.AttributeDict",
+    "lightning.fabric.utilities.data.AttributeDict",
+    # Before version 1.5, a callback's state was kept under its class.
+    "pytorch_lightning.callbacks.early_stopping.EarlyStopping",
+    "pytorch_lightning.callbacks.model_checkpoint.ModelCheckpoint",
 )
 # Lightning reads settings from all three. The first two are its old names, and a later one wins.
 _SETTINGS_KEYS = ("hparams", "module_arguments", "hyper_parameters")
 
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """Return a checkpoint's weights, memory-mapped, and its `hyper_parameters`."""
-    try:
-        with torch.serialization.safe_globals(_stand_ins()):
-            # Only the zip format, which torch has written since 1.6, can be mapped.
-            content = torch.load(path, map_location="cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
-    except pickle.UnpicklingError as error:
-        raise InputError(
-            f"{path} is not loaded: it is damaged, or holds Python objects beside weights and settings, "
-            "and reading those could run code."
-        ) from error
-    except (RuntimeError, EOFError, LookupError, OSError) as error:
-        raise damaged_file(path, error) from error
+    """Return a checkpoint's weights, memory-mapped if it is a zip archive, and its `hyper_parameters`."""
+    if is_old_format(path):
+        with tempfile.TemporaryDirectory(prefix="refscore-") as folder:
+            convert(path, Path(folder, "model.ckpt"))
+            content = _load(Path(folder, "model.ckpt"), path)
+    else:
+        content = _load(path, path)
     if not isinstance(content, dict) or "state_dict" not in content:
         raise InputError(f"{path} is not a COMET checkpoint: it has no state_dict.")
     settings = {name: value for key in _SETTINGS_KEYS for name, value in (content.get(key) or {}).items()}
     return dict(content["state_dict"]), settings
 
 
-def _stand_ins() -> list[Any]:
-    # torch's safe reader fills in only the built-in kinds of dictionary, so a subclass would not do.
-    return [(dict, f"{module}.AttributeDict") for module in _ATTRIBUTE_DICT_MODULES]
+def _load(archive: Path, source: Path) -> object:
+    if not zipfile.is_zipfile(archive):
+        raise damaged_file(source, "it is not a whole file of either of torch's formats")
+    with torch.serialization.safe_globals([(dict, name) for name in _LIGHTNING_CLASSES]):
+        try:
+            return torch.load(archive, map_location="cpu", weights_only=True, mmap=archive == source)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, ValueError) as error:
+            raise _refusal(archive, source, error) from error
+
+
+def _refusal(archive: Path, source: Path, error: Exception) -> InputError:
+    """Say why torch did not load a file. Only one that fails its own checksums is called damaged."""
+    with zipfile.ZipFile(archive) as opened:
+        if entry := opened.testzip():
+            return damaged_file(source, f"{entry} fails its checksum")
+    if isinstance(error, pickle.UnpicklingError):
+        return InputError(
+            f"{source} is not loaded: it holds Python objects beside weights and settings, and reading those"
+            " could run code. If you trust it, save its state_dict and hyper_parameters alone in a new file."
+        )
+    return InputError(f"torch {torch.__version__} could not load {source}: {' '.join(str(error).split())}")
 
 
 class Weights:

@@ -10,10 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from refscore.scorers.comet.checkpoint import Weights
-from refscore.scorers.comet.files import damaged_file, find_encoder_file
+from refscore.scorers.comet.files import find_encoder_file
 from refscore.scorers.comet.settings import Settings, UnsupportedModelError
 from refscore.scorers.comet.tokenizer import SubwordTokenizer
 from refscore.scorers.devices import pad_batch, use_fast_cpu_linear
+from refscore.scorers.torch_files import damaged_file
 
 _NETWORKS = {"XLM-RoBERTa": "XLMRobertaModel", "XLM-RoBERTa-XL": "XLMRobertaXLModel", "MiniLM": "BertModel"}
 _MINILM_TOKENIZER = "xlm-roberta-base"
@@ -44,12 +45,14 @@ class Encoder:
             raise UnsupportedModelError(f"pool {settings.pool!r} is not implemented")
         self._settings = settings
         self._device = device
-        self._network = _load_network(settings, weights, folder, device, dtype)
+        config_file = find_encoder_file(settings.pretrained_model, "config.json", folder)
+        self._network = _load_network(settings, weights, config_file, device, dtype)
 
         config = self._network.config
         self.width: int = config.hidden_size
         vocabulary = _MINILM_TOKENIZER if settings.encoder_model == "MiniLM" else settings.pretrained_model
         self.tokenizer = SubwordTokenizer(vocabulary, folder, config.max_position_embeddings)
+        self.files = [config_file, self.tokenizer.file]
 
         layers = range(config.num_hidden_layers + 1)
         if settings.layer == "mix":
@@ -104,10 +107,9 @@ class Encoder:
 
 
 def _load_network(
-    settings: Settings, weights: Weights, folder: Path, device: torch.device, dtype: torch.dtype
+    settings: Settings, weights: Weights, path: Path, device: torch.device, dtype: torch.dtype
 ) -> Any:
     network_class = getattr(transformers, _NETWORKS[settings.encoder_model])
-    path = find_encoder_file(settings.pretrained_model, "config.json", folder)
     try:
         config = network_class.config_class.from_json_file(path)
     except ValueError as error:

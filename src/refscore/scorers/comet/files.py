@@ -1,12 +1,12 @@
 """Finding a COMET model's files, in a folder or on the Hub. Nothing here needs torch."""
 
+import errno
 import hashlib
 import os
 import zipfile
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from refscore.errors import InputError
 
@@ -51,16 +51,22 @@ class ModelFiles:
 
     def digest(self) -> str:
         """Return a short name for the checkpoint's content, to tell checkpoints apart in a signature."""
-        digest = hashlib.sha256()
-        if zipfile.is_zipfile(self.checkpoint):
-            # The archive lists a checksum for each tensor, which saves reading gigabytes.
-            with zipfile.ZipFile(self.checkpoint) as archive:
-                digest.update(repr([(entry.file_size, entry.CRC) for entry in archive.infolist()]).encode())
-        else:
-            with self.checkpoint.open("rb") as file:
-                while block := file.read(1 << 20):
-                    digest.update(block)
-        return digest.hexdigest()[:12]
+        if not zipfile.is_zipfile(self.checkpoint):
+            return digest_of(self.checkpoint)
+        # The archive lists a checksum for each tensor, which saves reading gigabytes.
+        with zipfile.ZipFile(self.checkpoint) as archive:
+            listed = [(entry.file_size, entry.CRC) for entry in archive.infolist()]
+        return hashlib.sha256(repr(listed).encode()).hexdigest()[:12]
+
+
+def digest_of(*paths: Path) -> str:
+    """Return a short name for the content of some files."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()[:12]
 
 
 def find_model(model: str, revision: str | None) -> ModelFiles:
@@ -122,11 +128,6 @@ def find_encoder_file(encoder: str, filename: str, model_folder: Path) -> Path:
     return _download(encoder, filename, None, remedy)
 
 
-def damaged_file(path: Path, cause: Exception) -> ValueError:
-    """Return the error for a model's file that its library cannot parse."""
-    return InputError(f"{path} cannot be read, and may be damaged or incomplete: {cause}")
-
-
 class MissingFileError(FileNotFoundError):
     """The repository or folder is there, but the file is not in it."""
 
@@ -171,6 +172,13 @@ def _download(repository: str, filename: str, revision: str | None, remedy: str)
         raise MissingFileError(f"{repository} has no file {filename}.") from error
     except errors.HfHubHTTPError as error:
         raise _unreachable(repository, filename, error, remedy) from error
+    except Exception as error:  # What a transfer raises depends on huggingface_hub's version.
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
+            step = "Make room in the Hub's cache, or set HF_HOME to another folder."
+        else:
+            step = "Check the connection, and run this again."
+        said = str(error).partition("\n")[0].rstrip(".")
+        raise OSError(f"The download of {filename} of {repository} broke off ({said}). {step}") from error
 
 
 def _unreachable(repository: str, filename: str, cause: BaseException, remedy: str) -> OSError:
@@ -180,6 +188,11 @@ def _unreachable(repository: str, filename: str, cause: BaseException, remedy: s
             f"The Hub refused access to {repository} (HTTP {status}). Check HF_TOKEN and any proxy, "
             f"or {remedy}."
         )
+    if status == 429:
+        return ConnectionError(
+            f"The Hub's rate limit was reached while fetching {repository}. Wait five minutes, set HF_TOKEN"
+            f" for a higher limit, or {remedy}."
+        )
     reason = f"HTTP {status}" if status else type(cause).__name__
     return ConnectionError(
         f"{filename} of {repository} is not in the cache, and the Hub cannot be reached ({reason}). "
@@ -187,17 +200,19 @@ def _unreachable(repository: str, filename: str, cause: BaseException, remedy: s
     )
 
 
-class CometStatus(NamedTuple):
-    extra_installed: bool
-    default_model_cached: bool
-
-
-def comet_status() -> CometStatus:
-    """Say whether COMET is ready to use, without importing torch or using the network."""
+def default_model_lacks() -> str | None:
+    """Say what the default model would still download, without importing torch or using the network."""
     from huggingface_hub import try_to_load_from_cache
 
-    cached = [try_to_load_from_cache(DEFAULT_MODEL, filename) for filename in (_HPARAMS, _CHECKPOINT)]
-    return CometStatus(
-        extra_installed=all(find_spec(name) is not None for name in ("torch", "transformers", "yaml")),
-        default_model_cached=all(isinstance(path, str) for path in cached),
-    )
+    hparams, checkpoint = (try_to_load_from_cache(DEFAULT_MODEL, name) for name in (_HPARAMS, _CHECKPOINT))
+    if not (isinstance(hparams, str) and isinstance(checkpoint, str)):
+        return f"{DEFAULT_MODEL} is downloaded on first use"
+    files = ModelFiles(DEFAULT_MODEL, None, Path(checkpoint))
+    encoder = files.read_hparams().get("pretrained_model", "xlm-roberta-large")
+
+    def is_there(name: str) -> bool:
+        is_cached = _is_hub_id(encoder) and isinstance(try_to_load_from_cache(encoder, name), str)
+        return is_cached or (files.folder / encoder / name).is_file()
+
+    is_whole = is_there("config.json") and is_there("tokenizer.json")
+    return None if is_whole else f"the config and tokenizer of {encoder} are downloaded on first use"

@@ -11,7 +11,7 @@ from refscore.locks import Lock
 from refscore.scorers.comet.cache import EncodedCache
 from refscore.scorers.comet.checkpoint import Weights, read_checkpoint
 from refscore.scorers.comet.encoder import Encoded, Encoder
-from refscore.scorers.comet.files import ModelFiles
+from refscore.scorers.comet.files import ModelFiles, digest_of
 from refscore.scorers.comet.heads import Head
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
 from refscore.scorers.comet.settings import resolve_settings
@@ -39,6 +39,7 @@ class NativeModel:
         self._cache = EncodedCache()
         self._lock = Lock()
 
+        self.encoder_digest = digest_of(*self._encoder.files)
         self.inputs = settings.inputs
         self.max_tokens = tokenizer.max_joined_tokens if settings.joins_texts else tokenizer.max_tokens
         self.layer_transformation = settings.layer_transformation

@@ -34,6 +34,8 @@ class RowScore(NamedTuple):
 class Model(Protocol):
     """A loaded COMET model. `predict` may be called from several threads."""
 
+    encoder_digest: str
+    """Of the tokenizer and the encoder's config, which are not in the checkpoint."""
     inputs: Inputs
     max_tokens: int
     layer_transformation: str

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -11,9 +12,10 @@ import numpy as np
 
 from refscore.compiled import Floats
 from refscore.errors import InputError, NonFiniteScoreError
+from refscore.extras import INSTALL_COMMANDS
 from refscore.messages import COUNT, Notice, Place
 from refscore.scorers.base import Scorer
-from refscore.scorers.comet.files import DEFAULT_MODEL
+from refscore.scorers.comet.files import DEFAULT_MODEL, default_model_lacks
 from refscore.scorers.comet.loading import LoadedModel, load_model
 from refscore.scorers.comet.rows import ErrorSpan, Row
 from refscore.scorers.comet.settings import Inputs, inputs_of
@@ -70,6 +72,7 @@ class CometScorer(Scorer[CometOptions]):
     uses_sources = True
     reports_rows = True
     local_options = ("device", "model", "progress_bar")
+    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {"device": ("gpus",)}
 
     _loaded: LoadedModel | None = None
 
@@ -77,6 +80,25 @@ class CometScorer(Scorer[CometOptions]):
         if variant is not None and variant not in self.variants:
             raise InputError(f"comet has no variants. To choose a model, pass model={str(variant)!r}.")
         super().__init__(variant, **options)
+
+    @classmethod
+    def readiness(cls) -> list[tuple[str, bool, str]]:
+        if not all(map(find_spec, ("torch", "transformers", "yaml"))):
+            return [(cls.name, False, INSTALL_COMMANDS["comet"])]
+        if lack := default_model_lacks():
+            return [(cls.name, False, f"{lack}; --option model=FOLDER reads a local model")]
+        return [(cls.name, True, DEFAULT_MODEL)]
+
+    def with_options(self, **options: Any) -> Scorer[CometOptions]:
+        """A later `gpus` replaces an earlier device only if they disagree: gpus=1 keeps "cuda:1"."""
+        gpus = options.get("gpus")
+        if (
+            gpus is not None
+            and options.get("device") is None
+            and (gpus == 0) != (self.options.device == "cpu")
+        ):
+            options["device"] = "auto"
+        return super().with_options(**options)
 
     def measure(self, batch: Batch) -> Statistics:
         """Measure checked rows. Texts that the model does not read are left out, of the signature too."""
@@ -153,6 +175,7 @@ class CometScorer(Scorer[CometOptions]):
             "model": loaded.files.name,
             "revision": loaded.files.commit,
             "checkpoint": loaded.digest,
+            "encoder": loaded.model.encoder_digest,
             "mix": loaded.model.layer_transformation,
             "dtype": self.options.dtype,
             "backend": self.options.backend,

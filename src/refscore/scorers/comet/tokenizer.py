@@ -7,8 +7,9 @@ from typing import NamedTuple
 import transformers
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
-from refscore.scorers.comet.files import MissingFileError, damaged_file, find_encoder_file
+from refscore.scorers.comet.files import MissingFileError, find_encoder_file
 from refscore.scorers.comet.settings import UnsupportedModelError
+from refscore.scorers.torch_files import damaged_file
 
 
 class Tokens(NamedTuple):
@@ -21,7 +22,8 @@ class SubwordTokenizer:
     """An XLM-R tokenizer that cuts and joins texts as unbabel-comet does."""
 
     def __init__(self, encoder: str, model_folder: Path, max_positions: int) -> None:
-        self._tokenizer = _load(encoder, model_folder)
+        self.file = _find(encoder, model_folder)
+        self._tokenizer = _load(self.file)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         start, end, pad = map(self._tokenizer.token_to_id, ("<s>", "</s>", "<pad>"))
@@ -61,15 +63,19 @@ class SubwordTokenizer:
         return str(self._tokenizer.decode(list(ids), skip_special_tokens=False))
 
 
-def _load(encoder: str, model_folder: Path) -> Tokenizer:
+def _find(encoder: str, model_folder: Path) -> Path:
     try:
-        path = find_encoder_file(encoder, "tokenizer.json", model_folder)
+        return find_encoder_file(encoder, "tokenizer.json", model_folder)
     except MissingFileError as error:
         try:
-            folder = find_encoder_file(encoder, "sentencepiece.bpe.model", model_folder).parent
+            return find_encoder_file(encoder, "sentencepiece.bpe.model", model_folder)
         except MissingFileError:
             raise error from None
-        return _convert_sentencepiece(folder)
+
+
+def _load(path: Path) -> Tokenizer:
+    if path.suffix == ".model":
+        return _convert_sentencepiece(path.parent)
     try:
         # Read directly: transformers 5 would rebuild the pre-tokenizer, which can move the offsets of errors.
         return Tokenizer.from_file(str(path))

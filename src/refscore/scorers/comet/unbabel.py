@@ -1,5 +1,6 @@
 """unbabel-comet itself as a backend, for checkpoints with settings that the native one does not implement."""
 
+import hashlib
 import logging
 import re
 import sys
@@ -10,8 +11,8 @@ from typing import Any
 
 import torch
 
-from refscore.errors import InputError
-from refscore.extras import INSTALL_COMMANDS
+from refscore.errors import InputError, MissingExtraError
+from refscore.extras import INSTALL_COMMANDS, missing_package
 from refscore.locks import Lock
 from refscore.scorers.comet.checkpoint import read_checkpoint
 from refscore.scorers.comet.files import ModelFiles
@@ -41,10 +42,18 @@ class UnbabelModel:
         self._device = device
         self._lock = Lock()
 
+        encoder = self._model.encoder
+        described = encoder.model.config.to_json_string() + repr(
+            sorted(encoder.tokenizer.get_vocab().items())
+        )
+        if encoder.tokenizer.is_fast:
+            described += encoder.tokenizer.backend_tokenizer.to_str()
+        self.encoder_digest = hashlib.sha256(described.encode()).hexdigest()[:12]
+
         model_class, saved = hparams["class_identifier"], self._model.hparams
         self._joins_texts = model_class in JOINING_CLASSES
         self.inputs = inputs_of(model_class, saved.get("input_segments", ()))
-        self.max_tokens: int = self._model.encoder.max_positions - (0 if self._joins_texts else 2)
+        self.max_tokens: int = encoder.max_positions - (0 if self._joins_texts else 2)
         self.layer_transformation = layer_transformation_of(hparams, saved)
 
     def predict(self, rows: Sequence[Row], *, batch_tokens: int | None, progress_bar: bool) -> list[RowScore]:
@@ -62,6 +71,8 @@ class UnbabelModel:
                 devices=[self._device.index] if kind == "cuda" else None,
                 progress_bar=progress_bar,
                 num_workers=0,
+                # It sorts by the source or else the reference, and fails on a model that reads neither.
+                length_batching=len(samples[0]) > 1,
             )
             truncated = [self._is_truncated(list(sample.values())) for sample in samples]
         spans = output.get("metadata", {}).get("error_spans", [None] * len(rows))
@@ -96,9 +107,9 @@ def _import_unbabel_comet() -> Any:
         distribution = metadata.distribution("unbabel-comet")
     except metadata.PackageNotFoundError:
         message = f"unbabel-comet is not installed (the 'unbabel' extra). {_HOW_TO_INSTALL}"
-        raise ModuleNotFoundError(message, name="comet") from None
+        raise missing_package("comet", message) from None
     if tuple(map(int, re.findall(r"\d+", distribution.version)[:3])) < (2, 2, 6):
-        raise ImportError(
+        raise MissingExtraError(
             f"unbabel-comet {distribution.version} is installed, but versions before 2.2.6 mix the layers of "
             f"some models differently, which changes their scores. {_HOW_TO_INSTALL}"
         )
@@ -118,7 +129,7 @@ def _import_unbabel_comet() -> Any:
         spec.loader.exec_module(package)
     except ImportError as error:
         del sys.modules["comet"]
-        raise ImportError(f"unbabel-comet cannot be imported ({error}). {_HOW_TO_INSTALL}") from error
+        raise MissingExtraError(f"unbabel-comet cannot be imported ({error}). {_HOW_TO_INSTALL}") from error
     finally:
         logging.root.removeHandler(guard)
     return package

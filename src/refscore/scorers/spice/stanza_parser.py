@@ -1,22 +1,34 @@
 """The adapter for Stanza, and the one download of its English models."""
 
+import hashlib
 import json
 import os
-import re
+import shutil
+import tempfile
 from collections.abc import Sequence
-from importlib.util import find_spec
+from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from refscore.extras import INSTALL_COMMANDS, require
+from refscore.extras import INSTALL_COMMANDS, missing_package, require
 from refscore.locks import cached_property
 from refscore.scorers.devices import choose_device, exact_inference
 from refscore.scorers.spice.conllu import penn_tag
-from refscore.scorers.spice.parser import Parser, ParserStatus, Words, digest_files, installed_version
+from refscore.scorers.spice.parser import (
+    Parser,
+    ParserStatus,
+    Words,
+    digest_files,
+    installed_version,
+)
 from refscore.scorers.spice.spacy_parser import SPACY_ROUTE
 from refscore.scorers.spice.tree import Token, Tree, build_tree
+from refscore.scorers.torch_files import convert, is_old_format
+
+if TYPE_CHECKING:
+    import torch
 
 NOT_INSTALLED = (
     f"stanza is not installed (the 'spice' extra): {INSTALL_COMMANDS['spice']}. Or use spaCy: {SPACY_ROUTE}."
@@ -35,6 +47,7 @@ class StanzaParser(Parser):
         self._package = package
         self._model_dir = model_dir
         self._device = device
+        self._is_checked = False
 
     def status(self) -> ParserStatus:
         library = installed_version("stanza")
@@ -57,20 +70,35 @@ class StanzaParser(Parser):
 
     def _load(self) -> Any:
         self._ensure_models()
-        return require("stanza", "spice").Pipeline(
-            "en",
-            dir=str(self._folder),
-            package=None,
-            processors=self._packages(),
-            tokenize_pretokenized=True,
-            device=str(choose_device(self._device)),
-            # Otherwise Stanza fetches its list of resources every time.
-            download_method=None,
-            logging_level="ERROR",
-        )
+        with tempfile.TemporaryDirectory(prefix="refscore-") as folder:
+            # Stanza saves its models in a format that torch no longer reads safely, so it is given copies.
+            shutil.copyfile(self._folder / "resources.json", Path(folder, "resources.json"))
+            for path in self._files():
+                copy = folder / path.relative_to(self._folder)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                (convert if is_old_format(path) else shutil.copyfile)(path, copy)
+            pipeline = require("stanza", "spice").Pipeline(
+                "en",
+                dir=folder,
+                package=None,
+                processors=self._packages(),
+                tokenize_pretokenized=True,
+                device=str(self._place),
+                # Otherwise Stanza fetches its list of resources every time.
+                download_method=None,
+                logging_level="ERROR",
+            )
+            # Word vectors are read on first use.
+            self._run(pipeline, [["Dogs", "run", "."]])
+        return pipeline
+
+    @cached_property
+    def _place(self) -> "torch.device":
+        # Stanza itself never picks Apple's GPU.
+        return choose_device(self._device, suits_mps=False)
 
     def _run(self, pipeline: Any, sentences: Sequence[Words]) -> list[list[Token]]:
-        with exact_inference(choose_device(self._device)):
+        with exact_inference(self._place):
             document = pipeline([list(words) for words in sentences])
         return [stanza_tokens(sentence) for sentence in document.sentences]
 
@@ -99,18 +127,34 @@ class StanzaParser(Parser):
             for processor in _PROCESSORS
         }
 
-    def _is_complete(self) -> bool:
-        index = self._index()
-        models = list(self._packages().items())
+    def _files(self) -> dict[Path, dict[str, Any]]:
+        """Return the models' files and those that they depend on, with what the index says of each."""
+        index, models = self._index(), list(self._packages().items())
         for processor, package in models[:]:
             needs = index.get(processor, {}).get(package, {}).get("dependencies", [])
             models += [(need["model"], need["package"]) for need in needs]
-        return bool(index) and all(self._file(*model).is_file() for model in models)
+        return {self._file(kind, package): index.get(kind, {}).get(package, {}) for kind, package in models}
+
+    def _is_complete(self) -> bool:
+        return bool(self._index()) and all(path.is_file() for path in self._files())
+
+    def _broken_files(self) -> list[Path]:
+        """Return the files that fail the index's checksum. Stanza keeps a download that does."""
+        return [
+            path
+            for path, entry in self._files().items()
+            if path.is_file()
+            and "md5" in entry
+            and _md5(path) not in (entry["md5"], entry.get("alternate_md5"))
+        ]
 
     def _ensure_models(self) -> None:
         if installed_version("stanza") is None:
-            raise ModuleNotFoundError(NOT_INSTALLED, name="stanza")
-        if self._is_complete():
+            raise missing_package("stanza", NOT_INSTALLED)
+        self._is_checked = self._is_checked or (
+            self._is_complete() and bool(self._model_dir or not self._broken_files())
+        )
+        if self._is_checked:
             return
         if self._model_dir:
             raise FileNotFoundError(
@@ -122,9 +166,10 @@ class StanzaParser(Parser):
             self._download()
         except Exception as error:  # Stanza lets through whatever its HTTP libraries raise.
             raise OSError(
-                f"Stanza's English models are not in {self._folder}, and could not be downloaded"
-                f" ({str(error)[:200]}). With a connection, run {_DOWNLOAD_COMMAND}; or pass a copy of that"
-                f" folder as model_dir=. Or use spaCy: {SPACY_ROUTE}."
+                f"Stanza's English models in {self._folder} are missing or incomplete, and could not be"
+                f" downloaded ({' '.join(str(error).split())[:200]}). With a connection, try again or run"
+                f" {_DOWNLOAD_COMMAND}; or pass a copy of that folder as model_dir=. Or use spaCy:"
+                f" {SPACY_ROUTE}."
             ) from error
 
     def _download(self) -> None:
@@ -134,10 +179,15 @@ class StanzaParser(Parser):
         stanza = require("stanza", "spice")
         self._folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self._folder / "refscore.lock"):
-            if not self._is_complete():  # another process may have fetched them while we waited
-                # Stanza checks each file's digest and writes it atomically.
-                processors = dict.fromkeys(_PROCESSORS, self._package or "default")
+            if self._is_complete() and not self._broken_files():
+                return  # Another process fetched them while we waited.
+            processors = dict.fromkeys(_PROCESSORS, self._package or "default")
+            try:
                 stanza.download("en", model_dir=str(self._folder), package=None, processors=processors)
+            except ValueError:  # A checksum failed.
+                for path in self._broken_files():
+                    path.unlink()
+                raise
         if not self._is_complete():
             raise LookupError(f"Stanza has no English package named {self._package or 'default'!r}")
 
@@ -146,17 +196,17 @@ def _default_folder() -> Path:
     """Return the folder where Stanza keeps models. Asking Stanza would import torch, which takes seconds."""
     if named := os.environ.get("STANZA_RESOURCES_DIR"):
         return Path(named)
-    spec = find_spec("stanza")
-    library = Path(spec.origin).parent if spec and spec.origin else Path()
-    try:
-        version = re.search(r"__resources_version__ = ['\"](.+)['\"]", (library / "_version.py").read_text())
-        if version and "user_cache_dir" in (library / "resources" / "common.py").read_text("utf-8"):
-            from platformdirs import user_cache_dir
+    # Stanza moved to the user's cache when it took on this library. Models change with each minor version.
+    if not any(line.startswith("platformdirs") for line in metadata.requires("stanza") or ()):
+        return Path.home() / "stanza_resources"
+    from platformdirs import user_cache_dir
 
-            return Path(user_cache_dir("stanza", "StanfordNLP", version[1])) / "resources"
-    except OSError:
-        pass
-    return Path.home() / "stanza_resources"
+    major, minor, *_ = metadata.version("stanza").split(".")
+    return Path(user_cache_dir("stanza", "StanfordNLP", f"{major}.{minor}.0"), "resources")
+
+
+def _md5(path: Path) -> str:
+    return hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
 
 
 def stanza_tokens(sentence: Any) -> list[Token]:
