@@ -38,7 +38,7 @@ def test_a_group_scores_as_it_does_alone(cli, annotated):
     ]
     assert found["groups"][1]["result"] == cli.json("score -m bleu", save("news.jsonl", jsonl(RATED[::3])))
     assert found == cli.json("score -m bleu --group-by domain --report a.html", annotated, warns=FEW)
-    assert "domain: news (4 rows)" in cli("score -m bleu --group-by domain", annotated).out
+    assert "domain: news (n=4)" in cli("score -m bleu --group-by domain", annotated).out
     records = csv.DictReader(io.StringIO(cli("score -m bleu --group-by domain --format csv", annotated).out))
     assert [row["group"] for row in records if row["system"] == "large"] == ["(all)", "chat", "news", ""]
     assert "'domian'" in cli.error("score -m bleu --group-by domian", annotated)
@@ -47,8 +47,8 @@ def test_a_group_scores_as_it_does_alone(cli, annotated):
 def test_one_systems_groups_are_the_rows_of_one_table(cli):
     save("a.csv", delimited([["n", "prediction", "reference"], [10, "a b", "a b"], [9, "a c", "a b"]]))
     out = cli("score a.csv -m rouge --option rouge_types=rouge1 --group-by n").out
-    assert "10 (1 rows)   1.0000" in out
-    assert "9 (1 rows)    0.5000" in out
+    assert "10 (n=1)   1.0000" in out
+    assert "9 (n=1)    0.5000" in out
 
 
 def test_compare_by_group(cli, annotated):
@@ -60,7 +60,7 @@ def test_compare_by_group(cli, annotated):
 
 
 def test_ranks_pairs_and_names(cli):
-    files = [save(f"{name}.txt", lines(texts)) for name, texts in BY_SYSTEM.items()]
+    files = [save(f"{name}.en", lines(texts)) for name, texts in BY_SYSTEM.items()]
     save("refs.jsonl", jsonl({"references": each} for each in REFERENCES))
     names = ["org/big-1.5", "B", "C"]
     expected = refscore.compare(
@@ -146,6 +146,7 @@ def test_mbr_in_every_layout(cli):
     files = [save(f"{at}.txt", lines(texts)) for at, texts in enumerate(zip(*pools, strict=True))]
     for layout in ("lists.jsonl", "flat.txt --num-samples 4", " ".join(files)):
         assert cli(f"mbr {layout}") == (0, lines(expected.best), "")
+    assert "--num-samples" in cli.error("mbr flat.txt")
     assert cli("mbr lists.jsonl -m bleu --json -o best.jsonl")[:2] == (0, "")
     assert [(row["id"], row["utilities"]) for row in read_jsonl(Path("best.jsonl"))] == [
         (f"s{at}", utilities) for at, utilities in enumerate(mbr(pools, "bleu").utilities)

@@ -134,6 +134,7 @@ def test_score_writes_a_report_too(cli):
     ("flags", "message"),
     [
         ("-o nowhere/table.tex", "does not exist"),
+        ("-o ~no-such-user/table.tex", "does not exist"),
         ("-o table.docx", "End its name in one of"),
         ("--segments a.jsonl", "also reads it"),
         ("-o both.csv --segments both.csv", "writes something else to it"),

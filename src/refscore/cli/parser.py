@@ -11,17 +11,12 @@ from refscore.io.reading import SUFFIXES
 from refscore.messages import Option
 from refscore.report.printable import printable
 
-
-def _has_file_ending(word: str) -> bool:
-    return word == "-" or word.lower().endswith(SUFFIXES)
-
-
 #: A flag with one of these placeholders takes several words: those up to the next flag that pass the test.
 _LISTS: dict[str, Callable[[str], object]] = {
     "FILE...": lambda word: True,
     "NAME...": lambda word: word != "-" and not re.search(r"[./\\]", word),
-    "COLUMN...": lambda word: "/" not in word and not _has_file_ending(word),
-    "SYSTEM...": lambda word: not _has_file_ending(word),
+    "COLUMN...": lambda word: word != "-" and "/" not in word and not word.lower().endswith(SUFFIXES),
+    "SYSTEM...": lambda word: word != "-" and not re.search(r"\.[A-Za-z]+$", word),
     "NAME=VALUE...": re.compile(r"[\w-][\w.-]*=").match,
 }
 

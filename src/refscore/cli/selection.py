@@ -25,15 +25,15 @@ _SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 def metric_flags(parser: Parser, *, only: str | None = None, default: Sequence[str] = _DEFAULT) -> None:
     """Add the flags that name metrics, unless there is `only` one, and those that set their options."""
     add = parser.group("metrics")
-    parser.set_defaults(default_metrics=[only] if only else default, metrics=[], suite=None)
+    parser.set_defaults(default_metrics=[only] if only else default, metrics=[], suite=None, clean=[])
     if not only:
         known = ", ".join(METRICS | BLENDS)
         add("--metrics -m", "NAME...", f"Of {known}. By default: {', '.join(default)}.")
         add("--suite", "NAME", f"The metrics and variants of a usual table: {' or '.join(SUITES)}.")
+        add("--clean", "NAME...", f"Repair the predictions: llm, {', '.join(REPAIRS)}.")
     add("--variant", "NAME", "Such as coco or sacrebleu.")
     add("--lang", "CODE", "The language of the texts, such as ko. It also picks caption_ko.")
     add("--tokenizer", "NAME", "Such as 13a, intl, char, ptb or none.")
-    add("--clean", "NAME...", f"Repair the predictions: llm, {', '.join(REPAIRS)}.")
     add("--option", "NAME=VALUE...", "For each metric that has it; METRIC.NAME=VALUE is for one.")
 
 

@@ -50,7 +50,7 @@ def check_format(name: str) -> None:
 
 def check_target(path: Path, suffixes: Iterable[str] | None, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any long work, a path that could not be written or that is also being read."""
-    target = path.expanduser().resolve()
+    target = Path(os.path.expanduser(path)).resolve()
     if suffixes is not None and path.suffix.lower() not in suffixes:
         raise InputError(
             f"Cannot tell what to write to {path}. End its name in one of: {', '.join(suffixes)}."
@@ -61,7 +61,7 @@ def check_target(path: Path, suffixes: Iterable[str] | None, inputs: Iterable[Pa
         raise InputError(f"Cannot write {path}: it is not a regular file.")
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"Cannot write {path}: the folder {target.parent} is read-only.")
-    if any(target == other.expanduser().resolve() for other in inputs):
+    if any(target == Path(os.path.expanduser(other)).resolve() for other in inputs):
         raise InputError(f"Cannot write {path}: this command also reads it, or writes something else to it.")
 
 

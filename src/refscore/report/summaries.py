@@ -128,7 +128,7 @@ def differences(
 def with_groups(whole: Table, column: str, groups: Mapping[Any, Table], labels: Sequence[Any]) -> Table:
     """Add the table of each group of rows. Those of a single system become the rows of one table."""
     sizes = {label: len(rows) for label, rows in rows_by_label(labels, len(labels)).items()}
-    names = {label: f"{'(none)' if label is None else label} ({sizes[label]:,} rows)" for label in groups}
+    names = {label: f"{'(none)' if label is None else label} (n={sizes[label]:,})" for label in groups}
     if len(whole.rows) == 1:
         rows = {names[label]: cells for label, table in groups.items() for cells in table.rows.values()}
         more = [replace(whole, headings=[column, *whole.headings[1:]], rows=rows, higher_is_better=None)]

@@ -30,6 +30,8 @@ def run(parser: Parser, terminal: Terminal) -> None:
     if flags.output:
         check_target(flags.output, None, inputs.paths)
     pools = read_candidates(inputs, flags.num_samples)
+    if max(map(len, pools.candidates)) == 1:
+        raise InputError("Each input has only one candidate. If they follow each other, pass --num-samples.")
     with terminal.working_on(pools.corpus, "Scoring the candidates"):
         found = mbr(pools.candidates, scorer, sources=pools.sources, references=pools.references)
     if flags.json:

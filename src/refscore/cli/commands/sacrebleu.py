@@ -58,9 +58,9 @@ def run(parser: Parser, terminal: Terminal) -> None:
             "No file of references is named. Name those first: refscore sacrebleu REF... -i HYP..."
         )
     test = "bs" if flags.paired_bs else "ar" if flags.paired_ar else None
-    if test and flags.input:  # A pattern that names all systems names the baseline again.
-        flags.input[1:] = [path for path in flags.input[1:] if path != flags.input[0]]
-    files = ParallelLines(flags.input, flags.files, flags.num_refs, flags.encoding)
+    if test and flags.predictions:  # A pattern that names all systems names the baseline again.
+        flags.predictions[1:] = [path for path in flags.predictions[1:] if path != flags.predictions[0]]
+    files = ParallelLines(flags.predictions, flags.files, flags.num_refs, flags.encoding)
     _check_mode(flags, len(files.systems))
 
     names = dict.fromkeys(flags.metrics if test else sorted(flags.metrics))
@@ -85,7 +85,7 @@ def run(parser: Parser, terminal: Terminal) -> None:
         print(printer.systems(results))
     else:
         roles = [f"Baseline: {name}" if at == 0 else name for at, name in enumerate(results)]
-        roles = roles if flags.input else ["Baseline", *results][:-1]
+        roles = roles if flags.predictions else ["Baseline", *results][:-1]
         by_role = dict(zip(roles, results.values(), strict=True))
         print(printer.paired(by_role, test, getattr(flags, f"paired_{test}_n")))
 
@@ -94,7 +94,7 @@ def _read_flags(parser: Parser) -> Namespace:
     parser.files("REF... -i HYP...", "Each file has a segment per line.", "ref.de -i hyp.de -m bleu chrf ter")
     parser.allow_abbrev = True
     add = parser.group("input")
-    add("--input -i", "HYP", "By default standard input, with a tab between systems.", nargs="*")
+    add("--input -i", "HYP", "Else standard input; tabs separate systems.", nargs="*", dest="predictions")
     add("--num-refs -nr", "N", "Each line of REF has N references, with tabs between.", type=int, default=1)
     add("--encoding -e", "NAME", "For files that are not Unicode.")
     add("--metrics -m", "NAME", "Of bleu, chrf and ter.", nargs="+", choices=_OPTIONS, default=["bleu"])
