@@ -62,7 +62,7 @@ def server(tmp_path, monkeypatch, cache):
     for attribute in ("JAR", "ENGLISH_TABLE"):
         name = getattr(resources, attribute).name
         body, url = (server.folder / name).read_bytes(), f"http://127.0.0.1:{server.server_port}/{name}"
-        file = resources.OfficialFile(name, hashlib.sha256(body).hexdigest(), len(body), (url,))
+        file = resources.OfficialFile(name, hashlib.sha256(body).hexdigest(), (url,))
         monkeypatch.setattr(resources, attribute, file)
     monkeypatch.setitem(sys.modules, "pycocoevalcap", None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")

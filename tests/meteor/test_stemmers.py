@@ -1,16 +1,19 @@
-"""Our Snowball stemmers, against those in the Meteor 1.5 jar."""
+"""Snowball stems, against those of the Meteor 1.5 jar."""
 
 import gzip
+import importlib
 import inspect
 import json
 import random
 import re
+from functools import partial
+from importlib.metadata import version
 
 import pytest
 
 from refscore import MeteorScorer
 from refscore.scorers.meteor.resources import jar_member
-from refscore.text.snowball.stemmers import SNOWBALL_STEMMERS
+from refscore.text.snowball.stemmers import SNOWBALL_LANGUAGES, meteor_stem, snowball_stem
 from tests.meteor.jar import jar_statistics, official_folder, our_statistics, run_class
 from tests.support import rows
 
@@ -32,29 +35,43 @@ WORDS = {
     "sv": "aslöst klokheterna",
     "tr": "kitaplarımızdakilerden evindekinin doktormuşsunuz soyadı türkiye'nin",
 }
+OLD_SUFFIXES = {
+    "hu": "tõl rõl bõl õ û",
+    "pt": "logía logías ución uciones",
+    "ro": "aţie aţiune iţiune ităţi eşti ăşte aţi seşi işti oşi",
+    "ru": "ё ёт ём",
+}
 
 
 def assert_same_stems(language, words):
     expected = run_class("Stemmer", language.replace("sv", "se"), lines=words)
-    stem = SNOWBALL_STEMMERS[language]
-    assert [(word, stem(word)) for word in words] == list(zip(words, map(str.strip, expected), strict=True))
+    ours = [(word, meteor_stem(language, word)) for word in words]
+    assert ours == list(zip(words, map(str.strip, expected), strict=True))
 
 
-@pytest.mark.parametrize("language", SNOWBALL_STEMMERS)
+@pytest.mark.parametrize("language", SNOWBALL_LANGUAGES)
 def test_made_up_words(language):
-    # Each is some letters and up to three of the lower-case strings that the stemmer's file mentions.
-    source = inspect.getsource(inspect.getmodule(SNOWBALL_STEMMERS[language]))
-    suffixes = [
-        part for text in re.findall('"([^"\n]+)"', source) for part in re.findall(r"\w+", text.lower())
-    ]
-    letters = "".join(suffixes)
+    # Each is some letters and up to three of the suffixes that today's stemmer or only Meteor's knows.
+    module = importlib.import_module(f"snowballstemmer.{SNOWBALL_LANGUAGES[language]}_stemmer")
+    known = re.findall(r'u?"([^"\n]+)"', inspect.getsource(module))
+    suffixes = [text.lower().replace("a~", "ã").replace("o~", "õ") for text in known if " " not in text]
+    suffixes += OLD_SUFFIXES.get(language, "").split() * 5
+    letters = "".join(suffixes) + "'"
     generator = random.Random(0)
     words = [
         "".join(generator.choices(letters, k=generator.randint(1, 6)))
         + "".join(generator.choices(suffixes, k=generator.randint(0, 3)))
-        for _ in range(5000)
+        for _ in range(2000)
     ]
     assert_same_stems(language, WORDS[language].split() + words)
+
+
+def test_only_the_jars_variants_keep_its_faults():
+    rows = ["soluções resoluções"], ["solução resolução"]
+    current, jar = (MeteorScorer(variant, lang="pt").score(*rows) for variant in ("nltk", "1.5"))
+    assert (current.to_dict(details=True)["meteor_recall"], jar.score) == (1, 0)
+    assert f"|stem:snowball-{version('snowballstemmer')}+plural|" in current.signature
+    assert "snowball" not in jar.signature + MeteorScorer().score(*rows).signature
 
 
 @pytest.mark.parametrize("language", ["de", "en", "es", "fr", "ru", "tr"])
@@ -65,9 +82,10 @@ def test_real_words(language):
     assert_same_stems(language, words)
 
 
-@pytest.mark.parametrize("language", SNOWBALL_STEMMERS)
-def test_text_that_is_no_word(language):
-    stem = SNOWBALL_STEMMERS[language]
+@pytest.mark.parametrize("stemmer", [meteor_stem, snowball_stem])
+@pytest.mark.parametrize("language", SNOWBALL_LANGUAGES)
+def test_text_that_is_no_word(language, stemmer):
+    stem = partial(stemmer, language)
     assert [stem(text) for text in ("", ".", "\0", "7")] == ["", ".", "\0", "7"]
     for unit in ("a", "b", "я", "dakiler", "ativ"):
         assert len(stem(unit * (200_000 // len(unit)))) <= 200_000

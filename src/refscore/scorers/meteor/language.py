@@ -2,11 +2,12 @@
 
 import gzip
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from refscore.errors import InputError
 from refscore.locks import cached_property
+from refscore.messages import Option
 from refscore.scorers.meteor.normalizer import Normalizer
 from refscore.scorers.meteor.options import BUCKWALTER, FULL_LANGUAGES, NO_LANGUAGE, MeteorOptions, Settings
 from refscore.scorers.meteor.paraphrases import ParaphraseTable, no_paraphrases
@@ -14,7 +15,7 @@ from refscore.scorers.meteor.resources import english_paraphrases, jar_member, p
 from refscore.text.batch import Batch
 from refscore.text.porter import stem
 from refscore.text.registry import choose_tokenizer
-from refscore.text.snowball.stemmers import SNOWBALL_STEMMERS
+from refscore.text.snowball.stemmers import meteor_stem, snowball_release, snowball_stem
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 
@@ -29,7 +30,9 @@ class Language:
         self.tokenizer = _choose_tokenizer(variant, options, settings)
         if options.lowercase is False and self.tokenizer and not self.tokenizer.keeps_case:
             raise InputError(
-                f"The {self.tokenizer.name} tokenizer always lower-cases: lowercase=False needs another one."
+                f"The {self.tokenizer.name} tokenizer always lower-cases: ",
+                Option("lowercase", False),
+                " needs another one.",
             )
 
     def tokenize(self, batch: Batch) -> Tokens:
@@ -46,6 +49,13 @@ class Language:
         language = self._settings.language
         prefixes = self._word_list(f"nonbreaking/{FULL_LANGUAGES[language]}.prefixes")
         return Normalizer(language, prefixes, drop_punctuation=bool(self._options.drop_punctuation))
+
+    @property
+    def stemmer_name(self) -> str | None:
+        """For the signature. None where the variant and the language settle the stems."""
+        chosen = self._settings
+        is_current = chosen.task is None and chosen.language != "en" and "stem" in chosen.stages
+        return snowball_release(chosen.language) if is_current else None
 
     def stems(self, words: list[str]) -> list[str]:
         """Return the stem of each word: the word itself if there is no stem stage."""
@@ -74,7 +84,9 @@ class Language:
         if language == BUCKWALTER:
             table = _arabic_stems(self._settings.resources)
             return lambda word: table.get(_java_hash(word), word)
-        return stem if language == "en" and self._settings.task is None else SNOWBALL_STEMMERS[language]
+        if self._settings.task is not None:
+            return partial(meteor_stem, language)
+        return stem if language == "en" else partial(snowball_stem, language)
 
     def _word_list(self, name: str) -> str:
         return jar_member(name, self._settings.resources).decode()

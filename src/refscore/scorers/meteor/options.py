@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from refscore.errors import InputError
+from refscore.messages import Option
 from refscore.scorers.meteor.pairs import STAGES
 from refscore.scorers.meteor.resources import find_in
 from refscore.text.languages import language_code
 from refscore.text.registry import TokenizerOption
-from refscore.text.snowball.stemmers import SNOWBALL_STEMMERS
+from refscore.text.snowball.stemmers import SNOWBALL_LANGUAGES
 
 
 @dataclass(frozen=True)
@@ -141,10 +142,23 @@ def _language(lang: str) -> str:
 
 def _task_parameters(language: str, task: str, options: MeteorOptions) -> Parameters:
     if task == "universal" and (options.paraphrases is None or options.function_words is None):
-        raise InputError("task='universal' needs your own paraphrases= table and function_words= list.")
+        raise InputError(
+            Option("task", task),
+            " needs your own ",
+            Option("paraphrases"),
+            " and ",
+            Option("function_words"),
+            ".",
+        )
     parameters = _FOR_ANY_LANGUAGE.get(task) or _TUNED.get((language, task))
     if parameters is None:
-        raise InputError(f"Meteor 1.5 has no {task!r} parameters for lang={options.lang!r}. Use task='li'.")
+        raise InputError(
+            f"Meteor 1.5 has no {task!r} parameters for ",
+            Option("lang", options.lang),
+            ". Use ",
+            Option("task", "li"),
+            ".",
+        )
     return parameters
 
 
@@ -152,7 +166,7 @@ def _function_words(language: str, given: str | Sequence[str] | None) -> str | f
     if given is not None:
         return given if isinstance(given, str) else frozenset(map(str.lower, given))
     # The jar holds a list for each of `FULL_LANGUAGES`, yet reads the English one whatever the language.
-    is_in_jar = language in (*FULL_LANGUAGES, *SNOWBALL_STEMMERS, BUCKWALTER, NO_LANGUAGE)
+    is_in_jar = language in (*FULL_LANGUAGES, *SNOWBALL_LANGUAGES, BUCKWALTER, NO_LANGUAGE)
     return "en" if is_in_jar else frozenset()
 
 
@@ -185,13 +199,24 @@ def _normalizes(variant: str, language: str, task: str, options: MeteorOptions) 
         )
     if normalize and language not in FULL_LANGUAGES:
         raise InputError(
-            f"Meteor 1.5 can normalize or drop_punctuation only in {', '.join(FULL_LANGUAGES)}, not in"
-            f" lang={options.lang!r}."
+            f"Meteor 1.5 can normalize or drop_punctuation only in {', '.join(FULL_LANGUAGES)}, not in ",
+            Option("lang", options.lang),
+            ".",
         )
     if normalize and options.lowercase is False:
-        raise InputError("Meteor 1.5's normaliser always lower-cases: lowercase=False needs normalize=False.")
+        raise InputError(
+            "Meteor 1.5's normaliser always lower-cases: ",
+            Option("lowercase", False),
+            " needs ",
+            Option("normalize", False),
+            ".",
+        )
     if options.drop_punctuation and not normalize:
-        raise InputError("drop_punctuation is part of Meteor 1.5's normaliser, so it needs normalize=True.")
+        raise InputError(
+            "drop_punctuation is part of Meteor 1.5's normaliser, so it needs ",
+            Option("normalize", True),
+            ".",
+        )
     return normalize
 
 
@@ -201,7 +226,7 @@ def _stages(
     is_1_5, has_tools = task is not None, task != "universal"
     applies = {
         "exact": True,
-        "stem": has_tools and (language in SNOWBALL_STEMMERS or (is_1_5 and language == BUCKWALTER)),
+        "stem": has_tools and (language in SNOWBALL_LANGUAGES or (is_1_5 and language == BUCKWALTER)),
         "synonym": has_tools and language == "en",
         "paraphrase": is_1_5 and (language == "en" or table is not None),
     }
@@ -210,8 +235,12 @@ def _stages(
         return available
     for stage in wanted:
         if not applies[stage]:
-            hint = " Name a table with paraphrases=." if is_1_5 and stage == "paraphrase" else ""
-            raise InputError(f"There is no {stage} stage here, only {', '.join(available)}.{hint}")
+            hint = (
+                (" Name a table with ", Option("paraphrases"), ".")
+                if is_1_5 and stage == "paraphrase"
+                else ()
+            )
+            raise InputError(f"There is no {stage} stage here, only {', '.join(available)}.", *hint)
     if tuple(wanted) != tuple(stage for stage in STAGES if stage in wanted or stage == "exact"):
         raise InputError(f"stages must start with 'exact' and keep the order {', '.join(STAGES)}.")
     return tuple(wanted)

@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from refscore.compiled import Ids
 from refscore.errors import InputError
@@ -102,6 +101,8 @@ def build_index(table: Path, index: Path) -> None:
 
 def _read_triples(table: Path) -> Iterator[list[bytes]]:
     """Yield the table's lines, in lists of whole triples."""
+    from tqdm.auto import tqdm
+
     progress = tqdm(
         desc=f"Indexing {table.name}",
         total=table.stat().st_size,
@@ -116,6 +117,9 @@ def _read_triples(table: Path) -> Iterator[list[bytes]]:
             lines = (rest + block).split(b"\n")
             whole = (len(lines) - 1) // 3 * 3
             rest = b"\n".join(lines[whole:])
+            # The official tables unpack to under five times their size.
+            if len(rest) > _BLOCK_BYTES or file.tell() > 50 * packed.tell() + 8 * _BLOCK_BYTES:
+                raise InputError("it unpacks to far more than any table does")
             yield lines[:whole]
             progress.update(packed.tell() - progress.n)
         yield rest.rstrip().splitlines()

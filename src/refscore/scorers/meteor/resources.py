@@ -4,11 +4,9 @@ The jar is only ever read as a zip file, for its word lists.
 """
 
 import hashlib
-import http.client
 import importlib.util
 import os
 import shutil
-import urllib.request
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -17,18 +15,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-from tqdm.auto import tqdm
-
-from refscore.errors import InputError
+from refscore.errors import InputError, RefscoreError
+from refscore.messages import Option
 from refscore.scorers.meteor.paraphrases import INDEX_VERSION, ParaphraseTable, build_index, open_index
 from refscore.storage import atomic_path, cache_folder
+
+
+class _MissingFileError(RefscoreError, FileNotFoundError):
+    """A file is not on this machine, and could not be fetched."""
 
 
 class OfficialFile(NamedTuple):
     name: str
     sha256: str
-    size: int
     urls: tuple[str, ...]
 
 
@@ -36,13 +35,11 @@ _COCO = "https://github.com/tylin/coco-caption/raw/master/pycocoevalcap/meteor"
 JAR = OfficialFile(
     "meteor-1.5.jar",
     "1e57b4c72c0830ebe68558f1c799a624e96cbc1b6045c9f6330e26dcff6eafc2",
-    6_318_693,
     (f"{_COCO}/meteor-1.5.jar",),
 )
 ENGLISH_TABLE = OfficialFile(
     "paraphrase-en.gz",
     "c147ac7d2c91f2fbb3ad31e4b352235061eb83145e0434daf217ee9ca5975f48",
-    61_813_011,
     (
         "https://github.com/cmu-mtlab/meteor/raw/master/data/paraphrase-en.gz",
         f"{_COCO}/data/paraphrase-en.gz",
@@ -55,7 +52,6 @@ _JAR_MEMBERS = {
 }
 _OFFLINE_SWITCHES = ("HF_HUB_OFFLINE", "HF_EVALUATE_OFFLINE", "HF_DATASETS_OFFLINE")
 _BLOCK_BYTES = 1 << 20
-_TIMEOUT_SECONDS = 30
 
 
 def download(folder: Path | None = None) -> Path:
@@ -75,6 +71,13 @@ def download(folder: Path | None = None) -> Path:
 def is_ready() -> bool:
     """Tell whether English can be scored without a download or indexing. Damage shows only on use."""
     return _index_path(ENGLISH_TABLE.sha256).is_file() and any(path.is_file() for path in _local_copies(JAR))
+
+
+def readiness() -> list[tuple[str, bool, str]]:
+    """Return a name, whether it is ready, and what it has or needs, for each group of variants."""
+    ready = is_ready()
+    with_files = "variants: 1.5, coco" if ready else "refscore download meteor"
+    return [("meteor", True, "variants: nltk, paper"), ("meteor 1.5", ready, with_files)]
 
 
 def jar_member(name: str, folder: Path | None) -> bytes:
@@ -176,13 +179,15 @@ def _locate(file: OfficialFile, folder: Path | None) -> Path:
     target = _cache() / file.name
     with _writing(target):
         if not _is_intact(file, target):
-            _fetch(file, target)
+            _fetch(file)
     return target
 
 
 @contextmanager
 def _writing(target: Path) -> Iterator[None]:
     """Hold the lock for a file of the cache, and clear away what a killed writer left."""
+    from filelock import FileLock
+
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(f"{target}.lock").acquire()
@@ -195,30 +200,21 @@ def _writing(target: Path) -> Iterator[None]:
         yield
 
 
-def _fetch(file: OfficialFile, target: Path) -> None:
+def _fetch(file: OfficialFile) -> None:
+    import pooch
+
     switched_on = ("1", "on", "true", "yes")
     failures = [f"{name} is set" for name in _OFFLINE_SWITCHES if os.getenv(name, "").lower() in switched_on]
     # Each address gets a second try, since a download that broke off often works when it is repeated.
     for url in () if failures else file.urls * 2:
         try:
-            return _fetch_from(url, file, target)
-        except (OSError, http.client.HTTPException) as error:
+            pooch.retrieve(url, f"sha256:{file.sha256}", file.name, _cache(), progressbar=True)
+            return
+        except (OSError, ValueError) as error:  # The second is a wrong checksum.
             failures.append(f"{url}: {error}")
-    raise FileNotFoundError(
+    raise _MissingFileError(
         f"Meteor 1.5 needs {file.name}, which could not be downloaded ({'; '.join(dict.fromkeys(failures))})."
-        f" Install pycocoevalcap, which has it, or get it from {file.urls[0]} and pass its folder as"
-        " resources=. The 'nltk' and 'paper' variants need no files."
+        f" Install pycocoevalcap, which has it, or get it from {file.urls[0]} and pass its folder as ",
+        Option("resources"),
+        ". The 'nltk' and 'paper' variants need no files.",
     )
-
-
-def _fetch_from(url: str, file: OfficialFile, target: Path) -> None:
-    with (
-        urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response,
-        tqdm(desc=f"Downloading {file.name}", total=file.size, unit="B", unit_scale=True) as progress,
-        atomic_path(target) as temporary,
-    ):
-        with temporary.open("wb") as out:
-            while out.tell() <= file.size and (block := response.read(_BLOCK_BYTES)):
-                progress.update(out.write(block))
-        if file_digest(temporary) != file.sha256:
-            raise OSError("what arrived has the wrong checksum")

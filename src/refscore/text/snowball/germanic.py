@@ -1,4 +1,4 @@
-"""Snowball's stemmers for German, Dutch, Danish, Norwegian and Swedish."""
+"""Snowball's stemmers for German, Danish, Norwegian and Swedish."""
 
 import re
 
@@ -6,11 +6,6 @@ from refscore.text.snowball.word import Word, mark_consonants
 
 _GERMAN_CONSONANTS = re.compile("[aeiouyäöü][uy](?=[aeiouyäöü])")
 _GERMAN_PLAIN = str.maketrans("UYäöü", "uyaou")
-
-_DUTCH_VOWELS = "aeiouyè"
-_DUTCH_PLAIN = str.maketrans("äáëéïíöóüú", "aaeeiioouu")
-_DUTCH_CONSONANTS = re.compile("^y|[aeiouyè](?:i(?=[aeiouyè])|y)")
-_DUTCH_LONG_VOWEL = re.compile("[^aeiouyè](?:aa|ee|oo|uu)[^aeiouyèI]")
 
 _NORDIC_VOWELS = "aeiouyæåø"
 
@@ -47,43 +42,6 @@ def stem_german(text: str) -> str:
 
 def _cut_unless_after_e(word: Word, suffix: str) -> bool:
     return not word.follows(suffix, "e") and word.cut(suffix, word.r2)
-
-
-def stem_dutch(text: str) -> str:
-    """Return the stem of a Dutch word."""
-    word = _word(mark_consonants(_DUTCH_CONSONANTS, text.translate(_DUTCH_PLAIN)), _DUTCH_VOWELS)
-    suffix = word.ending("heden en ene s se")
-    if suffix == "heden":
-        word.cut(suffix, word.r1, "heid")
-    elif suffix in ("en", "ene"):
-        _cut_dutch_ending(word, suffix)
-    elif not word.follows(suffix, _DUTCH_VOWELS + "j"):
-        word.cut(suffix, word.r1)
-    had_e = _cut_dutch_ending(word, "e")
-    if not word.follows("heid", "c") and word.cut("heid", word.r2):
-        _cut_dutch_ending(word, "en")
-
-    suffix = word.ending("end ing ig lijk baar bar")
-    if suffix == "ig":
-        _cut_unless_after_e(word, suffix)
-    elif (suffix != "bar" or had_e) and word.cut(suffix, word.r2):
-        if suffix == "lijk":
-            _cut_dutch_ending(word, "e")
-        elif suffix in ("end", "ing") and not _cut_unless_after_e(word, "ig"):
-            _drop_last_letter(word, "kk dd tt")
-
-    if _DUTCH_LONG_VOWEL.fullmatch(word.text[-4:]):
-        word.text = word.text[:-2] + word.text[-1]
-    return word.text.replace("I", "i").replace("Y", "y")
-
-
-def _cut_dutch_ending(word: Word, suffix: str) -> bool:
-    if word.follows(suffix, _DUTCH_VOWELS) or word.ending("gemen gemene") == "gem" + suffix:
-        return False
-    if not word.cut(suffix, word.r1):
-        return False
-    _drop_last_letter(word, "kk dd tt")
-    return True
 
 
 def _drop_last_letter(word: Word, endings: str, within: int = 0) -> None:

@@ -68,11 +68,6 @@ class Rules:
         suffix = word.ending(self._suffixes, within)
         return suffix, self._names.get(suffix, "")
 
-    def replace(self, word: Word, region: int) -> bool:
-        """Replace the word's longest suffix with the name of its group, if it lies in the region."""
-        suffix, replacement = self.find(word)
-        return word.cut(suffix, region, replacement)
-
 
 def region_start(text: str, vowels: str, start: int) -> int:
     """Return the position after the first consonant that follows a vowel, looking from `start`."""

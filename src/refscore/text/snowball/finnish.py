@@ -1,8 +1,8 @@
-"""Snowball's stemmers for Finnish and Hungarian."""
+"""Snowball's Finnish stemmer."""
 
 import re
 
-from refscore.text.snowball.word import Rules, Word, match_end
+from refscore.text.snowball.word import Word
 
 # Meteor's Finnish stemmer leaves numbers alone, where Snowball's of that time made "200" of "2000".
 _NUMBER = re.compile(r"[\d.,-]+")
@@ -18,38 +18,6 @@ _FINNISH_POSSESSED = {
 _FINNISH_CASES = (
     "han hen hin hon hän hön n a ä tta ttä ta tä ssa ssä sta stä lla llä lta ltä lle na nä ksi ine"
 )
-
-# Written for Latin-1, with õ and û where Hungarian has ő and ű. Later Snowball releases correct that.
-_HUNGARIAN_VOWELS = "aeiouáéíóöõúüû"
-_HUNGARIAN_BEFORE_R1 = re.compile(
-    f"[{_HUNGARIAN_VOWELS}]+(?:dzs|cs|gy|ly|ny|sz|ty|zs|[^{_HUNGARIAN_VOWELS}])"
-    f"|[^{_HUNGARIAN_VOWELS}]+[{_HUNGARIAN_VOWELS}]"
-)
-_HUNGARIAN_DOUBLES = "bb cc ccs dd ff gg ggy jj kk ll lly mm nn nny pp rr ss ssz tt tty vv zz zzs"
-_HUNGARIAN_CASES = (
-    "ba be ban ben ra re nak nek val vel tól tõl ról rõl ból bõl hoz hez höz nál nél ig at ot öt et ért "
-    "képp képpen kor ul ül vá vé onként enként anként ként en on an ön n t"
-)
-_HUNGARIAN_FINAL_VOWELS = Rules({"a": "á", "e": "é"})
-_HUNGARIAN_SPECIAL_CASES = Rules({"e": "én", "a": "án ánként"})
-_HUNGARIAN_OTHER_CASES = Rules({"": "astul estül stul stül", "a": "ástul", "e": "éstül"})
-_HUNGARIAN_OWNED = Rules({"": "oké öké aké eké ké éi é", "e": "éké ééi éé", "a": "áké áéi"})
-_HUNGARIAN_ONE_POSSESSION = Rules(
-    {
-        "": "ünk unk nk juk jük uk ük em om am m od ed ad öd d ja je a e o",
-        "a": "ánk ájuk ám ád á",
-        "e": "énk éjük ém éd é",
-    }
-)
-_HUNGARIAN_POSSESSIONS = Rules(
-    {
-        "": "jaim jeim aim eim im jaid jeid aid eid id jai jei ai ei i jaink jeink eink aink ink jaitok "
-        "jeitek aitok eitek itek jeik jaik aik eik ik",
-        "a": "áim áid ái áink áitok áik",
-        "e": "éim éid éi éink éitek éik",
-    }
-)
-_HUNGARIAN_PLURALS = Rules({"": "ök ak ok ek k", "a": "ák", "e": "ék"})
 
 
 def stem_finnish(text: str) -> str:
@@ -117,26 +85,3 @@ def _tidy_finnish(word: Word) -> None:
     last = len(word.text.rstrip(_FINNISH_VOWELS)) - 1
     if last > 0 and word.text[last] == word.text[last - 1]:
         word.text = word.text[:last] + word.text[last + 1 :]
-
-
-def stem_hungarian(text: str) -> str:
-    """Return the stem of a Hungarian word."""
-    word = Word(text, _HUNGARIAN_VOWELS)
-    word.r1 = match_end(_HUNGARIAN_BEFORE_R1, text)
-    _strip_after_double(word, "al el")
-    if word.remove(_HUNGARIAN_CASES, word.r1):
-        _HUNGARIAN_FINAL_VOWELS.replace(word, word.r1)
-    _HUNGARIAN_SPECIAL_CASES.replace(word, word.r1)
-    _HUNGARIAN_OTHER_CASES.replace(word, word.r1)
-    _strip_after_double(word, "á é")
-    for rules in (_HUNGARIAN_OWNED, _HUNGARIAN_ONE_POSSESSION, _HUNGARIAN_POSSESSIONS, _HUNGARIAN_PLURALS):
-        rules.replace(word, word.r1)
-    return word.text
-
-
-def _strip_after_double(word: Word, suffixes: str) -> None:
-    """Delete a suffix that doubled the consonant before it, and undo the doubling."""
-    suffix = word.ending(suffixes)
-    rest = word.text.removesuffix(suffix)
-    if word.has(suffix, word.r1) and rest.endswith(tuple(_HUNGARIAN_DOUBLES.split())):
-        word.text = rest[:-2] + rest[-1]
