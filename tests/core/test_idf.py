@@ -33,6 +33,17 @@ def test_frequencies_equal_pycocoevalcap(corpus):
     assert table.document_frequency(["a", "unseen"]) == 0
 
 
+@given(corpora(sentences()))
+def test_pycocoevalcaps_counts_give_the_fitted_table(corpus):
+    references = [[*group, "a b c d"] for group in corpus[1]]
+    oracle = CiderScorer()
+    for row in zip(corpus[0], references, strict=True):
+        oracle += row
+    oracle.compute_score()  # This leaves a 0 for each n-gram that only a prediction has.
+    table = IdfTable.from_counts(oracle.document_frequency, len(references))
+    assert table.digest == CiderDScorer(tokenizer="none").fit_idf(references).digest
+
+
 @given(corpora(sentences(), min_size=2))
 def test_a_row_scores_the_same_in_any_company(corpus):
     scorer = CiderDScorer(idf=corpus[1])
@@ -102,9 +113,14 @@ def test_format_version_1_opens_whole():
         (lambda table: table.merge(CiderDScorer(n=2).fit_idf(CORPUS)), "Cannot merge"),
         (lambda table: CiderDScorer(idf=CORPUS[:1]), "one image"),
         (lambda table: CiderDScorer(idf=[]), "empty"),
-        (lambda table: CiderDScorer(idf=["a", ["b", None]]), r"idf\[1\]\[1\]"),
+        (lambda table: CiderDScorer(idf=["a", ["b", 7]]), r"idf\[1\]\[1\]"),
         (lambda table: CiderDScorer(idf={"1": ["a"], "2": ["b"]}), "must be a list"),
         (lambda table: CiderDScorer(idf="coco-val"), "no IDF file"),
+        (lambda table: IdfTable.from_counts({("a",): 1}, 11.64), "not its logarithm"),
+        (lambda table: IdfTable.from_counts({("a",): 3}, 2), "0 to 2 documents"),
+        (lambda table: IdfTable.from_counts({(b"a",): 1}, 2), "tuple of strings"),
+        (lambda table: IdfTable.from_counts({("a",): 1, ("a", "b"): 1}, 2), r"no count for \('b',\)"),
+        (lambda table: IdfTable.from_counts({}, 2), "no n-grams"),
         (lambda table: Statistics.merge([CiderDScorer().statistics(["a", "b"], ["a", "b"])] * 2), "fit_idf"),
     ],
 )
@@ -121,6 +137,13 @@ def test_a_truncated_or_altered_file_is_refused(tmp_path):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=r"bad\.idf"):
             IdfTable.load(path)
+
+
+def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path):
+    first_line, digest, _ = VERSION_1.read_bytes().split(b"\n", 2)
+    (tmp_path / "big.idf").write_bytes(b"\n".join([first_line, digest, zlib.compress(bytes(1 << 25), 1)]))
+    with pytest.raises(ValueError, match="unpacks to over 25 times its size"):
+        IdfTable.load(tmp_path / "big.idf")
 
 
 def test_a_later_format_asks_for_a_later_release(tmp_path):

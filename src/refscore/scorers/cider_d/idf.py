@@ -1,24 +1,26 @@
 """Document frequencies of a fixed corpus, so that a caption scores the same in any company."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
 from refscore.compiled import Ids
-from refscore.errors import InputError
+from refscore.errors import InputError, InputTypeError
 from refscore.locks import cached_property
 from refscore.scorers.cider_d.idf_file import content_digest, read_table, write_table
 from refscore.scorers.cider_d.ngrams import Ngrams, number_ngrams
-from refscore.scorers.cider_d.trie import Trie, look_up, merge_tries
+from refscore.scorers.cider_d.trie import Trie, build_trie, look_up, merge_tries
 from refscore.text.tokens import Tokens
 
 
 class IdfTable:
     """For each n-gram, the number of documents (one image's references) that have it.
 
-    Get one from `CiderDScorer.fit_idf` or `IdfTable.load`. A table never changes.
+    Get one from `CiderDScorer.fit_idf`, `load` or `from_counts`. A table never changes.
     """
 
     def __init__(self, tokenizer: str, documents: int, trie: Trie) -> None:
@@ -31,6 +33,28 @@ class IdfTable:
     def load(cls, path: str | os.PathLike[str]) -> "IdfTable":
         """Read a table that `save` wrote."""
         return cls(*read_table(path))
+
+    @classmethod
+    def from_counts(
+        cls, frequencies: Mapping[Any, float], documents: float, *, tokenizer: str = "none"
+    ) -> "IdfTable":
+        """Make a table from each n-gram's document frequency, as self-critical training's files hold them.
+
+        An n-gram is a tuple of tokens. `tokenizer` names the one that the table will be used with: "none" for
+        texts that are already split, such as token ids, or "ptb" if these are COCO's tokens of raw captions.
+
+        >>> IdfTable.from_counts({("a",): 2.0, ("kite",): 1.0, ("a", "kite"): 1.0}, 2)
+        IdfTable(documents=2, n=2, tokenizer='none')
+        """
+        if not (isinstance(documents, Real) and 1 <= documents < 2**31 and documents == int(documents)):
+            raise InputError(
+                f"documents must be the number of images, not its logarithm or {documents!r:.40}."
+            )
+        if not isinstance(frequencies, Mapping):
+            raise InputTypeError(
+                f"frequencies must map n-grams to counts, not be a {type(frequencies).__name__}."
+            )
+        return cls(tokenizer, int(documents), _trie_of(frequencies, int(documents)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table to a versioned, checksummed file."""
@@ -75,3 +99,33 @@ class IdfTable:
     @cached_property
     def _id_of(self) -> dict[str, int]:
         return {word: i for i, word in enumerate(self._trie.vocabulary)}
+
+
+def _trie_of(frequencies: Mapping[Any, float], documents: int) -> Trie:
+    orders: dict[int, dict[tuple[str, ...], int]] = {}
+    for ngram, count in frequencies.items():
+        if not (isinstance(ngram, tuple) and ngram and all(isinstance(token, str) for token in ngram)):
+            raise InputError(
+                f"An n-gram must be a tuple of strings, such as ('a', 'kite'), not {ngram!r:.80}."
+            )
+        if not (isinstance(count, float | int | Real) and 0 <= count <= documents and count == int(count)):
+            raise InputError(f"{ngram!r:.80} must be in 0 to {documents:,} documents, not {count!r:.40}.")
+        if count:  # Looking an n-gram up in a defaultdict leaves a 0 behind.
+            orders.setdefault(len(ngram), {})[ngram] = int(count)
+    if not orders:
+        raise InputError("frequencies has no n-grams.")
+    vocabulary = [word for (word,) in orders.get(1, ())]
+    words = {(word,): at for at, word in enumerate(vocabulary)}
+    ngrams, counts, prefixes = [], [], dict[tuple[str, ...], int]({(): 0})
+    for order in range(1, max(orders) + 1):
+        found = orders.get(order, {})
+        try:
+            pairs = [(prefixes[ngram[:-1]], words[ngram[-1:]]) for ngram in found]
+        except KeyError as error:
+            raise InputError(
+                f"frequencies has no count for {error}, though it has one for a longer n-gram with it."
+            ) from None
+        ngrams.append(Ngrams(np.empty(0, np.int32), *np.array(pairs, np.int32).reshape(-1, 2).T))
+        counts.append(np.fromiter(found.values(), np.int32))
+        prefixes = dict(zip(found, range(len(found)), strict=True))
+    return build_trie(vocabulary, ngrams, counts)

@@ -22,6 +22,8 @@ from refscore.storage import atomic_path
 
 _MAGIC = b"refscore-idf"
 _VERSION = b"1"
+# A table's offsets keep it from packing to much under a tenth of its size.
+_HIGHEST_RATIO, _HARMLESS_BYTES = 25, 1 << 24
 
 
 def content_digest(tokenizer: str, documents: int, trie: Trie) -> str:
@@ -57,7 +59,11 @@ def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
         digest, compressed = file.readline(80), file.read()
     try:
         decompressor = zlib.decompressobj()
-        content = decompressor.decompress(compressed)
+        limit = max(_HIGHEST_RATIO * len(compressed), _HARMLESS_BYTES)
+        content = decompressor.decompress(compressed, limit)
+        _require(
+            len(content) < limit, f"it unpacks to over {_HIGHEST_RATIO} times its size, which is the limit"
+        )
         _require(decompressor.eof and not decompressor.unused_data, "it does not end where it should")
         _require(hashlib.sha256(content).hexdigest().encode() + b"\n" == digest, "its checksum is wrong")
         return _parse(content)
