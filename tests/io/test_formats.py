@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import sys
 import threading
 
 import pandas
@@ -321,3 +322,35 @@ def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, name, at, j
     except ValueError as error:
         outcome = str(error)
     assert name in outcome
+
+
+@pytest.mark.filterwarnings("ignore:In 2 row")
+@pytest.mark.parametrize("at", range(3))
+def test_a_bare_quote_in_one_tsv_row_leaves_the_others_alone(cli, at):
+    rows = [('"a ""b"""\t"c, d"', 'a "b"'), ('"two\nlines"\t"x"', "two\nlines")]
+    rows.insert(at, ('a 12" pizza\t"Big" pie', 'a 12" pizza'))
+    corpus = read_corpus(save("a.tsv", lines(["prediction\treference", *(line for line, _ in rows)])))
+    assert corpus.systems == {"a": [text for _, text in rows]}
+
+
+def test_a_corpus_can_keep_the_quotes_around_whole_cells(cli):
+    save("a.tsv", 'prediction\treference\n"Go."\tx\na 12" pizza\ty\n')
+    cli.json("score a.tsv -m rouge", warns="--input-format unquoted-tsv")
+    assert read_corpus("a.tsv", input_format="unquoted-tsv").systems == {"a": ['"Go."', 'a 12" pizza']}
+
+
+def test_repeated_notices_are_counted(cli):
+    status, _, err = cli("score -m rouge", save("a.csv", "pred,ref\na cat,the cat\n" * 481))
+    assert (status, err.count("repeats the header"), "So were 479 more" in err) == (0, 1, True)
+
+
+def test_valid_utf_8_is_read_without_chardet(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    texts = ["+ADw- ~{<:Ky~} \x1b$B", "Ã© é"]
+    assert read_corpus(save("a.txt", lines(texts)), encoding="cp1252").systems == {"a": texts}
+
+
+def test_one_late_letter_decides_the_encoding(cli):
+    texts = ["the dog runs"] * 20_000 + ["Le café est très bon ce matin"]
+    with pytest.warns(UserWarning, match="read as cp1252"):
+        assert read_corpus(save("a.txt", lines(texts).encode("cp1252"))).systems == {"a": texts}

@@ -6,6 +6,8 @@ import pandas
 import pytest
 
 from refscore import read_corpus
+from refscore.io.inputs import Inputs
+from refscore.messages import Place
 from tests.cli.samples import IDS, PREDICTIONS, RECORDS, REFERENCES, ROWS, bleu, delimited, jsonl, lines, save
 
 OTHERS = [text + " too" for text in PREDICTIONS]
@@ -236,3 +238,72 @@ def test_systems_must_share_their_rows(cli):
     )
     for command in ("score", "compare"):
         assert "line 2 has no prediction for the system 'b'" in cli.error(command, "gap.jsonl")
+
+
+def shuffled_files(mine, gold):
+    """Save the rows with further columns, the references in reverse order."""
+    save("mine.jsonl", jsonl({**mine(at), "prediction": text} for at, text in enumerate(PREDICTIONS)))
+    rows = [{**gold(at), "references": group} for at, group in enumerate(REFERENCES)]
+    save("gold.jsonl", jsonl(rows[::-1]))
+    return "score mine.jsonl -r gold.jsonl -m bleu"
+
+
+@pytest.mark.parametrize("column", ["dicom", "Accession Number", "prompt"])
+def test_any_shared_column_of_unique_values_joins(cli, column):
+    def columns(at):
+        return {"domain": "news", column: f"case {at} " * 200}
+
+    command = shuffled_files(
+        lambda at: {"index": at, **columns(at)}, lambda at: {"index": 6 - at, **columns(at)}
+    )
+    assert cli.json(command) == bleu()
+
+
+def test_a_shared_id_whose_values_differ_is_refused(cli):
+    command = shuffled_files(lambda at: {"study_id": f"s{at}"}, lambda at: {"study_id": at})
+    assert "has the study_id 's0' and gold.jsonl, line 1 has 6" in cli.error(command)
+    command = shuffled_files(lambda at: {"dicom": f"a/x{at}"}, lambda at: {"dicom": f"x{at}"})
+    cli.json(command, warns="The dicom of mine.jsonl and the dicom of gold.jsonl differ")
+
+
+def test_two_keys_that_disagree_are_refused(cli):
+    command = shuffled_files(
+        lambda at: {"id": at, "case": f"c{at}"}, lambda at: {"id": 6 - at, "case": f"c{at}"}
+    )
+    assert "--id-column" in cli.error(command)
+    assert cli.json(command, "--id-column", "case") == bleu()
+
+
+def test_measurements_are_no_keys(cli):
+    for name, texts, scale in (("old", PREDICTIONS, 0.5), ("new", OTHERS, 0.25)):
+        rows = [(text, at * scale + 0.1, name) for at, text in enumerate(texts)]
+        save(f"{name}.csv", delimited([("prediction", "seconds", "run_id"), *rows]))
+    save("gold.json", json.dumps(REFERENCES))
+    assert cli.json("score old.csv new.csv -r gold.json -m bleu") == {"old": bleu(), "new": bleu(OTHERS)}
+
+
+def test_other_columns_come_from_whichever_file_has_them(cli):
+    shuffled_files(
+        lambda at: {"id": at, "clip": f"0,{at}", "human": at}, lambda at: {"id": at, "Domain": at % 2}
+    )
+    corpus = read_corpus("mine.jsonl", references="gold.jsonl", names=["ours"])
+    assert corpus.column("domain") == [0, 1, 0, 1, 0, 1, 0]
+    assert corpus.numbers("clip", "ours") == [at / 10 for at in range(7)]
+    assert corpus.ratings("ours") == {"": [[at] for at in range(7)]}
+    with pytest.raises(ValueError, match=r"no values in a column 'genre'.*'domain'"):
+        corpus.column("genre")
+
+
+def test_a_place_is_found_after_its_block_is_gone(cli):
+    shuffled_files(lambda at: {"id": at}, lambda at: {"id": at})
+    inputs = Inputs(["mine.jsonl"], ["gold.jsonl"])
+    assert [block.first_row for block in inputs.blocks(3)] == [0, 3, 6]
+    assert inputs.locate(Place("predictions", 1)) == "the prediction in mine.jsonl, line 2"
+    assert inputs.locate(Place("references", 1, 1)) == "reference 2 in gold.jsonl, line 6"
+    assert inputs.locate(Place("references", 7)) is None
+
+
+def test_references_in_groups_beside_piped_predictions(cli):
+    save("refs.txt", "\n".join(map(lines, REFERENCES * 400)))
+    found = cli.json("score -r refs.txt -m bleu", stdin=lines(OTHERS * 400).encode())
+    assert found == bleu(OTHERS * 400, REFERENCES * 400)

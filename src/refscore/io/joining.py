@@ -5,7 +5,7 @@ from itertools import chain, islice, zip_longest
 
 from refscore.errors import InputError
 from refscore.io.grouping import consecutive_references, merge_rows
-from refscore.io.keys import Key, choose_keys, note_unused_keys, possible_keys
+from refscore.io.keys import Key, choose_keys, is_number, note_unused_keys, possible_keys
 from refscore.io.names import LABEL, is_usual_id, looks_like_id
 from refscore.io.rows import SAMPLE_ROWS, Row, key_of
 from refscore.messages import Option
@@ -101,9 +101,11 @@ def _is_blank_line(row: Row) -> bool:
 def _by_key(groups: list[Group], side: int, rows: list[Row], keys: list[Key]) -> Iterator[Group]:
     (ours, theirs), file, lead_file = keys[0], rows[0].file, groups[0][side].file
     label = "id" if is_usual_id(ours) else ours
-    is_guess = not (looks_like_id(ours) or file.reading.id_column)
-    if is_guess and (groups[0][side].key(ours) or "").isdigit():
-        file.warn("joined-by-number", f"{lead_file.name} and {file.name} were joined by {ours!r}.", *_CHOOSE)
+    is_sure = keys[0] == (lead_file.id_column, file.id_column) or (ours == theirs and looks_like_id(ours))
+    is_moved = any(group[side].key(ours) != row.key(theirs) for group, row in zip(groups, rows, strict=False))
+    if not is_sure and is_moved and is_number(groups[0][side], ours):
+        by = " and ".join(map(repr, dict.fromkeys(keys[0])))
+        file.warn("joined-by-number", f"{lead_file.name} and {file.name} were joined by {by}.", *_CHOOSE)
     unused, used = _index(rows, theirs, label), dict[str, Row]()
     # Another key contradicts the join if it points to another row, and a usual id if it differs at all.
     others = {key: {row.key(key[1]) for row in rows} for key in keys[1:]}
