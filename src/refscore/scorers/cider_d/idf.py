@@ -115,8 +115,9 @@ def _trie_of(frequencies: Mapping[Any, float], documents: int) -> Trie:
     if not orders:
         raise InputError("frequencies has no n-grams.")
     vocabulary = [word for (word,) in orders.get(1, ())]
-    words = {(word,): at for at, word in enumerate(vocabulary)}
-    ngrams, counts, prefixes = [], [], dict[tuple[str, ...], int]({(): 0})
+    words: dict[tuple[str, ...], int] = {(word,): at for at, word in enumerate(vocabulary)}
+    prefixes: dict[tuple[str, ...], int] = {(): 0}
+    ngrams, counts = [], []
     for order in range(1, max(orders) + 1):
         found = orders.get(order, {})
         try:
