@@ -3,6 +3,7 @@
 CONTRIBUTING.md says what a kernel may do.
 """
 
+import ctypes
 import os
 import threading
 from collections.abc import Callable
@@ -40,7 +41,7 @@ def subkernel(function: _Function) -> _Function:
     return cast(_Function, Subkernel(function))
 
 
-# In a kernel, each of the next four is one instruction of the processor.
+# In a kernel, each of the next six is at most one instruction of the processor.
 
 
 def prefetch(array: NDArray[Any], index: int) -> None:
@@ -60,6 +61,16 @@ def count_ones(word: np.uint64) -> int:
 def eight_bytes(data: Bytes, at: int) -> np.uint64:
     """Return `data[at : at + 8]`, which must all be there, as a little-endian number."""
     return np.uint64(int.from_bytes(data[at : at + 8].tobytes(), "little"))
+
+
+def set_eight_bytes(data: Bytes, at: int, word: np.uint64) -> None:
+    """Write what `eight_bytes` reads."""
+    data[at : at + 8] = list(int(word).to_bytes(8, "little"))
+
+
+def array_at(address: int, length: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """Return the items at an address in memory, whose owner the caller must keep alive."""
+    return np.frombuffer(ctypes.string_at(address, length * np.dtype(dtype).itemsize), dtype)
 
 
 #: How many steps early a loop should prefetch, for the memory to answer in time.

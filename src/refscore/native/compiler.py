@@ -21,6 +21,7 @@ from refscore.native.source import Subkernel
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _POINTER, _SIZE = cgutils.voidptr_t, cgutils.intp_t
+_BYTES = types.Array(types.uint8, 1, "C")
 # The start of NumPy's PyArrayObject: data, number of dimensions, shape.
 _ARRAY = ir.LiteralStructType([_POINTER, _INT32, _SIZE.as_pointer()])
 # Numba's record of an allocation: references, destructor, its argument, data, size, allocator.
@@ -118,6 +119,11 @@ def _read(context: Any, builder: Any, kind: Any, slots: Iterator[Any]) -> Any:
     fields = builder.load(builder.load(builder.bitcast(next(slots), _ARRAY.as_pointer().as_pointer())))
     data, lengths = builder.extract_value(fields, 0), builder.extract_value(fields, 2)
     shape = [builder.load(builder.gep(lengths, [_INT32(axis)])) for axis in range(kind.ndim)]
+    return _array(context, builder, kind, data, shape)
+
+
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
+    """Emit the code that makes an array of memory that the kernel does not own."""
     strides = [_SIZE(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
@@ -172,19 +178,38 @@ def _count_ones(_typing_context: Any, _word_type: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(*words)
 
 
-def _eight_bytes(_typing_context: Any, array_type: Any, _index_type: Any) -> Any:
+def _eight_bytes(_typing_context: Any, _array_type: Any, _index_type: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        array, at = context.make_array(array_type)(context, builder, arguments[0]), arguments[1]
-        if context.enable_boundscheck:
-            for index in (at, builder.add(at, _SIZE(7))):
-                cgutils.do_boundscheck(context, builder, index, array.nitems)
-        return builder.load(builder.bitcast(builder.gep(array.data, [at]), _INT64.as_pointer()), align=1)
+        return builder.load(_place_of_eight(context, builder, *arguments), align=1)
 
-    is_bytes = array_type.dtype == types.uint8 and array_type.layout == "C"
-    return (types.uint64(array_type, types.intp), generate) if is_bytes else None
+    return types.uint64(_BYTES, types.intp), generate
+
+
+def _set_eight_bytes(_typing_context: Any, _array_type: Any, _index_type: Any, _word_type: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _place_of_eight(context, builder, *arguments[:2]), align=1)
+
+    return types.void(_BYTES, types.intp, types.uint64), generate
+
+
+def _place_of_eight(context: Any, builder: Any, data: Any, at: Any) -> Any:
+    array = context.make_array(_BYTES)(context, builder, data)
+    if context.enable_boundscheck:
+        for index in (at, builder.add(at, _SIZE(7))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [at]), _INT64.as_pointer())
+
+
+def _array_at(_typing_context: Any, _address_type: Any, _length_type: Any, scalar: Any) -> Any:
+    kind = types.Array(scalar.instance_type, 1, "C")
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return _array(context, builder, kind, builder.inttoptr(arguments[0], _POINTER), [arguments[1]])
+
+    return kind(types.intp, types.intp, scalar), generate
 
 
 _INSTRUCTIONS = {
     definition.__name__.lstrip("_"): intrinsic(definition)
-    for definition in (_prefetch, _trailing_zeros, _count_ones, _eight_bytes)
+    for definition in (_prefetch, _trailing_zeros, _count_ones, _eight_bytes, _set_eight_bytes, _array_at)
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from refscore.locks import cached_property
 from refscore.messages import Place
 from refscore.text.checks import as_list, check_references, check_row_count, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
+from refscore.text.strings import locate
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 
@@ -39,8 +40,6 @@ class Batch:
     sources: list[str] | None = None
     #: The number of the first row in the user's input, for error messages.
     first_row: int = 0
-    #: If false, `distinct` keeps repeats. Among millions of texts, finding them costs more than it saves.
-    finds_repeats: bool = True
     #: True for a batch that was put together from others, whose inspection would be repeated.
     is_inspected: bool = False
     _cleaned: dict[Hashable, "Batch"] = field(default_factory=dict, init=False, repr=False)
@@ -115,16 +114,17 @@ class Batch:
     @cached_property
     def distinct(self) -> Distinct:
         """The predictions and references without repeats. Sources are not among them."""
-        size = len(self.predictions) + len(self.references)
-        if not self.finds_repeats:
-            return Distinct(
-                self.predictions + self.references, *np.split(np.arange(size, dtype=np.int32), [len(self)])
-            )
-        first_seen: dict[str, int] = {}
-        firsts = map(first_seen.setdefault, chain(self.predictions, self.references), count())
-        positions = np.fromiter(firsts, np.int64, size)
-        index = ((positions == np.arange(size)).cumsum(dtype=np.int32) - 1)[positions]
-        return Distinct(list(first_seen), index[: len(self)], index[len(self) :])
+        texts = self.predictions + self.references
+        if strings := locate(texts):
+            firsts = strings.first_positions()
+            is_first = firsts == np.arange(len(texts))
+            index = (is_first.cumsum(dtype=np.int32) - 1).take(firsts)
+            texts = list(compress(texts, is_first.tobytes()))
+        else:
+            numbers: dict[str, int] = {}
+            index = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int32)
+            texts = list(numbers)
+        return Distinct(texts, index[: len(self)], index[len(self) :])
 
     def tokens(self, tokenizer: Tokenizer) -> Tokens:
         """Tokenise `distinct.texts`, once however many scorers ask."""

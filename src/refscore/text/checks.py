@@ -10,6 +10,7 @@ import numpy as np
 from refscore.compiled import Offsets
 from refscore.errors import InputError, InputTypeError
 from refscore.messages import Part, Place
+from refscore.text.strings import locate
 from refscore.text.tokens import offsets_of
 
 MAX_CHARACTERS = 200_000
@@ -78,6 +79,8 @@ def check_row_count(predictions: int, column: list[Any], name: str) -> None:
 
 def _all_plain(texts: list[Any]) -> bool:
     """Whether `_check_text` would accept every item, found without looking at each in Python."""
+    if strings := locate(texts):
+        return strings.longest() <= MAX_CHARACTERS and not strings.has_surrogate()
     try:
         # A piece at a time, so that the copy stays in the processor's cache.
         for start in range(0, len(texts), 512):

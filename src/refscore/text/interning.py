@@ -1,176 +1,256 @@
 """Kernels that turn text into integer ids, and ids into other ids."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, Table, eight_bytes, kernel, subkernel, trailing_zeros
+from refscore.compiled import (
+    Bytes,
+    Ids,
+    Offsets,
+    Table,
+    Words64,
+    eight_bytes,
+    kernel,
+    run_in_blocks,
+    set_eight_bytes,
+    subkernel,
+    thread_count,
+    trailing_zeros,
+)
+from refscore.text.strings import locate
 
-# Ends each text in the joined buffer. Within a text it is white space, and is replaced by a space.
+# Joined texts are UTF-8 with this mark after each, which within a text is white space and so is replaced by a
+# space. Zeros follow the last, so that a kernel can read ahead.
 _END = "\x1e"
 _END_BYTE = ord(_END)
+_SPARE = 64
 # Sets of bytes, with one bit for each.
+_NO_SPACE = np.uint64(1 << _END_BYTE)
 _PLAIN_SPACE = np.uint64(1 << ord(" ") | 1 << _END_BYTE)
 _ASCII_SPACES = np.uint64(sum(1 << code for code in range(33) if chr(code).isspace()))
-_OTHER_SPACES = [chr(code) for code in range(128, 0x3001) if chr(code).isspace()]
-
-_ONE = np.uint64(1)
-_EACH_BYTE_33, _EACH_BYTE_128 = np.uint64(0x2121212121212121), np.uint64(0x8080808080808080)
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_TOO_MANY_WORDS, _TOO_MANY_TEXTS = -1, -2
-_KEY, _FIRST_SEEN, _LENGTH = range(3)
+_OTHER_SPACES = [0x85, 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
+_OTHER_SPACES_IN_UTF8 = np.array([int.from_bytes(chr(code).encode(), "little") for code in _OTHER_SPACES])
+# Each part of a corpus has much of its vocabulary, so a smaller one would not repay a thread.
+_LEAST_CHARACTERS_OF_A_PART = 200_000
 
 
-def join_texts(texts: Sequence[str]) -> bytes:
-    """Return the texts as the kernel reads them: UTF-8, a mark after each, and then 7 spare bytes."""
-    # In pieces, because one wide character would widen the whole of a joined string.
-    pieces = [_END.join(texts[start : start + 64]).encode() for start in range(0, len(texts), 64)]
-    data = _END.encode().join([*pieces, bytes(7)])
-    if np.count_nonzero(np.frombuffer(data, np.uint8) == _END_BYTE) > len(texts):
+class Interned(NamedTuple):
+    """The words of text i are `ids[offsets[i]:offsets[i + 1]]`."""
+
+    ids: Ids
+    offsets: Offsets
+    #: The distinct words in the order of their ids, as joined texts.
+    spelling: Bytes
+    distinct: int
+
+
+def join_texts(texts: Sequence[str]) -> Bytes:
+    """Return the texts as the kernels read them."""
+    if strings := locate(texts):
+        return strings.joined(_END_BYTE, _SPARE)
+    joined = _END.join([*texts, "\0" * _SPARE])
+    if joined.count(_END) > len(texts):
         return join_texts([text.replace(_END, " ") for text in texts])
-    return data
+    return np.frombuffer(joined.encode(), np.uint8)
 
 
 def intern_words(texts: Sequence[str], *, plain_space_only: bool = False) -> tuple[Ids, Offsets, list[str]]:
-    """Split each text as `str.split` does, and number the distinct words.
+    """Split each text as `str.split` does, and number the distinct words in the order of their first use.
 
     Returns the words' ids end to end, where each text starts among them, and the word for each id.
     `plain_space_only` splits only at spaces and at U+001E, which is always a separator here.
     """
-    spaces = _PLAIN_SPACE if plain_space_only else _ASCII_SPACES
-    ids, offsets, spelled = _intern_bytes(join_texts(texts), len(texts), spaces)
-    if not (plain_space_only or spelled.isascii()) and any(space in spelled for space in _OTHER_SPACES):
-        return _split_further(ids, offsets, spelled, str)
-    return ids, offsets, spelled.split(" ")[:-1]
+    if plain_space_only:
+        return intern_in_parts(texts, lambda part: _intern_bytes(join_texts(part), len(part), _PLAIN_SPACE))
+    return intern_in_parts(texts, lambda part: intern_joined(join_texts(part), len(part)))
 
 
-def intern_spaced_out(
-    joined: bytes, texts: int, space_out: Callable[[str], str]
-) -> tuple[Ids, Offsets, list[str]]:
-    """Like `intern_words` on what `space_out` makes of each text, if it treats each word on its own.
+def intern_joined(data: Bytes, texts: int, space_out: Callable[[bytes], Bytes] | None = None) -> Interned:
+    """Split that many joined texts at white space, after `space_out` if it treats each word on its own.
 
-    `joined` is `join_texts` of that many texts. `space_out` is called once, on all the distinct words with
-    white space around each, which it must keep.
+    `space_out` is called once, on the distinct words with white space around each, which it must keep.
     """
-    return _split_further(*_intern_bytes(joined, texts, _ASCII_SPACES), space_out)
+    chunks = _intern_bytes(data, texts, _ASCII_SPACES)
+    spelling = chunks.spelling if space_out is None else space_out(b" " + chunks.spelling.data)
+    if not _blank_other_spaces(spelling) and space_out is None:
+        return chunks
+    words = _intern_bytes(spelling, chunks.distinct, _ASCII_SPACES)
+    return Interned(*gather_runs(chunks.ids, chunks.offsets, words.ids, words.offsets), *words[2:])
 
 
-def _split_further(
-    ids: Ids, offsets: Offsets, spelled: str, space_out: Callable[[str], str]
+def intern_in_parts(
+    texts: Sequence[str], intern: Callable[[Sequence[str]], Interned]
 ) -> tuple[Ids, Offsets, list[str]]:
-    count = spelled.count(" ")
-    line = space_out(" " + spelled.replace(" ", f" {_END} "))
-    # The kernel knows only ASCII's white space.
-    if not line.isascii():
-        for space in _OTHER_SPACES:
-            line = line.replace(space, " ")
-    parts, part_offsets, spelled = _intern_bytes(line.rstrip(" ").encode() + bytes(7), count, _ASCII_SPACES)
-    return *gather_runs(ids, offsets, parts, part_offsets), spelled.split(" ")[:-1]
+    """Give each core a share of the texts, and return what `intern_words` does."""
+    characters = sum(map(len, texts[::64])) * min(64, len(texts))
+    count = min(characters // _LEAST_CHARACTERS_OF_A_PART, len(texts))
+    count = min(count, thread_count()) if count > 1 else 1
+    whole = intern(texts) if count == 1 else _intern_on_threads(texts, intern, count, characters)
+    return whole.ids, whole.offsets, str(whole.spelling[:-_SPARE].data, "utf-8").split(_END)[:-1]
 
 
-def _intern_bytes(data: bytes, texts: int, spaces: np.uint64) -> tuple[Ids, Offsets, str]:
-    """Return ids, offsets, and the distinct words with a space after each. `data` ends in 7 spare bytes."""
-    size = len(data) - 7
-    codes = np.frombuffer(data, np.uint8)
-    ids, offsets = np.empty(size // 2 + 1, np.int32), np.zeros(texts + 1, np.int64)
+def _intern_on_threads(
+    texts: Sequence[str], intern: Callable[[Sequence[str]], Interned], count: int, cost: int
+) -> Interned:
+    finished: dict[int, Interned] = {}
+
+    def work(start: int, stop: int) -> None:
+        for part in range(start, stop):
+            finished[part] = intern(texts[len(texts) * part // count : len(texts) * (part + 1) // count])
+
+    run_in_blocks(work, count, cost)
+    parts = [finished[part] for part in range(count)]
+    spellings = np.concatenate([*(part.spelling[:-_SPARE] for part in parts[:-1]), parts[-1].spelling])
+    firsts = list(accumulate((part.distinct for part in parts), initial=0))
+    merged = _intern_bytes(spellings, firsts[-1], _NO_SPACE)
+
+    edges = list(accumulate((len(part.ids) for part in parts), initial=0))
+    ids, offsets = np.empty(edges[-1], np.int32), [parts[0].offsets[:1]]
+    for part, first, (start, stop) in zip(parts, firsts, pairwise(edges), strict=False):
+        _renumber(part.ids, merged.ids[first:], ids[start:stop])
+        offsets.append(part.offsets[1:] + start)
+    return Interned(ids, np.concatenate(offsets), *merged[2:])
+
+
+@kernel
+def _renumber(ids: Ids, numbers: Ids, out: Ids) -> None:
+    for at in range(len(ids)):
+        out[at] = numbers[np.uint32(ids[at])]
+
+
+def _intern_bytes(data: Bytes, texts: int, spaces: np.uint64) -> Interned:
+    ids, offsets = np.empty(len(data) // 2, np.int32), np.zeros(texts + 1, np.int64)
+    spelling = np.empty(len(data), np.uint8)
     # Room for a usual vocabulary; the rare text that has more starts again with a larger table.
-    room = min(len(ids), 4096 + texts + size // 64)
+    room = min(len(ids), 8192 + texts + len(data) // 96)
     while True:
-        slots, words = np.zeros(2 << room.bit_length(), np.int32), np.empty((room, 3), np.int64)
-        count = _intern(codes, spaces, slots, words, ids, offsets)
+        slots = np.zeros(2 << room.bit_length(), np.int32)
+        keys, starts = np.empty((room, 2), np.uint64), np.empty(room + 1, np.int64)
+        count = _intern(data, spaces, slots, keys, starts, spelling, ids, offsets)
         assert count != _TOO_MANY_TEXTS
         if count != _TOO_MANY_WORDS:
-            spelling = np.empty(size, np.uint8)
-            length = _spell(codes, words[:count], spelling)
-            return ids[: offsets[-1]], offsets, str(spelling[:length].data, "utf-8")
+            spelling = spelling[: starts[count] + _SPARE]
+            spelling[-_SPARE:] = 0
+            return Interned(ids[: offsets[-1]], offsets, spelling, count)
         room = min(len(ids), room * 8)
+
+
+_TOO_MANY_WORDS, _TOO_MANY_TEXTS = -1, -2
+_ONE, _SPREAD = np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
+_EACH_BYTE = np.uint64(0x0101010101010101)
+# For a word of each length up to 16, which bits of its first and of its second eight bytes are its own.
+_OWN_BITS = np.array([divmod(256**length - 1, 2**64)[::-1] for length in range(17)], np.uint64)
 
 
 @kernel
 def _intern(
-    data: Bytes, spaces: np.uint64, slots: Ids, words: Table[Offsets], ids: Ids, offsets: Offsets
+    data: Bytes,
+    spaces: np.uint64,
+    slots: Ids,
+    keys: Table[Words64],
+    starts: Offsets,
+    spelling: Bytes,
+    ids: Ids,
+    offsets: Offsets,
 ) -> int:
-    """Fill `words`, `ids` and `offsets`, and return the number of distinct words.
+    """Fill the last five arrays, and return the number of distinct words.
 
-    It reads eight bytes at a time, so most words take no loop. `slots` is an open hash table of id + 1.
+    A word of up to 15 bytes is its own key, so most take no loop, whose end the processor could not foresee.
+    `slots` is an open hash table of id + 1, and word i is spelled from `starts[i]`.
     """
-    mask = len(slots) - 1
-    at = count = written = text = 0
-    while at < len(data) - 7:
-        # A short word's key is its bytes. Any other's is a hash, and negative.
-        begin, key, hashed = at, np.uint64(0), np.uint64(0)
-        while True:
-            eight = eight_bytes(data, at)
-            below_33 = (eight - _EACH_BYTE_33) & ~eight & _EACH_BYTE_128
-            if below_33:
-                bits = np.uint64(trailing_zeros(below_33) - 7)
-                byte = eight >> bits & np.uint64(255)
-                key ^= eight & (_ONE << bits) - _ONE
-                at += np.int64(bits) >> 3  # type: ignore[assignment]
-                if spaces >> byte & _ONE:
-                    break
-                key, at = key ^ (byte + _ONE) << bits, at + 1
-            else:
-                key, at = key ^ eight, at + 8
-            key *= _SPREAD
-            key, hashed = key ^ key >> np.uint64(29), _ONE << np.uint64(63)
-
-        length = at - begin
-        if length:
-            slot = np.int64((key ^ key >> np.uint64(32)) * _SPREAD >> np.uint64(33)) & mask
-            stored_key = np.int64(key | hashed)
-            while True:
-                word = slots[slot] - 1
-                if word < 0:
-                    if count == len(words):
+    size, mask = len(data) - _SPARE, np.uint64(len(slots) - 1)
+    begin = count = written = text = 0
+    starts[0] = 0
+    for block in range(0, size, 64):
+        candidates = _bytes_below_33(data, block)
+        while candidates:
+            end = block + trailing_zeros(candidates)
+            candidates &= candidates - _ONE
+            byte = data[np.uint64(end)]
+            if not spaces >> np.uint64(byte) & _ONE:
+                continue
+            length = end - begin
+            if length:
+                head = eight_bytes(data, begin) & _OWN_BITS[np.uint64(min(length, 16)), 0]
+                tail = eight_bytes(data, begin + 8) & _OWN_BITS[np.uint64(min(length, 16)), 1]
+                if length > 15:
+                    head, tail = _hash_of_long_word(data, begin, end), np.uint64(length)
+                tail |= np.uint64(min(length, 16)) << np.uint64(56)
+                key = head * _SPREAD + tail
+                slot = (key ^ key >> np.uint64(32)) * _SPREAD >> np.uint64(33) & mask
+                while slots[slot]:
+                    word = np.uint32(slots[slot] - 1)
+                    if (keys[word, 0] == head) & (keys[word, 1] == tail) and (
+                        length <= 15 or _are_alike(data, begin, spelling, starts[word], length)
+                    ):
+                        break
+                    slot = (slot + _ONE) & mask
+                else:
+                    if count == len(keys):
                         return _TOO_MANY_WORDS
-                    word = count
-                    words[word, _KEY], words[word, _FIRST_SEEN], words[word, _LENGTH] = (
-                        stored_key,
-                        begin,
-                        length,
-                    )
+                    keys[count, 0], keys[count, 1], at = head, tail, starts[count]
+                    set_eight_bytes(spelling, at, eight_bytes(data, begin))
+                    set_eight_bytes(spelling, at + 8, eight_bytes(data, begin + 8))
+                    for i in range(16, length, 8):
+                        set_eight_bytes(spelling, at + i, eight_bytes(data, begin + i))
+                    spelling[at + length], starts[count + 1] = _END_BYTE, at + length + 1
                     slots[slot] = count = count + 1
-                    break
-                if words[word, _KEY] == stored_key and (
-                    not hashed or _spelled_alike(data, words, word, begin, length)
-                ):
-                    break
-                slot = (slot + 1) & mask
-            ids[written] = word
-            written += 1
-
-        if byte == _END_BYTE:
-            text += 1
-            if text == len(offsets):
-                return _TOO_MANY_TEXTS
-            offsets[text] = written
-        at += 1
+                ids[np.uint64(written)] = slots[slot] - 1
+                written += 1
+            begin = end + 1
+            if byte == _END_BYTE:
+                text += 1
+                if text == len(offsets):
+                    return _TOO_MANY_TEXTS
+                offsets[text] = written
     return count
 
 
 @subkernel
-def _spelled_alike(data: Bytes, words: Table[Offsets], word: int, begin: int, length: int) -> bool:
-    if words[word, _LENGTH] != length:
-        return False
-    first, whole = words[word, _FIRST_SEEN], length & ~7
-    differences = (eight_bytes(data, first + whole) ^ eight_bytes(data, begin + whole)) & (
-        _ONE << np.uint64(8 * (length & 7))
-    ) - _ONE
-    for i in range(0, whole, 8):
-        differences |= eight_bytes(data, first + i) ^ eight_bytes(data, begin + i)
-    return not differences
+def _bytes_below_33(data: Bytes, block: int) -> np.uint64:
+    """Return a bit for each of 64 bytes."""
+    bits = np.uint64(0)
+    for i in range(0, 64, 8):
+        eight = eight_bytes(data, block + i)
+        from_33 = (eight & _EACH_BYTE * np.uint64(127)) + _EACH_BYTE * np.uint64(128 - 33) | eight
+        # The product gathers the lowest bit of each byte in its highest byte.
+        gathered = (~from_33 >> np.uint64(7) & _EACH_BYTE) * np.uint64(0x0102040810204080)
+        bits |= gathered >> np.uint64(56) << np.uint64(i)
+    return bits
+
+
+@subkernel
+def _hash_of_long_word(data: Bytes, begin: int, end: int) -> np.uint64:
+    key = np.uint64(0)
+    for at in range(begin, end, 8):
+        key = (key ^ key >> np.uint64(29)) * _SPREAD + eight_bytes(data, min(at, end - 8))
+    return key
+
+
+@subkernel
+def _are_alike(data: Bytes, begin: int, other: Bytes, other_begin: int, length: int) -> bool:
+    for i in range(0, length, 8):
+        at = min(i, length - 8)
+        if eight_bytes(data, begin + at) != eight_bytes(other, other_begin + at):
+            return False
+    return True
 
 
 @kernel
-def _spell(data: Bytes, words: Table[Offsets], spelling: Bytes) -> int:
-    at = 0
-    for word in range(len(words)):
-        for i in range(words[word, _LENGTH]):
-            spelling[at + i] = data[words[word, _FIRST_SEEN] + i]
-        at += words[word, _LENGTH] + 1
-        spelling[at - 1] = ord(" ")
-    return at
+def _blank_other_spaces(data: Bytes) -> bool:
+    """Replace the white space beyond ASCII by plain spaces, and say whether there was any."""
+    found = False
+    for at in range(len(data) - _SPARE):
+        if data[at] == 0xC2 or 0xE1 <= data[at] <= 0xE3:
+            length = 2 if data[at] == 0xC2 else 3
+            character = np.int64(eight_bytes(data, at) & _OWN_BITS[length, 0])
+            for space in _OTHER_SPACES_IN_UTF8:
+                if character == space:
+                    data[at : at + length], found = 32, True
+    return found
 
 
 def gather_runs(picks: Ids, groups: Offsets, values: Ids, offsets: Offsets) -> tuple[Ids, Offsets]:
@@ -187,8 +267,9 @@ def gather_runs(picks: Ids, groups: Offsets, values: Ids, offsets: Offsets) -> t
 @kernel
 def _count_values(picks: Ids, offsets: Offsets) -> int:
     total = 0
-    for pick in picks:
-        total += offsets[pick + 1] - offsets[pick]
+    for i in range(len(picks)):
+        pick = np.uint32(picks[i])
+        total += offsets[pick + _ONE] - offsets[pick]
     return total
 
 
@@ -197,9 +278,15 @@ def _gather(picks: Ids, groups: Offsets, values: Ids, offsets: Offsets, out: Ids
     written = 0
     for group in range(len(groups) - 1):
         for i in range(groups[group], groups[group + 1]):
-            at, stop = offsets[picks[i]], offsets[picks[i] + 1]
+            pick = np.uint32(picks[np.uint64(i)])
+            at, stop = offsets[pick], offsets[pick + _ONE]
+            # Nearly all runs are this short. What is copied beyond one is overwritten by the next.
+            if stop - at <= 2 and at + 2 <= len(values) and written + 2 <= len(out):
+                source, target = np.uint64(at), np.uint64(written)
+                out[target], out[target + _ONE] = values[source], values[source + _ONE]
+                written += stop - at
+                continue
             while at < stop:
                 out[written] = values[at]
-                written += 1
-                at += 1
+                written, at = written + 1, at + 1
         starts[group + 1] = written

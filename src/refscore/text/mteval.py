@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from refscore.compiled import Bytes, kernel
-from refscore.text.interning import intern_spaced_out, join_texts
+from refscore.text.interning import Interned, intern_in_parts, intern_joined, join_texts
 from refscore.text.patterns import unicode_pattern
 from refscore.text.plain import SpacedTokenizer
 from refscore.text.tokenizer import ChunkTokenizer, Tokenizer
@@ -18,7 +18,8 @@ _KINDS[list(b"0123456789")] = _DIGIT
 _KINDS[list(b".,")] = _STOP
 _KINDS[list(b"-")] = _DASH
 _KINDS[list(b'!"#$%&()*+/:;<=>?@[\\]^_`{|}~')] = _SYMBOL
-_ENTITIES = {"&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">"}
+_LINE_BREAK, _HYPHEN, _END_OF_TAG = b"\n->"
+_ENTITIES = {b"&quot;": b'"', b"&amp;": b"&", b"&lt;": b"<", b"&gt;": b">"}
 
 # U+2001-2A6D stands where CJK Extension B was meant, because sacreBLEU's escapes for it are one digit too
 # long. So curly quotes and dashes are split off, and that extension's characters are not.
@@ -28,10 +29,9 @@ _CHINESE = (
 )
 
 
-def _space_out_punctuation(text: str) -> str:
-    data = np.frombuffer(text.encode(), np.uint8)
-    spaced = np.empty(3 * len(data), np.uint8)
-    return str(spaced[: _space_out_bytes(data, _KINDS, spaced)].data, "utf-8")
+def _space_out_punctuation(text: bytes) -> Bytes:
+    spaced = np.empty(3 * len(text), np.uint8)
+    return spaced[: _space_out_bytes(np.frombuffer(text, np.uint8), _KINDS, spaced)]
 
 
 @kernel
@@ -55,22 +55,26 @@ def _space_out_bytes(data: Bytes, kinds: Bytes, spaced: Bytes) -> int:
     return written
 
 
-def _space_out_13a(text: str) -> str:
-    # A hyphen at the end of a line joins the two halves of a word.
-    text = text.replace("<skipped>", "").replace("-\n", "")
-    if "&" in text:
+def _space_out_13a(text: bytes) -> Bytes:
+    """The text must have white space at both ends."""
+    # Looking for one byte is many times faster than looking for several.
+    if b"<" in text:
+        text = text.replace(b"<skipped>", b"")
+    if b"\n" in text:  # A hyphen at the end of a line joins the two halves of a word.
+        text = text.replace(b"-\n", b"")
+    if b"&" in text:
         for entity, character in _ENTITIES.items():
             text = text.replace(entity, character)
-    return _space_out_punctuation(f" {text} ")
+    return _space_out_punctuation(text)
 
 
-def _may_join_lines(data: bytes) -> bool:
+@kernel
+def _may_join_lines(data: Bytes) -> bool:
     """Whether a line break follows a hyphen, or the end of a "<skipped>" that may hide one."""
-    if b"\n" not in data:
-        return False
-    codes = np.frombuffer(data, np.uint8)
-    line_ends = codes[:-1][codes[1:] == ord("\n")].tobytes()
-    return b"-" in line_ends or b">" in line_ends
+    found, following = False, data[1:]
+    for at in range(len(following)):
+        found |= (following[at] == _LINE_BREAK) & ((data[at] == _HYPHEN) | (data[at] == _END_OF_TAG))
+    return found
 
 
 class Tokenizer13a(Tokenizer):
@@ -79,12 +83,18 @@ class Tokenizer13a(Tokenizer):
     name = "13a"
 
     def split(self, text: str) -> list[str]:
-        return _space_out_13a(text.rstrip()).split()
+        return _space_out_13a(f" {text.rstrip()} ".encode()).tobytes().decode().split()
 
     def encode(self, texts: Sequence[str]) -> Tokens:
-        data = join_texts(texts)
-        tokens = Tokens(*intern_spaced_out(data, len(texts), _space_out_13a))
-        if not _may_join_lines(data):
+        doubts = []
+
+        def intern(part: Sequence[str]) -> Interned:
+            data = join_texts(part)
+            doubts.append(_may_join_lines(data))
+            return intern_joined(data, len(part), _space_out_13a)
+
+        tokens = Tokens(*intern_in_parts(texts, intern))
+        if not any(doubts):
             return tokens
         joined = [
             i for i, text in enumerate(texts) if "\n" in text and "-\n" in text.replace("<skipped>", "")
@@ -124,4 +134,4 @@ class ChineseTokenizer(SpacedTokenizer):
     splits_unspaced_text = True
 
     def space_out(self, text: str) -> str:
-        return _space_out_punctuation(" ".join(re.split(_CHINESE, text.strip())))
+        return _space_out_punctuation(" ".join(re.split(_CHINESE, text.strip())).encode()).tobytes().decode()

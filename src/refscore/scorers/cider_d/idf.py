@@ -1,7 +1,7 @@
 """Document frequencies of a fixed corpus, so that a caption scores the same in any company."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from numbers import Real
 from typing import Any
@@ -88,7 +88,7 @@ class IdfTable:
         *_, counts = self.look_up(tokens.vocabulary, number_ngrams(tokens, len(ngram)))
         return int(counts[0])
 
-    def look_up(self, vocabulary: list[str], ngrams: Sequence[Ngrams]) -> Iterator[Ids]:
+    def look_up(self, vocabulary: list[str], ngrams: Iterable[Ngrams]) -> Iterator[Ids]:
         """Yield the document frequencies of a batch's n-grams, order by order."""
         word_ids = np.fromiter(map(self._id_of.get, vocabulary, repeat(-1)), np.int32, len(vocabulary))
         return look_up(self._trie, word_ids, ngrams)

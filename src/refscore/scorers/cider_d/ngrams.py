@@ -1,5 +1,6 @@
 """Numbering the n-grams of a batch, and counting the rows that each occurs in."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +20,10 @@ class Ngrams(NamedTuple):
     words: Ids
 
 
-def number_ngrams(tokens: Tokens, orders: int) -> list[Ngrams]:
-    """Return the n-grams of each order from 1 up."""
-    size = len(tokens.vocabulary)
-    levels = [Ngrams(tokens.ids, np.zeros(size, np.int32), np.arange(size, dtype=np.int32))]
+def number_ngrams(tokens: Tokens, orders: int) -> Iterator[Ngrams]:
+    """Yield the n-grams of each order from 1 up."""
+    size = count = len(tokens.vocabulary)
+    yield Ngrams(tokens.ids, np.zeros(size, np.int32), np.arange(size, dtype=np.int32))
     # The word at each position, or -1 where it starts a text and so continues no n-gram.
     following = np.append(tokens.ids, np.int32(-1))
     following[tokens.offsets] = -1
@@ -30,13 +31,12 @@ def number_ngrams(tokens: Tokens, orders: int) -> list[Ngrams]:
     pairs, ordered = (np.empty((len(tokens.ids), 2), np.int32) for _ in range(2))
     pairs[:, _POSITION], pairs[:, _NGRAM] = np.arange(len(tokens.ids), dtype=np.int32), tokens.ids
     for order in range(1, orders):
-        kept = _counting_sort(pairs, np.zeros(len(levels[-1].words) + 1, np.int32), ordered)
+        kept = _counting_sort(pairs, np.zeros(count + 1, np.int32), ordered)
         pairs, ordered = ordered[:kept], pairs
         ids = np.full(len(tokens.ids), -1, np.int32)
         prefixes, words = np.empty(kept, np.int32), np.empty(kept, np.int32)
         count = _extend(pairs, following[order:], np.full(size, -1, np.int32), prefixes, words, ids)
-        levels.append(Ngrams(ids, prefixes[:count], words[:count]))
-    return levels
+        yield Ngrams(ids, prefixes[:count], words[:count])
 
 
 def document_frequencies(batch: Batch, tokens: Tokens, ngrams: Ngrams) -> Ids:

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
+from itertools import islice, repeat, tee
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
 from refscore.compiled import Floats, Ids, run_in_blocks
 from refscore.errors import InputError
+from refscore.locks import Lock
 from refscore.messages import Notice, Option, Part
 from refscore.scorers.base import References, Scorer
 from refscore.scorers.cider_d.idf import IdfTable
@@ -158,8 +160,6 @@ class CiderDScorer(Scorer[CiderOptions]):
         if len(batch) == 1:
             raise InputError(*_needs_corpus("a single row"), kind="needs-corpus")
         # The frequencies are those of all the rows, so these are one block however many they are.
-        if len(batch) > self.block_rows:
-            batch = replace(batch, finds_repeats=False)
         return replace(self._measure_block(batch), unmergeable=_OWN_FREQUENCIES)
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
@@ -167,18 +167,7 @@ class CiderDScorer(Scorer[CiderOptions]):
 
     def _measure(self, batch: Batch) -> Measurement:
         tokens = self._tokens(batch)
-        ngrams = number_ngrams(tokens, self.orders)
-        documents = len(batch) if self.idf is None else self.idf.documents
-        fitted = [] if self.idf is None else list(self.idf.look_up(tokens.vocabulary, ngrams))
-        cosines = np.empty((self.orders, len(batch.references)))
-
-        def work(start: int, stop: int) -> None:
-            for order in range(start, stop):
-                counts = fitted[order] if fitted else document_frequencies(batch, tokens, ngrams[order])
-                idf = _inverse_frequencies(counts, documents)
-                cosines[order] = similarities(batch, tokens, ngrams[order].ids, idf, self._clips)
-
-        run_in_blocks(work, self.orders, len(tokens.ids))
+        cosines = self._cosines(batch, tokens)
         notices = {}
         if self.options.sigma is not None:
             penalties = length_penalties(batch, tokens, self.options.sigma)
@@ -190,6 +179,30 @@ class CiderDScorer(Scorer[CiderOptions]):
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
             notices[Notice("needs-corpus", *_needs_corpus("rows that all have the same references"))] = 1
         return Measurement({"score": scores}, notices)
+
+    def _cosines(self, batch: Batch, tokens: Tokens) -> Floats:
+        """Return a row for each order, with a cosine for each reference."""
+        cosines = np.empty((self.orders, len(batch.references)))
+        documents = len(batch) if self.idf is None else self.idf.documents
+        numbered = number_ngrams(tokens, self.orders)
+        fitted: Iterable[Ids | None] = repeat(None)
+        if self.idf is not None:
+            numbered, to_look_up = tee(numbered)
+            fitted = self.idf.look_up(tokens.vocabulary, to_look_up)
+        levels, lock = enumerate(zip(numbered, fitted, strict=False)), Lock()
+
+        def work(start: int, stop: int) -> None:
+            for _ in range(start, stop):
+                # An order is numbered from the one before, so one thread numbers while others compare.
+                with lock:
+                    taken = list(islice(levels, 1))
+                for order, (ngrams, counts) in taken:
+                    counts = document_frequencies(batch, tokens, ngrams) if counts is None else counts
+                    idf = _inverse_frequencies(counts, documents)
+                    cosines[order] = similarities(batch, tokens, ngrams.ids, idf, self._clips)
+
+        run_in_blocks(work, self.orders, len(tokens.ids))
+        return cosines
 
     def _tokens(self, batch: Batch) -> Tokens:
         tokens = split_no_break_spaces(batch.tokens(self.tokenizer), self.tokenizer)
@@ -221,7 +234,7 @@ class CiderDScorer(Scorer[CiderOptions]):
 
     def _count(self, batch: Batch) -> IdfTable:
         tokens = self._tokens(batch)
-        ngrams = number_ngrams(tokens, self.orders)
+        ngrams = list(number_ngrams(tokens, self.orders))
         counts = [document_frequencies(batch, tokens, order) for order in ngrams]
         return IdfTable(self._tokenization, len(batch), build_trie(tokens.vocabulary, ngrams, counts))
 

@@ -1,6 +1,6 @@
 """N-gram counts as a sorted trie: compact, exact, and the same however it was put together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +43,7 @@ def build_trie(vocabulary: Sequence[str], ngrams: Sequence[Ngrams], counts: Sequ
     return Trie([vocabulary[word] for word in used], levels)
 
 
-def look_up(trie: Trie, word_ids: Ids, ngrams: Sequence[Ngrams]) -> Iterator[Ids]:
+def look_up(trie: Trie, word_ids: Ids, ngrams: Iterable[Ngrams]) -> Iterator[Ids]:
     """Yield the counts of a batch's n-grams, order by order. `word_ids` are the trie's, or -1."""
     nodes = np.zeros(1, np.int32)
     for level, order in zip(trie.levels, ngrams, strict=False):
