@@ -1,9 +1,8 @@
-"""Measure each metric's agreement with people, and write the tables of docs/choosing.md.
+"""Measure each metric's agreement with people, and write the table of docs/choosing.md.
 
     python scripts/agreement.py [--keep FOLDER] [--comet MODEL] [--write]
 
-It reads the rated data sets from the `data` folder under REFSCORE_SHARED, and needs the `soft` and `spacy`
-extras with en_core_web_sm.
+It reads the rated data sets from the `data` folder under REFSCORE_SHARED, and needs the `soft` extra.
 """
 
 import argparse
@@ -11,7 +10,7 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -23,9 +22,10 @@ import refscore
 from refscore.catalog import make_scorers
 
 PAGE = ROOT / "docs" / "choosing.md"
+TABLE = re.compile(r"^\| Metric \| Flickr8k .*\n(?:\|.*\n)*", re.MULTILINE)
 LANGUAGES = ("en", "de", "es", "fr", "id", "ru", "tr", "zh")
 CORPORA = ("flickr8k", "ted", "summeval", *(f"multi-{language}" for language in LANGUAGES))
-#: A result's `to_dict()`, by the table's row and the corpus. A string stands in for a missing one.
+#: A result's `to_dict()`, by the table's row and the corpus.
 Cells = dict[tuple[str, str], Any]
 
 
@@ -51,17 +51,27 @@ class Metric:
 
 METRICS = [
     Metric({"bleu": "BLEU, `sacrebleu`"}, "bleu", {"variant": "sacrebleu"}),
-    Metric({"bleu": "BLEU, `smooth=True`"}, "bleu", {"smooth": True}),
     Metric({"bleu": "BLEU, `soft`"}, "bleu", {"variant": "soft"}),
-    Metric({"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}, "rouge"),
+    Metric({"chrf": "chrF"}, "chrf"),
+    Metric({"ter": "TER, negated"}, "ter"),
+    Metric({"rouge1": "ROUGE-1", "rougeL": "ROUGE-L"}, "rouge"),
     Metric({"meteor": "METEOR"}, "meteor"),
     Metric({"cider_d": "CIDEr-D"}, "cider_d"),
-    Metric({"spice": "SPICE, spaCy"}, "spice", {"parser": "spacy"}, ["flickr8k"]),
-    Metric({"spice": "SPICE, `soft`, spaCy"}, "spice", {"variant": "soft", "parser": "spacy"}, ["flickr8k"]),
-    Metric({"comet": "COMET"}, "comet", corpora=["ted"]),
+    Metric({"spice": "SPICE"}, "spice", corpora=["flickr8k"]),
+    Metric({"spice": "SPICE, `soft`"}, "spice", {"variant": "soft"}, ["flickr8k"]),
     # Not a metric: it shows how much agreement a corpus gives away for knowing nothing but the length.
     Metric({"shortness": "Fewer characters"}, "shortness"),
 ]
+#: Each column's corpora, whose figures are averaged, and its level and measure.
+COLUMNS = {
+    "Flickr8k": (["flickr8k"], "segment", "tau_c"),
+    "TED": (["ted"], "segment", "tau_b"),
+    "TED systems": (["ted"], "system", "pairwise_accuracy"),
+    "SummEval": (["summeval"], "segment", "tau_b"),
+    "Multi_SummEval": ([f"multi-{language}" for language in LANGUAGES], "segment", "tau_b"),
+}
+# Enough for intervals that are shown to the nearest point.
+RESAMPLES = 300
 
 
 def read_corpus(name: str) -> tuple[str, list[Output]]:
@@ -92,7 +102,8 @@ def measure(metric: Metric, corpus: str) -> dict[str, Any]:
     """Return the correlations of each of the metric's keys."""
     language, outputs = read_corpus(corpus)
     predictions, references, human, items, systems, sources = zip(*outputs, strict=True)
-    columns = {"items": items, "systems": systems if systems[0] else None}
+    resamples = 0 if corpus.startswith("multi-") else RESAMPLES
+    columns = {"items": items, "systems": systems if systems[0] else None, "resamples": resamples}
     if metric.name == "shortness":
         return {
             "shortness": refscore.correlate([-len(text) for text in predictions], human, **columns).to_dict()
@@ -123,69 +134,30 @@ def measure_or_recall(metric: Metric, corpus: str, folder: Path | None) -> dict[
     return found
 
 
-def measure_all(comet: str | None, folder: Path | None) -> Cells:
-    cells: Cells = {}
-    for metric in METRICS:
-        if metric.name == "comet" and comet:
-            metric = Metric(metric.rows, metric.name, {"model": comet}, metric.corpora)
-        for corpus in CORPORA:
-            if corpus not in metric.corpora:
-                found: dict[str, Any] = dict.fromkeys(metric.rows, "")
-            elif metric.name == "comet" and not comet:
-                found = dict.fromkeys(metric.rows, "not measured")
-            else:
-                found = measure_or_recall(metric, corpus, folder)
-            cells |= {(row, corpus): found[key] for key, row in metric.rows.items()}
-    return cells
-
-
-def with_interval(cell: Any, level: str, measure: str) -> str:
-    if isinstance(cell, str):
-        return cell
-    value, low, high = (cell[level][measure][end] * 100 for end in ("value", "low", "high"))
-    return f"{value:.1f} ({low:.0f} to {high:.0f})"
-
-
-def table(cells: Cells, level: str, columns: Mapping[str, tuple[str, str]]) -> Iterator[list[str]]:
-    """Yield the header and the rows. Each column is one measure on one corpus."""
-    yield ["Metric", *columns]
-    for row in dict.fromkeys(row for row, _ in cells):
-        yield [row, *(with_interval(cells[row, corpus], level, name) for corpus, name in columns.values())]
-
-
-def language_table(cells: Cells) -> Iterator[list[str]]:
-    yield ["Metric", *LANGUAGES, "Mean"]
-    for row in dict.fromkeys(row for row, _ in cells):
-        found = [cells[row, f"multi-{language}"] for language in LANGUAGES]
-        if all(found):
-            taus = [cell["segment"]["tau_b"]["value"] * 100 for cell in found]
-            yield [row, *(f"{tau:.1f}" for tau in [*taus, fmean(taus)])]
-
-
-def markdown(lines: Iterator[list[str]]) -> str:
-    header = next(lines)
-    rows = [header, ["---", *["---:"] * (len(header) - 1)], *(row for row in lines if any(row[1:]))]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
-
-
-def tables(cells: Cells) -> dict[str, str]:
-    segments = {
-        "Flickr8k, tau-c": ("flickr8k", "tau_c"),
-        "TED, tau-b": ("ted", "tau_b"),
-        "TED, relative ranking": ("ted", "relative_ranking"),
-        "SummEval, tau-b": ("summeval", "tau_b"),
-    }
-    systems = {
-        "TED, Pearson": ("ted", "pearson"),
-        "TED, pairwise accuracy": ("ted", "pairwise_accuracy"),
-        "SummEval, Pearson": ("summeval", "pearson"),
-        "SummEval, pairwise accuracy": ("summeval", "pairwise_accuracy"),
-    }
+def measure_all(metrics: Sequence[Metric], folder: Path | None) -> Cells:
     return {
-        "segments": markdown(table(cells, "segment", segments)),
-        "languages": markdown(language_table(cells)),
-        "systems": markdown(table(cells, "system", systems)),
+        (metric.rows[key], corpus): found
+        for metric in metrics
+        for corpus in metric.corpora
+        for key, found in measure_or_recall(metric, corpus, folder).items()
     }
+
+
+def table(cells: Cells) -> list[str]:
+    """Return the lines of the table. The last has each column's widest interval."""
+    names = list(dict.fromkeys(name for name, _ in cells))
+    columns = [["Metric", "---", *names, "95% interval"]]
+    for heading, (corpora, level, name) in COLUMNS.items():
+        found = {
+            row: [cells[row, corpus][level][name] for corpus in corpora]
+            for row in names
+            if (row, corpora[0]) in cells
+        }
+        figures = {row: f"{100 * fmean(each['value'] for each in found[row]):.1f}" for row in found}
+        widths = [each["high"] - each["low"] for each, *_ in found.values() if each["low"] is not None]
+        widest = f"±{50 * max(widths):.0f}" if widths else ""
+        columns.append([heading, "---:", *(figures.get(row, "") for row in names), widest])
+    return [f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)]
 
 
 def main() -> None:
@@ -194,19 +166,17 @@ def main() -> None:
     )
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="save figures here, and reuse saved ones")
     parser.add_argument("--comet", metavar="MODEL", help="measure COMET too, with this model")
-    parser.add_argument("--write", action="store_true", help="also put the tables into docs/choosing.md")
+    parser.add_argument("--write", action="store_true", help="also put the table into docs/choosing.md")
     arguments = parser.parse_args()
     warnings.simplefilter("once", refscore.RefscoreWarning)
 
-    made = tables(measure_all(arguments.comet, arguments.keep))
-    print("\n".join(made.values()))
+    comet = (
+        [Metric({"comet": "COMET"}, "comet", {"model": arguments.comet}, ["ted"])] if arguments.comet else []
+    )
+    made = "\n".join(table(measure_all(METRICS + comet, arguments.keep)))
+    print(made)
     if arguments.write:
-        page = PAGE.read_text("utf-8")
-        for name, text in made.items():
-            opening, closing = f"<!-- table: {name} -->\n", "<!-- end of table -->"
-            before, rest = page.split(opening)
-            page = f"{before}{opening}\n{text}\n{rest[rest.index(closing) :]}"
-        PAGE.write_text(page, "utf-8")
+        PAGE.write_text(TABLE.sub(made + "\n", PAGE.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":

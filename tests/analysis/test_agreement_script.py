@@ -8,14 +8,12 @@ from tests.support import ROOT, shared_path
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
-def test_the_page_has_the_scripts_rows_for_bleu(monkeypatch):
+def test_the_page_has_the_scripts_rows_and_its_figures_for_bleu(monkeypatch):
     shared_path("data/multi_summeval.jsonl")
     monkeypatch.syspath_prepend(ROOT / "scripts")
     agreement = importlib.import_module("agreement")
-    monkeypatch.setattr(agreement, "METRICS", agreement.METRICS[:1])
-    page = agreement.PAGE.read_text("utf-8")
-    tables = agreement.tables(agreement.measure_all(None, None))
-    assert len(tables) == 3
-    for table in tables.values():
-        assert table.count("\n") == 3
-        assert table in page
+    monkeypatch.setattr(agreement, "RESAMPLES", 0)
+    page = agreement.TABLE.search(agreement.PAGE.read_text("utf-8"))[0].splitlines()
+    assert page[:3] == agreement.table(agreement.measure_all(agreement.METRICS[:1], None))[:3]
+    rows = [row for metric in agreement.METRICS for row in metric.rows.values()]
+    assert [line.split("|")[1].strip() for line in page[2:-1]] == rows
