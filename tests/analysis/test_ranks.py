@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refscore import RefscoreError, compare
+from refscore import RefscoreError, RefscoreWarning, compare
 from refscore.analysis.significance import clusters
 from tests.analysis.support import corpus
 from tests.support import systems
@@ -55,6 +55,15 @@ def test_where_lower_is_better_the_lowest_is_first():
     assert list(found.ranks("gain")) == ["a", "c", "b"]
 
 
+def test_ter_ranks_the_fewest_edits_first():
+    outputs, references = corpus(names="a")
+    found = compare({"noise": outputs["a"][::-1], "good": outputs["a"]}, references, ["ter", "chrf"])
+    assert found.estimates["good"]["ter"].score < found.estimates["noise"]["ter"].score
+    assert (
+        list(found.ranks("ter").items()) == list(found.ranks("chrf").items()) == [("good", 1), ("noise", 2)]
+    )
+
+
 def test_details_add_to_the_report():
     found = compare(*corpus(), "bleu", ids=iter(range(100, 124)))
     report = json.loads(json.dumps(pickle.loads(pickle.dumps(found)).to_dict(details=True)))
@@ -71,6 +80,8 @@ def test_a_comparison_carries_the_warnings_of_its_run_and_says_whose_they_are():
         found = compare(outputs, references, {"bleu": None, "rouge": {"lang": "de", "use_stemmer": True}})
     assert list(map(str, found.warnings)) == [str(each.message) for each in caught]
     assert "use_stemmer" in str(found.warnings[0])
+    with pytest.warns(RefscoreWarning, match="This part has under 20 rows"):
+        assert found.subset([0, 1]).warnings[0] is found.warnings[0]
     assert {each.kind: each.place and each.place.system for each in found.warnings[1:]} == {
         "empty-system": "empty",
         "special-tokens": "chat",

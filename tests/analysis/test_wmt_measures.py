@@ -134,6 +134,12 @@ def test_several_metrics_are_measured_on_the_rows_that_all_have():
     assert math.isnan(found.p_value("a", "b"))
 
 
+def test_ter_agrees_with_people_who_prefer_fewer_edits():
+    texts = ["a b c d", "a b c x", "a x y z"]
+    found = correlate_outputs(texts, [texts[0]] * 3, {"": [5, 4, 1]}, "ter", systems=list("abc"))[""]["ter"]
+    assert (found.segment["tau_b"].value, found.system["tau_b"].value, found.negated) == (1, 1, True)
+
+
 def test_columns_that_count_errors_are_negated():
     human, labels, noisy = rated(1)
     scores, options = noisy(2), {"resamples": 20, **labels}

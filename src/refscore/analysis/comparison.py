@@ -151,6 +151,8 @@ class Comparison:
             for each in whole
         }
         settings = self.baseline, self.test, self.resamples, self.confidence, self.seed
+        of_the_rows = set(map(str, cautions(self.results, self._batches)))
+        of_the_run = [each for each in self.warnings if str(each) not in of_the_rows]
         groups: Groups[Comparison] = Groups()
         for at, (label, batches) in enumerate(
             zip(choices, split_systems(self._batches, choices.values()), strict=True)
@@ -160,7 +162,8 @@ class Comparison:
                 for system, row in self.results.items()
             }
             ids = self.ids and [self.ids[row] for row in choices[label]]
-            groups[label] = replace(_resampled(results, batches, *settings), ids=ids)
+            part = _resampled(results, batches, *settings)
+            groups[label] = replace(part, warnings=(*of_the_run, *part.warnings), ids=ids)
         if few := [label for label, rows in choices.items() if len(rows) < FEW_ROWS]:
             which = f"{len(few):,} group(s), first {few[0]!r}, have" if len(choices) > 1 else "This part has"
             warn(f"{which} under {FEW_ROWS} rows, on which the bootstrap is overconfident.", kind="few-rows")
@@ -184,7 +187,7 @@ class Comparison:
         if self.baseline is not None:
             notes += [
                 RANKS_NOTE.format(level=LEVEL),
-                f"The test is {self.test}; the baseline is {self.baseline}.",
+                f"p is for the difference from {self.baseline}, by test={self.test!r}.",
             ]
         return [*notes, *self.signatures]
 
@@ -194,7 +197,8 @@ class Comparison:
         def cell(system: str, key: str) -> str:
             each = self.estimates[system][key]
             rank = f", rank {ranks[key][system]}" if self.baseline is not None else ""
-            return with_interval(each.score, each.low, each.high) + rank
+            chance = "" if each.p_value is None else f", p = {each.p_value:.4f}"
+            return with_interval(each.score, each.low, each.high) + rank + chance
 
         first = next(iter(self.results.values()))
         titles = [

@@ -11,8 +11,8 @@ Test = Literal["bootstrap", "randomization", "sacrebleu-bootstrap"]
 
 LEVEL = 0.05
 RANKS_NOTE = (
-    "Every system beats all those of a later rank at p below {level:g}; systems that share a rank cannot be"
-    " split so. P-values are not corrected for the number of pairs."
+    "Every system beats all those of a later rank at p below {level:g}. Two systems of one rank may still"
+    " differ. P-values are not corrected for the number of pairs."
 )
 
 # Differences that are equal but for the order of a sum count as equal.
