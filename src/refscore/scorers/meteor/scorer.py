@@ -19,7 +19,7 @@ from refscore.scorers.meteor.greedy import align_greedily
 from refscore.scorers.meteor.language import Language
 from refscore.scorers.meteor.options import FULL_LANGUAGES, MeteorOptions, Settings, table_name
 from refscore.scorers.meteor.pairs import STAGES, Pairs, TooLargeError
-from refscore.scorers.meteor.resources import file_digest
+from refscore.scorers.meteor.resources import file_digest, readiness
 from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
 from refscore.text.tokenizer import Tokenizer
@@ -57,6 +57,10 @@ class MeteorScorer(Scorer[MeteorOptions]):
         self.keeps_empty_references = self._chosen.task is not None
         if self.variant != "nltk":
             self.safe_characters = 2000
+
+    @classmethod
+    def readiness(cls) -> list[tuple[str, bool, str]]:
+        return readiness()
 
     @cached_property
     def tokenizer(self) -> Tokenizer:  # type: ignore[override]
@@ -107,6 +111,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
             "tok": tokenizer and tokenizer.name,
             "case": "mixed" if keeps_case else "lower",
             "stages": chosen.stages,
+            "stem": self._language.stemmer_name,
             "alpha": chosen.parameters.alpha,
             "beta": chosen.parameters.beta,
             "gamma": chosen.parameters.gamma,
