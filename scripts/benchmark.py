@@ -1,39 +1,56 @@
-"""Time refscore against its peers, check that the scores agree, and print the tables of docs/performance.md.
+"""Time refscore against its peers, check that the scores agree, and write the tables of docs/performance.md.
 
 It needs what .ci/run installs, the real data (see CONTRIBUTING.md) and an otherwise idle machine.
 """
 
 import argparse
 import importlib
+import json
 import os
 import subprocess
 import sys
+import time
 import warnings
+from dataclasses import asdict
 
+from benchmarks import harness
 from benchmarks.harness import DATA
-from benchmarks.page import HEADER, table_row, write_table
+from benchmarks.page import write_tables
 
-SECTIONS = ("core", "meteor", "coco", "rewards", "spice", "comet", "commands", "scale", "degenerate")
+SECTIONS = (
+    "start",
+    "core",
+    "coco",
+    "meteor",
+    "translation",
+    "rewards",
+    "spice",
+    "comet",
+    "commands",
+    "scale",
+    "degenerate",
+)
 
 
-def print_rows(section: str) -> None:
-    """Print a section's rows on standard output, and whatever the peers print on standard error."""
-    with open(os.dup(1), "w") as table:
+def send_rows(section: str) -> None:
+    """Print a section's rows as JSON, and on standard error whatever the peers print."""
+    with open(os.dup(1), "w") as rows:
         os.dup2(2, 1)
         warnings.simplefilter("ignore")
         for row in importlib.import_module(f"benchmarks.{section}").run():
-            print(table_row(row), file=table, flush=True)
+            print(json.dumps([type(row).__name__, asdict(row)]), file=rows, flush=True)
 
 
-def run_section(section: str) -> list[str] | None:
+def run_section(section: str) -> list[harness.Row] | None:
     """Return a section's rows, or None if it failed. A process of its own inherits no memory or models."""
-    print(f"\n{section}\n\n{HEADER}", flush=True)
-    rows = []
+    print(f"\n{section}", flush=True)
+    rows, start = [], time.perf_counter()
     command = [sys.executable, __file__, "--rows-of", section]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        for row in process.stdout:
-            print(row, end="", flush=True)
-            rows.append(row.rstrip())
+        for kind, fields in map(json.loads, process.stdout):
+            rows.append(row := getattr(harness, kind)(**fields))
+            print(" ", " | ".join(filter(None, [*row.cells(), row.shortfall()])), flush=True)
+    print(f"  ({time.perf_counter() - start:.0f} s)", flush=True)
     return None if process.returncode else rows
 
 
@@ -44,7 +61,7 @@ def main() -> None:
     parser.add_argument("--rows-of", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.rows_of:
-        print_rows(arguments.rows_of)
+        send_rows(arguments.rows_of)
         return
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"unknown section {min(unknown)!r}; choose from {', '.join(SECTIONS)}")
@@ -57,7 +74,7 @@ def main() -> None:
         if rows is None:
             failed.append(section)
         elif arguments.write:
-            write_table(section, rows)
+            write_tables(section, rows)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 

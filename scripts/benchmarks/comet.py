@@ -14,7 +14,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,8 +24,8 @@ from refscore import CometScorer
 from refscore.scorers.comet.loading import load_model
 
 PEER = "unbabel-comet"
-ONE_SYSTEM_ROWS = 192
-TEN_SYSTEMS_ROWS = 16
+ONE_SYSTEM_ROWS = 128
+TEN_SYSTEMS_ROWS = 8
 
 Samples = list[dict[str, str]]
 
@@ -88,7 +88,7 @@ def time_once(call: Callable[[], list[float]]) -> tuple[float, list[float]]:
 def time_loading(load: Callable[[], Any], use: Callable[[Any], Any]) -> list[tuple[float, list[float]]]:
     """Return the median times to load, and to load and use. Mapped weights are read only when used."""
     loading, with_use = [], []
-    for _ in range(3):
+    for _ in range(2):
         gc.collect()
         start = time.perf_counter()
         model = load()
@@ -115,15 +115,16 @@ def measure(checkpoint: Path) -> Rows:
     load_ours = partial(load_model, str(checkpoint), None, "native", "cpu", "float32")
     ours = time_loading(load_ours, lambda _: score(new_scorer(), first))
     theirs = time_loading(partial(load_from_checkpoint, checkpoint), lambda model: predict(model, first))
-    yield compare("COMET: load the model", ours[0], theirs[0], aim=5)
-    yield compare("COMET: load the model and score one row", ours[1], theirs[1], aim=None)
+    yield compare("COMET, loading", ours[0], theirs[0], aim=5)
+    first_row = compare("COMET: load the model and score one row", ours[1], theirs[1], aim=None)
+    yield replace(first_row, is_detail=True)
 
     scorer, model = new_scorer(), load_from_checkpoint(checkpoint)
     score(scorer, first)
     predict(model, first)
     (system,) = read_systems("ted_mqm_en-de", 1, ONE_SYSTEM_ROWS)
     yield compare(
-        f"COMET: one system, {len(system)} TED sentences",
+        f"COMET, {len(system)} TED sentences",
         time_once(lambda: score(scorer, system)),
         time_once(lambda: predict(model, system)),
         aim=1.25,
@@ -132,9 +133,8 @@ def measure(checkpoint: Path) -> Rows:
     # We are called once for each system. unbabel-comet gets one list, which it batches with less padding.
     systems = read_systems("wmt23_en-de", 10, TEN_SYSTEMS_ROWS)
     samples = [sample for system in systems for sample in system]
-    distinct = len({sample["mt"] for sample in samples})
     yield compare(
-        f"COMET: ten systems in ten calls, {len(samples)} WMT23 paragraphs ({distinct} distinct)",
+        f"COMET, ten systems, {TEN_SYSTEMS_ROWS} WMT23 paragraphs each",
         time_once(lambda: [value for system in systems for value in score(scorer, system)]),
         time_once(lambda: predict(model, samples)),
         aim=2.5,

@@ -1,11 +1,10 @@
 """BLEU, ROUGE and CIDEr-D through `compute`, beside the reference tools and the native ports."""
 
-import sys
-import tempfile
+import time
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from itertools import chain, zip_longest
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import bleuscore
@@ -26,26 +25,13 @@ from benchmarks.harness import (
     Workload,
     check_agreement,
     median_time,
-    run_process,
     workload,
 )
 from refscore.text.batch import Batch
-from refscore.text.tokens import Tokens
 
 Call = Callable[[Workload], float]
 
 ROUGE_TYPES = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
-FIRST_CALLS = """
-import time
-start = time.perf_counter()
-import refscore
-print(time.perf_counter() - start)
-import evaluate
-start = time.perf_counter()
-texts = ["a red kite flies over the beach.", "two dogs chase one yellow ball."]
-refscore.load({metric!r}).compute(predictions=texts, references=texts)
-print(time.perf_counter() - start)
-"""
 
 
 def ours(metric: str, key: str, **options: Any) -> Call:
@@ -112,7 +98,7 @@ def by_cider_alone(data: Workload) -> float:
 
 
 def compare(
-    task: str, data: Workload, our_call: Call, peer: str, call: Call, aim: float, budget: float = 3
+    task: str, data: Workload, our_call: Call, peer: str, call: Call, aim: float, budget: float = 1.5
 ) -> Comparison:
     our_time, our_score = median_time(our_call, data, budget=budget)
     their_time, their_score = median_time(call, data, budget=budget)
@@ -120,16 +106,25 @@ def compare(
     return Comparison(task, peer, our_time, their_time, aim)
 
 
-def split_and_intern(data: Workload) -> Tokens:
-    return Tokens.from_spaced(Batch.check(*data).distinct.texts)
+def inspection_share(name: str, data: Workload, bleu_seconds: float) -> Figure:
+    scorer, seconds = refscore.BleuScorer("sacrebleu"), []
+
+    def inspect(fresh: Workload) -> None:
+        batch = Batch.check(*fresh)
+        start = time.perf_counter()
+        scorer.inspect(batch)
+        seconds.append(time.perf_counter() - start)
+
+    median_time(inspect, data, budget=1)
+    return Figure(f"Input inspection's share of BLEU, {name}", 100 * median(seconds) / bleu_seconds, "%", 5)
 
 
 def workloads() -> Rows:
     captions, translation, summaries = map(workload, ("captions", "translation", "summaries"))
     for name, data in (("captions", captions), ("translation", translation)):
-        yield compare(
-            f"BLEU on {name}", data, ours("bleu", "bleu", variant="sacrebleu"), "sacrebleu", by_sacrebleu, 100
-        )
+        bleu = ours("bleu", "bleu", variant="sacrebleu")
+        yield (row := compare(f"BLEU on {name}", data, bleu, "sacreBLEU", by_sacrebleu, 100))
+        yield inspection_share(name, data, row.ours)
         yield compare(
             f"BLEU `hf` on {name}", data, ours("bleu", "bleu", variant="hf"), "bleuscore", by_bleuscore, 3
         )
@@ -137,69 +132,28 @@ def workloads() -> Rows:
     yield compare("ROUGE on summaries", summaries, rouge, "rouge-score", by_rouge_score, 200)
     yield compare("ROUGE on summaries", summaries, rouge, "rouge-score-rs", by_rouge_score_rs, 3)
     rouge = ours("rouge", "rougeL", variant="google", rouge_types=ROUGE_TYPES[:3])
-    yield compare("ROUGE-1, 2, L on summaries, unstemmed", summaries, rouge, "rouge-rust", by_rouge_rust, 3)
+    yield compare("ROUGE-1/2/L on summaries, unstemmed", summaries, rouge, "rouge-rust", by_rouge_rust, 3)
     yield compare(
         "CIDEr-D on captions", captions, ours("cider_d", "cider_d"), "pycocoevalcap", by_pycocoevalcap, 100
     )
-    for name, data in (("captions", captions), ("translation", translation), ("summaries", summaries)):
-        yield Figure(
-            f"The floor on {name}: check, split and intern",
-            median_time(split_and_intern, data)[0] * 1000,
-            "ms",
-        )
 
 
 def small_calls() -> Rows:
-    small = partial(compare, aim=1, budget=0.5)
     captions, summaries = workload("captions"), workload("summaries")
-    for rows in (1, 64):
-        data = Workload(captions.predictions[:rows], captions.references[:rows])
-        yield small(
-            f"BLEU, {rows} caption row(s)",
-            data,
-            ours("bleu", "bleu", variant="sacrebleu"),
-            "sacrebleu",
-            by_sacrebleu,
-        )
-        data = Workload(summaries.predictions[:rows], summaries.references[:rows])
-        rouge = ours("rouge", "rougeLsum", variant="google", use_stemmer=True)
-        yield small(f"ROUGE, {rows} summary row(s)", data, rouge, "rouge-score", by_rouge_score)
-    # One row has no document frequencies. The peer is spared its Java tokenizer.
-    for rows in (2, 64):
-        data = Workload(captions.predictions[:rows], captions.references[:rows])
-        cider = ours("cider_d", "cider_d", tokenizer="none")
-        yield small(f"CIDEr-D, {rows} tokenised caption rows", data, cider, "pycocoevalcap", by_cider_alone)
-
-
-def start_up() -> Rows:
-    for metric in ("bleu", "rouge", "cider_d"):
-        with tempfile.TemporaryDirectory() as empty:
-            command = (sys.executable, "-c", FIRST_CALLS.format(metric=metric))
-            first, later = (run_process(*command, environment={"NUMBA_CACHE_DIR": empty}) for _ in range(2))
-        if metric == "bleu":
-            yield Figure("`import refscore`", float(later.output.split()[0]), "s", 0.5)
-        yield Figure(
-            f"{metric}: first load and call ever, compiling", float(first.output.split()[1]), "s", 15
-        )
-        yield Figure(
-            f"{metric}: first load and call of a later process", float(later.output.split()[1]), "s", 1.5
-        )
-
-
-def memory() -> Rows:
-    cases = [
-        ("bleu", "captions", {}),
-        ("bleu", "translation", {}),
-        ("rouge", "summaries", {"use_stemmer": True}),
-    ]
-    for metric, name, options in [*cases, ("cider_d", "captions", {})]:
-        code = (
-            f"import refscore; from benchmarks.harness import workload; data = workload({name!r});"
-            f"refscore.load({metric!r}, **{options}).compute(predictions=data[0], references=data[1])"
-        )
-        peak = run_process(sys.executable, "-c", code, environment={"PYTHONPATH": "scripts"}).megabytes
-        yield Figure(f"{metric} on {name}: peak memory of the process", peak, "MB")
+    bleu = ours("bleu", "bleu", variant="sacrebleu")
+    rouge = ours("rouge", "rougeLsum", variant="google", use_stemmer=True)
+    # The peer is spared its Java tokenizer.
+    cider = ours("cider_d", "cider_d", tokenizer="none")
+    for title, whole, least, *tools in (
+        ("BLEU", captions, 1, bleu, "sacreBLEU", by_sacrebleu),
+        ("ROUGE", summaries, 1, rouge, "rouge-score", by_rouge_score),
+        ("CIDEr-D", captions, 2, cider, "pycocoevalcap", by_cider_alone),  # One row has no frequencies.
+    ):
+        for rows in (least, 64):
+            data = Workload(whole.predictions[:rows], whole.references[:rows])
+            row = compare(f"{title}, {rows} row{'s' * (rows > 1)}", data, *tools, aim=1, budget=0.5)
+            yield replace(row, is_detail=title != "BLEU")
 
 
 def run() -> Rows:
-    return chain(workloads(), small_calls(), start_up(), memory())
+    return chain(workloads(), small_calls())

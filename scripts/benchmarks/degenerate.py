@@ -35,10 +35,17 @@ def run() -> Rows:
             "ROUGE": "RougeScorer(use_stemmer=True)",
             **{f"METEOR `{name}`": f"MeteorScorer({name!r})" for name in ("nltk", "paper", "1.5", "coco")},
             "CIDEr-D": "CiderDScorer()",
-            "SPICE, spaCy": "SpiceScorer(parser='spacy', cache=False)",
+            "chrF": "ChrfScorer()",
+            "TER": "TerScorer()",
+            "SPICE": "SpiceScorer()",
             "COMET, a tiny model": f"CometScorer(model={str(tiny_comet)!r})",
         }
+        times, peaks = [], []
         for title, scorer in scorers.items():
             process = run_process(sys.executable, "-c", _RUN.format(scorer=scorer))
-            yield Figure(f"{title}: slowest degenerate text", float(process.output.split()[-1]), "s", 10)
-            yield Figure(f"{title}: peak memory", process.megabytes, "MB", 2000)
+            times.append(float(process.output.split()[-1]))
+            peaks.append(process.megabytes)
+            yield Figure(f"{title}: slowest degenerate text", times[-1], "s", 10, is_detail=True)
+            yield Figure(f"{title}: peak memory", peaks[-1], "MB", 2000, is_detail=True)
+        yield Figure("Slowest text, any metric", max(times), "s")
+        yield Figure("Highest peak memory", max(peaks), "MB")

@@ -1,6 +1,6 @@
 """What the benchmark's sections share: the workloads, the timing method and the table's rows.
 
-A section is a file in this folder with a function `run()` that yields `Comparison` and `Figure` rows.
+A section is a file in this folder whose `run()` yields `Comparison`, `Growth` and `Figure` rows.
 `scripts/benchmark.py` runs each in a process of its own.
 """
 
@@ -11,10 +11,10 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ.get("REFSCORE_SHARED", ROOT.parent / "shared")) / "data"
@@ -29,26 +29,76 @@ class Workload(NamedTuple):
 class Comparison:
     """Our time beside a peer's, on the same input and with the same scores."""
 
+    COLUMNS: ClassVar = ("Task", "refscore", "Peer", "Time", "Ratio")
+
     task: str
     peer: str
     ours: float
     theirs: float
-    #: The least ratio aimed for.
+    #: A lower ratio is pointed out in the terminal.
     aim: float | None = None
+    #: A detail is printed, and left off the page.
+    is_detail: bool = False
+
+    def cells(self) -> list[str]:
+        ratio = _ratio(self.theirs / self.ours)
+        return [self.task, _duration(self.ours), self.peer, _duration(self.theirs), ratio]
+
+    def shortfall(self) -> str:
+        return f"BELOW {self.aim:.3g}x" if self.aim and self.theirs / self.ours < self.aim else ""
+
+
+@dataclass
+class Growth:
+    """Our time on some rows, on one core, and on ten times as many."""
+
+    COLUMNS: ClassVar = ("Task", "Gain from the second core", "Time at ten times the rows")
+    is_detail: ClassVar = False
+
+    task: str
+    two_cores: float
+    one_core: float
+    tenfold: float
+
+    def cells(self) -> list[str]:
+        return [self.task, _ratio(self.one_core / self.two_cores), _ratio(self.tenfold / self.two_cores)]
+
+    def shortfall(self) -> str:
+        gains_little, grows_fast = self.one_core < 1.5 * self.two_cores, self.tenfold > 12 * self.two_cores
+        return " ".join(["BELOW 1.5x"] * gains_little + ["ABOVE 12x"] * grows_fast)
 
 
 @dataclass
 class Figure:
     """Any other measurement, such as peak memory."""
 
+    COLUMNS: ClassVar = ("Task", "Measured")
+
     task: str
     value: float
     unit: str
-    #: The most that is aimed for.
+    #: A higher value is pointed out in the terminal.
     limit: float | None = None
+    is_detail: bool = False
+
+    def cells(self) -> list[str]:
+        value = f"{self.value:.0f}" if self.value >= 100 else f"{self.value:.3g}"
+        return [self.task, f"{value}%" if self.unit == "%" else f"{value} {self.unit}"]
+
+    def shortfall(self) -> str:
+        return f"ABOVE {self.limit:g}" if self.limit and self.value > self.limit else ""
 
 
-Rows = Iterator[Comparison | Figure]
+Row = Comparison | Growth | Figure
+Rows = Iterator[Row]
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def _ratio(ratio: float) -> str:
+    return f"{ratio:.0f}x" if ratio >= 20 else f"{ratio:.1f}x"
 
 
 def read_rows(name: str) -> list[dict[str, Any]]:
@@ -76,17 +126,19 @@ def median_time(
     """Return the median seconds of `call(data)`, and its result.
 
     Each run gets new string objects, so not even their hashes are remembered. There are at least three
-    runs, and more until `budget` seconds are spent, except that a run of over ten seconds is not repeated.
+    runs, and more until `budget` seconds have passed, except that a run of over six seconds is not repeated.
     `warm` first makes an untimed call, on a few rows if there is `data`.
     """
     if warm:
         call(data and Workload(data.predictions[:20], data.references[:20]))
     encoded = json.dumps(data)
+    gc.collect()
+    gc.freeze()  # Else each collection would go through all that the peers import.
     times: list[float] = []
-    while not times or (times[0] < 10 and len(times) < 500 and (len(times) < 3 or sum(times) < budget)):
+    end = time.perf_counter() + budget
+    while not times or (times[0] < 6 and (len(times) < 3 or time.perf_counter() < end)):
         fresh = data and Workload(*json.loads(encoded))
-        if not times or times[0] > 0.01:
-            gc.collect()
+        gc.collect()
         start = time.perf_counter()
         result = call(fresh)
         times.append(time.perf_counter() - start)
@@ -103,6 +155,10 @@ class Process(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+
+
+def median_run(runs: Iterable[Process]) -> Process:
+    return statistics.median_low(runs)
 
 
 # Linux starts a child's peak memory at its parent's, so a small process stands between.

@@ -2,46 +2,30 @@
 
 import re
 
-from benchmarks.harness import ROOT, Comparison, Figure
+from benchmarks.harness import ROOT, Comparison, Figure, Growth, Row
 
 PAGE = ROOT / "docs" / "performance.md"
 PLOT = ROOT / "docs" / "images" / "speed.png"
-HEADER = "| Task | refscore | Peer | Its time | Ratio | Aim |\n|---|--:|---|--:|--:|---|"
 
 # The rows of the plot: a comparison on a whole workload.
 _PLOTTED = re.compile(
-    r"^\| ([^|]* on (?:captions|translation|summaries)[^|]*) \| [^|]+ \| ([^|]+) \| [^|]+ \| ([\d.]+)x", re.M
+    r"^\|([^|]* on (?:captions|translation|summaries)[^|]*)\|[^|]+\|([^|]+)\|[^|]+\|([\d.]+)x\|$", re.M
 )
 
 
-def table_row(row: Comparison | Figure) -> str:
-    if isinstance(row, Comparison):
-        ratio = row.theirs / row.ours
-        shown = f"{ratio:.0f}x" if ratio >= 20 else f"{ratio:.1f}x"
-        aim = "" if row.aim is None else _marked(f"{row.aim:g}x", ratio >= row.aim)
-        cells = [row.task, _duration(row.ours), row.peer, _duration(row.theirs), shown, aim]
-    else:
-        value = f"{row.value:.0f}" if row.value >= 100 else f"{row.value:.3g}"
-        aim = "" if row.limit is None else _marked(f"under {row.limit:g}", row.value <= row.limit)
-        cells = [row.task, f"{value} {row.unit}", "", "", "", aim]
-    return f"| {' | '.join(cells)} |"
-
-
-def write_table(section: str, rows: list[str]) -> None:
-    """Replace the table under the section's marker, and draw the plot again."""
-    marker = f"<!-- table: {section} -->\n"
+def write_tables(section: str, rows: list[Row]) -> None:
+    """Replace the tables under the section's marker, and draw the plot again."""
+    marker = f"<!--{section}-->\n"
     before, after = PAGE.read_text("utf-8").split(marker)
-    page = "\n".join([before + marker, HEADER, *rows, re.sub(r"\A\n(?:\|.*\n)+", "", after)])
+    tables = []
+    for kind in (Comparison, Growth, Figure):
+        if lines := [row.cells() for row in rows if isinstance(row, kind) and not row.is_detail]:
+            rule = ["---" if name in ("Task", "Peer") else "--:" for name in kind.COLUMNS]
+            tables.append("\n" + "".join(f"|{'|'.join(cells)}|\n" for cells in (kind.COLUMNS, rule, *lines)))
+    page = "".join([before, marker, *tables, re.sub(r"\A(?:\n(?:\|.*\n)+)+", "", after)])
     PAGE.write_text(page, "utf-8")
-    _plot(_PLOTTED.findall(page))
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
-
-
-def _marked(aim: str, met: bool) -> str:
-    return aim if met else f"{aim}, **missed**"
+    if plotted := _PLOTTED.findall(page):
+        _plot(plotted)
 
 
 def _plot(rows: list[tuple[str, str, str]]) -> None:

@@ -12,7 +12,7 @@ from benchmarks.harness import Comparison, Rows, Workload, check_agreement, medi
 
 IMAGES = 64
 SAMPLES = 5
-TASK = f"CIDEr-D rewards, {IMAGES} images x {SAMPLES} samples"
+TASK = f"CIDEr-D rewards, {IMAGES}x{SAMPLES} samples"
 
 
 def run() -> Rows:
@@ -26,13 +26,13 @@ def run() -> Rows:
     reward = refscore.reward("cider_d", idf=corpus)
     ours = checked_time(reward, raw, expected)
     theirs, _ = median_time(lambda batch: official_scores(tokenize_batch(batch)), raw)
-    yield Comparison(f"{TASK}, raw text", "pycocoevalcap", ours, theirs, aim=50)
+    yield Comparison(f"{TASK}, raw", "pycocoevalcap", ours, theirs, aim=50)
 
     # Training code usually tokenises beforehand, which spares pycocoevalcap the start of Java.
     reward = refscore.reward("cider_d", idf=tokenized_corpus, tokenizer="none")
     ours = checked_time(reward, tokenized, expected)
     theirs, _ = median_time(official_scores, tokenized)
-    yield Comparison(f"{TASK}, tokenised text", "pycocoevalcap", ours, theirs, aim=50)
+    yield Comparison(f"{TASK}, tokenised", "pycocoevalcap", ours, theirs, aim=50)
 
 
 def samples(rows: list[dict[str, Any]]) -> Iterator[str]:

@@ -1,17 +1,22 @@
-"""How time grows from each workload to 10 and 100 times its size."""
+"""What the second core gains, and how time grows to ten times the rows."""
 
+import os
 import random
-from functools import partial
+from statistics import median
 
-import refscore
-from benchmarks.harness import Figure, Rows, Workload, median_time, workload
+from benchmarks.harness import Growth, Rows, Workload, median_time, workload
+from refscore.catalog import scorer_class
 
+# The slower metrics start from one row in five.
 _CASES = [
-    ("BLEU", "captions", "bleu", {}),
-    ("BLEU", "translation", "bleu", {}),
-    ("ROUGE", "summaries", "rouge", {"use_stemmer": True}),
-    ("METEOR coco", "captions", "meteor", {"variant": "coco"}),
-    ("CIDEr-D", "captions", "cider_d", {}),
+    ("BLEU", "captions", 1, "bleu", {}),
+    ("BLEU", "translation", 1, "bleu", {}),
+    ("chrF", "translation", 5, "chrf", {}),
+    ("TER", "translation", 5, "ter", {}),
+    ("ROUGE", "summaries", 1, "rouge", {"use_stemmer": True}),
+    ("METEOR `coco`", "captions", 1, "meteor", {"variant": "coco"}),
+    ("CIDEr-D", "captions", 1, "cider_d", {}),
+    ("SPICE", "captions", 5, "spice", {"progress_bar": False}),
 ]
 
 
@@ -37,17 +42,15 @@ def grow(data: Workload, times: int) -> Workload:
     return grown
 
 
-def _compute(metric: str, options: dict[str, object], data: Workload) -> object:
-    return refscore.load(metric, **options).compute(predictions=data.predictions, references=data.references)
+def _time(metric: str, options: dict[str, object], data: Workload, cores: int) -> float:
+    os.environ["NUMBA_NUM_THREADS"] = str(cores)
+    return median_time(lambda rows: scorer_class(metric)(**options).score(*rows), data, budget=0.3)[0]
 
 
 def run() -> Rows:
-    for title, name, metric, options in _CASES:
-        call = partial(_compute, metric, options)
-        before, _ = median_time(call, workload(name))
-        for times in (10, 100):
-            seconds, _ = median_time(call, grow(workload(name), times))
-            yield Figure(
-                f"{title} on {name}: time at {times}x over time at {times // 10}x", seconds / before, "x", 12
-            )
-            before = seconds
+    for title, name, step, metric, options in _CASES:
+        data = Workload(*(column[::step] for column in workload(name)))
+        # In turns, so that a slow spell of the machine falls on both.
+        rounds = [[_time(metric, options, data, cores) for cores in (2, 1)] for _ in range(2)]
+        two_cores, one_core = map(median, zip(*rounds, strict=True))
+        yield Growth(f"{title}, {name}", two_cores, one_core, _time(metric, options, grow(data, 10), 2))

@@ -1,0 +1,66 @@
+"""Whole processes of an installed wheel on one ordinary file, beside sacreBLEU's."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.commands import write_lines
+from benchmarks.harness import Comparison, Figure, Rows, check_agreement, median_run, read_rows, run_process
+from benchmarks.installed import Installation
+
+_TEXTS = '["A red kite flies over the beach."], [["A red kite flies over a beach."]]'
+_OUR_CALL = f"import refscore; print(refscore.BleuScorer().score({_TEXTS}).score)"
+_THEIR_CALL = f"import sacrebleu; print(sacrebleu.corpus_bleu({_TEXTS}).score / 100)"
+_ROUNDS = 5
+
+
+def one_file(folder: Path, installation: Installation) -> Rows:
+    rows = read_rows("wmt23_en-de")
+    system = next(iter(rows[0]["predictions"]))
+    reference = write_lines(folder / "reference.txt", [row["references"][0] for row in rows])
+    output = write_lines(folder / "system.txt", [row["predictions"][system] for row in rows])
+    ours = ["-m", "refscore", "score", output, "--references", reference, "--json", "--metrics"]
+    theirs = [sys.executable, "-m", "sacrebleu", reference, "-i", output, "-b", "-w", "10", "-m"]
+
+    rounds = [
+        (installation.run_first(*ours, "bleu"), installation.run(*ours, "bleu"), run_process(*theirs, "bleu"))
+        for _ in range(_ROUNDS)
+    ]
+    first, later, peer = map(median_run, zip(*rounds, strict=True))
+    for task, done, aim in (("BLEU, first run", first, 1 / 1.5), ("BLEU, later runs", later, 1)):
+        check_agreement(task, json.loads(done.output)["bleu"], float(peer.output) / 100)
+        yield Comparison(task, "sacreBLEU", done.seconds, peer.seconds, aim)
+    yield Figure("BLEU, peak memory", later.megabytes, "MB")
+    yield Figure("sacreBLEU, peak memory", peer.megabytes, "MB", is_detail=True)
+    yield Figure("BLEU, first run if it must compile", installation.run_bare(*ours, "bleu").seconds, "s")
+
+    task, metrics = "BLEU, chrF and TER, first run", ("bleu", "chrf", "ter")
+    first = median_run([installation.run_first(*ours, *metrics) for _ in range(3)])
+    peer = run_process(*theirs, *metrics)
+    for metric, score in zip(metrics, json.loads(peer.output), strict=True):
+        check_agreement(task, json.loads(first.output)[metric], score / 100)
+    yield Comparison(task, "sacreBLEU", first.seconds, peer.seconds, 10)
+
+
+def one_call(installation: Installation) -> Rows:
+    rounds = [
+        (
+            installation.run_first("-c", _OUR_CALL),
+            installation.run("-c", _OUR_CALL),
+            run_process(sys.executable, "-c", _THEIR_CALL),
+        )
+        for _ in range(_ROUNDS)
+    ]
+    first, later, peer = map(median_run, zip(*rounds, strict=True))
+    for when, done in (("first run", first), ("later runs", later)):
+        task = f"Import and one sentence, {when}"
+        check_agreement(task, float(done.output), float(peer.output))
+        yield Comparison(task, "sacreBLEU", done.seconds, peer.seconds, 1, is_detail=done is later)
+
+
+def run() -> Rows:
+    with tempfile.TemporaryDirectory() as folder:
+        installation = Installation(Path(folder))
+        yield from one_file(Path(folder), installation)
+        yield from one_call(installation)
