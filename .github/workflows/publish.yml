@@ -16,15 +16,16 @@ jobs:
   publish:
     if: vars.HF_ORG != ''
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - run: pip install huggingface_hub pyyaml
+      # The pages of static Spaces have examples that the scorers work out.
+      - run: pip install ".[publish,comet]"
       - run: python scripts/publish.py --org "$HF_ORG" --source-url "$SOURCE_URL" $PRIVATE
         env:
           HF_ORG: ${{ vars.HF_ORG }}
