@@ -23,6 +23,7 @@ body {{ font: 16px/1.55 system-ui, sans-serif; max-width: 56rem; margin: 0 auto;
 .card pre {{ background: #8881; padding: 0.8rem 1rem; border-radius: 6px; overflow-x: auto; }}
 .card table {{ display: block; overflow-x: auto; border-collapse: collapse; }}
 .card th, .card td {{ border-bottom: 1px solid #8884; padding: 0.3rem 0.7rem; text-align: left; }}
+.card + style + .refscore > h1 {{ display: none; }}
 .card img {{ max-width: 100%; }}
 </style>
 </head>
@@ -67,7 +68,7 @@ def _examples(address: Address) -> str:
         from refscore.demo.static import STYLE, worked_examples
 
         examples = worked_examples(find_demo(address.metric), address.repo_id)
-        return f"<style>{STYLE}</style>\n<h2>Worked examples</h2>\n{examples}"
+        return f"<style>{STYLE}</style>\n{examples}"
     except (OSError, ImportError, RefscoreError) as error:
         print(
             f"note: the page of {address.name} has no examples: {' '.join(str(error).split())}",

@@ -50,7 +50,7 @@ def edited(folder, edit, kind="regression", **save_options):
 )
 def test_a_missing_weight_is_an_error(tmp_path, name):
     folder = edited(tmp_path, lambda checkpoint: checkpoint["state_dict"].pop(name), "xcomet")
-    with pytest.raises(ValueError, match=f'{name} is missing.*backend="unbabel"'):
+    with pytest.raises(ValueError, match=f"{name} is missing.*backend='unbabel'"):
         scores(folder)
 
 
@@ -80,7 +80,7 @@ def test_a_weight_of_a_larger_model_is_an_error(tmp_path, name):
 )
 def test_a_setting_that_is_not_implemented_is_an_error(tmp_path, setting, message):
     folder = edited(tmp_path, lambda checkpoint: checkpoint["hyper_parameters"].update(setting))
-    with pytest.raises(ValueError, match=f'{message}.*backend="unbabel"'):
+    with pytest.raises(ValueError, match=f"{message}.*backend='unbabel'"):
         scores(folder)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from refscore.errors import InputError
 from refscore.locks import Lock
+from refscore.messages import Option
 
 if TYPE_CHECKING:
     import torch
@@ -43,7 +44,9 @@ def choose_device(name: str | None = None, *, suits_mps: bool = True) -> torch.d
 
     present = torch.cuda.device_count() if kind == "cuda" else int(torch.backends.mps.is_available())
     if int(index or 0) >= present:
-        raise InputError(f"device={name!r} is not available: torch finds {present} {kind.upper()} devices")
+        raise InputError(
+            Option("device", name), f" is not available: torch finds {present} {kind.upper()} devices"
+        )
     if kind == "mps":
         return torch.device("mps")
     return torch.device("cuda", int(index) if index else torch.cuda.current_device())

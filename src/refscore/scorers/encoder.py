@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from refscore.errors import InputError
 from refscore.extras import require
 from refscore.locks import Lock
+from refscore.messages import Option
 from refscore.scorers.devices import (
     choose_device,
     default_token_budget,
@@ -44,7 +45,9 @@ def load_encoder(
         name = os.path.expanduser(model)
         if os.path.isdir(name):
             if revision is not None:
-                raise InputError(f"revision={revision!r} applies to a model on the Hub, but {name} is local.")
+                raise InputError(
+                    Option("revision", revision), f" applies to a model on the Hub, but {name} is local."
+                )
             name = os.path.abspath(name)
         return _shared_encoder(name, revision, str(choose_device(device)))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from refscore.errors import InputError
+from refscore.messages import Option
 
 DEFAULT_MODEL = "Unbabel/wmt22-comet-da"
 
@@ -74,7 +75,9 @@ def find_model(model: str, revision: str | None) -> ModelFiles:
     path = Path(os.path.abspath(os.path.expanduser(model)))
     if path.exists():
         if revision is not None:
-            raise InputError(f"revision={revision!r} applies to a model on the Hub, but {model} is local.")
+            raise InputError(
+                Option("revision", revision), f" applies to a model on the Hub, but {model} is local."
+            )
         return _find_local_model(path)
     if not _is_hub_id(model):
         raise FileNotFoundError(f"There is no COMET model folder at {model}, and that is not a Hub id.")

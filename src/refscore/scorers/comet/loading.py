@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from refscore.extras import require
 from refscore.locks import Lock
+from refscore.messages import Option
 from refscore.scorers.comet.files import ModelFiles, find_model
 from refscore.scorers.comet.rows import Model
 from refscore.scorers.comet.settings import UnsupportedModelError
@@ -65,8 +66,9 @@ def _load_native(files: ModelFiles, device: "torch.device", dtype: str) -> Model
         return NativeModel(files, device, getattr(torch, dtype))
     except UnsupportedModelError as error:
         raise UnsupportedModelError(
-            f'Cannot load {files.checkpoint}: {error}. If the checkpoint is sound, backend="unbabel" '
-            "loads it with unbabel-comet, which leaves any missing weight at a random value."
+            f"Cannot load {files.checkpoint}: {error}. If the checkpoint is sound, ",
+            Option("backend", "unbabel"),
+            " loads it with unbabel-comet, which leaves any missing weight at a random value.",
         ) from None
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from refscore.compiled import Floats
 from refscore.errors import InputError, NonFiniteScoreError
 from refscore.extras import INSTALL_COMMANDS
-from refscore.messages import COUNT, Notice, Place
+from refscore.messages import COUNT, Notice, Option, Part, Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.comet.files import DEFAULT_MODEL, default_model_lacks
 from refscore.scorers.comet.loading import LoadedModel, load_model
@@ -52,9 +52,11 @@ class CometOptions:
             raise InputError(f"gpus must not be negative, unlike {self.gpus}.")
         names_both = self.gpus is not None and self.device not in (None, "auto")
         if names_both and (self.gpus == 0) != (self.device == "cpu"):
-            raise InputError(f"gpus={self.gpus} and device={self.device!r} disagree. Give only one of them.")
+            raise InputError(
+                Option("gpus", self.gpus), " and ", Option("device", self.device), " disagree. Give only one."
+            )
         if self.backend == "unbabel" and (self.dtype != "float32" or self.batch_tokens):
-            raise InputError('dtype and batch_tokens do not apply to backend="unbabel".')
+            raise InputError("dtype and batch_tokens do not apply to ", Option("backend", "unbabel"), ".")
 
 
 class CometScorer(Scorer[CometOptions]):
@@ -78,7 +80,9 @@ class CometScorer(Scorer[CometOptions]):
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         if variant is not None and variant not in self.variants:
-            raise InputError(f"comet has no variants. To choose a model, pass model={str(variant)!r}.")
+            raise InputError(
+                "comet has no variants. To choose a model, pass ", Option("model", str(variant)), "."
+            )
         super().__init__(variant, **options)
 
     @classmethod
@@ -161,7 +165,8 @@ class CometScorer(Scorer[CometOptions]):
         )
         one_device = Notice(
             "one-device",
-            f"gpus={options.gpus}, but one process uses one device. For more, start a process for each, with"
+            Option("gpus", options.gpus),
+            ", but one process uses one device. For more, start a process for each, with"
             " its own device and share of the rows.",
         )
         notices = {cut: int(truncated.sum()), one_device: int((options.gpus or 0) > 1)}
@@ -201,10 +206,11 @@ class CometScorer(Scorer[CometOptions]):
 
     def _check_finite(self, scores: Floats, first_row: int) -> None:
         for row in np.flatnonzero(~np.isfinite(scores)):
-            overflowed = self.options.dtype == "float16"
-            cause = 'float16 overflowed: use dtype="float32"' if overflowed else "its weights may be damaged"
+            cause: list[Part] = ["its weights may be damaged"]
+            if self.options.dtype == "float16":
+                cause = ["float16 overflowed: use ", Option("dtype", "float32")]
             place = Place("predictions", first_row + int(row))
-            raise NonFiniteScoreError("The model scored ", place, f" as {scores[row]}; {cause}.")
+            raise NonFiniteScoreError("The model scored ", place, f" as {scores[row]}; ", *cause, ".")
 
 
 def _given_columns(batch: Batch) -> list[str]:

@@ -14,6 +14,7 @@ import torch
 from refscore.errors import InputError, MissingExtraError
 from refscore.extras import INSTALL_COMMANDS, missing_package
 from refscore.locks import Lock
+from refscore.messages import Option
 from refscore.scorers.comet.checkpoint import read_checkpoint
 from refscore.scorers.comet.files import ModelFiles
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
@@ -36,7 +37,9 @@ class UnbabelModel:
         if settings.get("_instantiator") is not None:
             raise InputError(
                 f"{files.checkpoint} is not loaded: it names a function for Lightning to call, "
-                f'{settings["_instantiator"]!r}, which could run code. backend="native" ignores it.'
+                f"{settings['_instantiator']!r}, which could run code. ",
+                Option("backend", "native"),
+                " ignores it.",
             )
         self._model = package.load_from_checkpoint(str(files.checkpoint))
         self._device = device
