@@ -2,6 +2,7 @@
 
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.messages import Option
 from refscore.metrics.bleu.explain import VIEW
 from refscore.scorers.bleu.scorer import BleuScorer
 
@@ -17,6 +18,11 @@ DEMO = Demo(
         "coco": "as captioning papers report it, without case or punctuation",
         "soft": "also credits n-grams of similar meaning",
     },
+    switches={
+        "Ignore case": Option("lowercase", True),
+        "Skip n-grams longer than the text": Option("effective_order", True),
+    },
+    loads={"soft": "a text encoder"},
     soft_host_options=("model",),
     examples={
         "English": Form(
@@ -28,7 +34,11 @@ DEMO = Demo(
             "부산행 야간 열차는 열 시에 4번 승강장에서 떠납니다.",
             "부산행 야간 열차는 열 시에 4번 승강장에서 출발합니다.\n"
             "부산으로 가는 밤 기차가 4번 승강장에서 열 시에 떠나요.",
-            lang="ko",
+        ),
+        "Why a zero?": Form(
+            "A brown dog catches a frisbee in the park.",
+            "A dog jumps to catch a frisbee.\nA brown dog plays with a frisbee in a park.\n"
+            "The dog is catching a toy on the grass.",
         ),
         "Three segments": Form(
             "The library is closed on Mondays in winter.\nShe forgot her umbrella on the bus again.\n"

@@ -8,13 +8,10 @@ from refscore.scorers.comet.scorer import CometScorer
 DEMO = Demo(
     CometScorer,
     VIEW,
-    summary=(
-        "A trained model's estimate of a translation's quality, from its source and reference."
-        " The first request loads the model, which can take minutes."
-    ),
+    summary="A trained model's estimate of a translation's quality, from its source and reference.",
     scale="on the model's own scale, where higher is better",
+    loads={"default": "the model, which is a download of 2 GB or more"},
     host_options=("model", "revision", "device", "dtype"),
-    most_rows=20,
     examples={
         "Into English": Form(
             predictions="The cat sat on the bank in the garden.",

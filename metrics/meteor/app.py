@@ -16,11 +16,15 @@ DEMO = Demo(
         "1.5": "Meteor 1.5, with paraphrases and tuned weights",
         "coco": "Meteor 1.5 as captioning papers report it",
     },
+    loads={
+        **dict.fromkeys(("nltk", "paper"), "WordNet"),
+        **dict.fromkeys(("1.5", "coco"), "Meteor's tables, which are a download of 68 MB"),
+    },
     examples={
         "English": Form(
             "Yesterday a quick dog was chasing the kid.", "A fast dog chased the child yesterday."
         ),
-        "한국어": Form("어제 큰 개가 아이들을 쫓아갔다.", "커다란 개가 어제 아이들을 뒤쫓았다.", lang="ko"),
+        "한국어": Form("어제 큰 개가 아이들을 쫓아갔다.", "커다란 개가 어제 아이들을 뒤쫓았다."),
         "Word order": Form(
             "the harbour at dawn the boats left", "the boats left the harbour at dawn", variant="paper"
         ),

@@ -2,6 +2,7 @@
 
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
+from refscore.messages import Option
 from refscore.metrics.rouge.explain import VIEW
 from refscore.scorers.rouge.scorer import RougeScorer
 
@@ -16,6 +17,7 @@ DEMO = Demo(
         "coco": "ROUGE-L as captioning papers report it",
         "perl": "ROUGE-1.5.5's, averaged over the references, with its own stemmer",
     },
+    switches={"Match English words by their stems": Option("use_stemmer", True)},
     examples={
         "English": Form(
             "The council voted to reopen the old bridge to cyclists next spring.",
@@ -24,7 +26,6 @@ DEMO = Demo(
         "한국어": Form(
             "시의회는 내년 봄에 낡은 다리를 자전거에 다시 개방하기로 했다.",
             "낡은 다리가 내년 봄 자전거와 보행자에게 다시 개방된다고 시의회가 밝혔다.",
-            lang="ko",
         ),
         "COCO's ROUGE-L": Form(
             "A boy flies a red kite on the beach.",

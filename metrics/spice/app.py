@@ -8,21 +8,18 @@ from refscore.scorers.spice.scorer import SpiceScorer
 DEMO = Demo(
     SpiceScorer,
     VIEW,
-    summary=(
-        "Compares the objects, attributes and relations in an English caption and its references."
-        " The first request loads a parser."
-    ),
+    summary="Compares the objects, attributes and relations in an English caption and its references.",
     scale="from 0 to 1",
     variants={
         "coco": "the Java scorer's rules, as captioning papers report it",
         "paper": "the rules as the paper describes them",
         "soft": "also credits tuples of similar meaning",
     },
+    loads={"coco": "a parser", "paper": "a parser", "soft": "a parser and a text encoder"},
     host_options=("parser", "model", "model_dir", "device"),
     soft_host_options=("encoder",),
     # Visitors' captions are not kept on the server's disk.
     quiet_options={"cache": False, "progress_bar": False},
-    most_rows=20,
     examples={
         "English": Form(
             "A young boy flies a red kite on a sunny beach.",

@@ -1,5 +1,6 @@
-"""Each app, started from its built Space where refscore is not installed, and used in Chromium."""
+"""The demo in Chromium, at two sizes: every tab on one server, and a built Space without refscore."""
 
+import json
 import re
 import subprocess
 import sys
@@ -10,49 +11,32 @@ from importlib.util import find_spec
 
 import pytest
 
-from refscore.catalog import METRICS, scorer_class
-from refscore.metrics.cider_d.captions import ENGLISH_CAPTIONS
-from tests.hub.chromium import MARKUP, assert_markup_stayed_text, chromium_page
-from tests.hub.support import NAMES, environment, model_options, python_without, run_script
+from refscore import BleuScorer, CiderDScorer, MeteorScorer
+from refscore.catalog import METRICS
+from refscore.demo.app import find_demo
+from tests.hub.chromium import (
+    MARKUP,
+    SIZES,
+    assert_markup_stayed_text,
+    assert_nothing_is_cut_off,
+    chromium_page,
+)
+from tests.hub.support import environment, model_options, python_without, run_script
 
-pytestmark = pytest.mark.skipif(find_spec("gradio") is None, reason="needs gradio")
+pytestmark = [
+    pytest.mark.skipif(find_spec("gradio") is None, reason="needs gradio"),
+    pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning"),
+]
 
-PREDICTION = "A quick dog chases a red ball in the park."
-REFERENCES = ["A fast dog chases a red ball across the grass.", "A dog is running in the park."]
-SOURCE = "Ein kleiner Hund jagt im Park einen roten Ball."
-#: What only that metric's explanation has.
-WHY = {
-    "bleu": ".hit-4",
-    "rouge": "dd .hit-3",
-    "meteor": "svg .link.purple",
-    "cider": ".bar.hit-3",
-    "cider_d": ".bar.hit-3",
-    "spice": "svg .box.hit-3",
-    "comet": "mark",
-}
-
-
-@pytest.fixture(scope="module")
-def spaces(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("apps")
-    done = run_script("build_spaces.py", "--out", folder, "--org", "acme")
-    assert done.returncode == 0, done.stderr
-    return folder, python_without(folder / "venv")
-
-
-@pytest.fixture(scope="module")
-def page():
-    with chromium_page() as opened:
-        yield opened
+PREDICTION = "A brown dog catches a frisbee in the park."
+REFERENCES = ["A dog jumps to catch a frisbee.", "A brown dog plays with a frisbee in a park."]
 
 
 @contextmanager
-def serving(command, folder, env):
+def serving(command, folder, **variables):
     """Start a server, and yield the address that it prints."""
-    # Each copy compiles its own kernels, which is quicker without optimisation.
-    env = env | {"NUMBA_OPT": "0", "PYTHONUNBUFFERED": "1", "GRADIO_SERVER_NAME": "127.0.0.1"}
-    # Cached in the checkout, those slow kernels would serve every later run there, the benchmark too.
-    env |= {"NUMBA_CACHE_DIR": f"{env['HF_HOME']}-numba", "GRADIO_TEMP_DIR": f"{env['HF_HOME']}-gradio"}
+    own = {"PYTHONUNBUFFERED": "1", "GRADIO_SERVER_NAME": "127.0.0.1", "GRADIO_TEMP_DIR": str(folder / "up")}
+    env = environment(folder, **own, **variables)
     with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True) as server:
         try:
             addresses = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout)
@@ -63,92 +47,203 @@ def serving(command, folder, env):
             server.kill()
 
 
-def box(page, label):
-    return page.get_by_role("textbox", name=re.compile(f"^{label}"))
+class Visitor:
+    """What a person can do and see, on the tab that is showing."""
+
+    def __init__(self, page):
+        self.page = page
+        self.outcome = page.locator(".outcome:visible").first
+
+    def open(self, title):
+        tab = self.page.get_by_role("tab", name=title, exact=True)
+        if not tab.is_visible():  # A narrow page keeps the rest in a menu.
+            self.page.locator(".overflow-menu > button").click()
+            tab = self.page.locator(".overflow-dropdown").get_by_text(title, exact=True)
+        tab.click()
+
+    def choose(self, label, role="radio"):
+        self.page.get_by_role(role, name=re.compile(f"^{label}")).check()
+
+    def choose_language(self, name):
+        self.page.get_by_label("Language").click()
+        self.page.get_by_role("option", name=name).click()
+
+    def type(self, **boxes):
+        self.choose("Type or paste")
+        for label, text in boxes.items():
+            self.page.get_by_role("textbox", name=re.compile(f"^{label}", re.IGNORECASE)).fill(text)
+
+    def upload(self, column, name, text):
+        self.choose("Upload files")
+        place = self.page.locator(f".{column}-files:visible")
+        file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        place.locator("input[type=file]").set_input_files(file)
+        place.locator(f".filename[aria-label='{name}']").wait_for()
+
+    def remove(self, column):
+        self.page.locator(f".{column}-files:visible").get_by_label("Clear").click()
+
+    def press(self, button="Score"):
+        """Return the first score, or else the message, of the answer that comes."""
+        self.outcome.evaluate("(shown) => shown.querySelector('.answer')?.classList.add('before')")
+        self.page.get_by_role("button", name=button, exact=True).click()
+        found = self.outcome.locator(".answer:not(.before)").locator("output, .error").first
+        found.wait_for(timeout=240_000)  # A first score may compile kernels and load a model.
+        assert not self.outcome.locator(".outdated").is_visible()
+        return found.inner_text()
+
+    def reads(self):
+        return self.outcome.inner_text()
 
 
-def press(page, button):
-    """Press a button, and return the scores or the message that take the place of those before."""
-    shown = page.locator(".outcome:visible").first
-    before = shown.inner_text()
-    page.get_by_role("button", name=button, exact=True).click()
-    page.wait_for_function(
-        "([shown, before]) => shown.querySelector('output, [role=alert]') && shown.innerText != before",
-        arg=[shown.element_handle(), before],
-        timeout=240_000,  # A first score compiles kernels and loads a model.
-    )
-    return shown
+@pytest.fixture(scope="module")
+def page():
+    with chromium_page() as opened:
+        yield opened
 
 
-def upload(page, button, content):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
-    chooser.value.set_files({"name": "texts.txt", "mimeType": "text/plain", "buffer": content})
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_a_visitor_enters_text_and_reads_the_score(spaces, page, tmp_path, name):
-    folder, python = spaces
-    options = model_options(name, tmp_path)
-    variables = {f"REFSCORE_DEMO_{name}_{option}".upper(): value for option, value in options.items()}
-    if name.startswith("cider"):
-        options["idf"] = ENGLISH_CAPTIONS.splitlines()
-    expected = scorer_class(name)(**options).score([PREDICTION], [REFERENCES], [SOURCE])
-
-    with serving([python, "app.py"], folder / name, environment(tmp_path, **variables)) as address:
-        page.goto(address)
-        box(page, "Predictions").fill(PREDICTION)
-        box(page, "References").fill("\n".join(REFERENCES))
-        if name == "comet":
-            box(page, "Sources").fill(SOURCE)
-        shown = press(page, "Score")
-        assert shown.locator("output").first.inner_text() == f"{expected.score:.4f}"
-        assert shown.locator(".signature").inner_text() == expected.signature
-        page.locator(f".why {WHY[name]}").first.wait_for(state="attached")
-        page.get_by_text(f"evaluate.load('acme/{name}')").wait_for()
-
-        box(page, "Predictions").fill(f"{MARKUP}\n{PREDICTION}")
-        box(page, "References").fill(f"{MARKUP}\n{REFERENCES[0]}")
-        if name == "comet":
-            box(page, "Sources").fill(f"{MARKUP}\n{SOURCE}")
-        press(page, "Score")
-        assert MARKUP in page.locator(".why summary").first.text_content()
-        assert_markup_stayed_text(page, ".refscore")
-        assert page.outside == []
-
-
-def test_one_server_has_all_six_with_examples_uploads_and_errors(page, tmp_path):
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
     pytest.importorskip("mecab_ko")
-    (tmp_path / "private.txt").write_text("not for visitors")
-    command = [
-        sys.executable,
-        "-c",
-        "from refscore.demo.app import serve; serve('127.0.0.1', None)",
-    ]
-    with serving(command, tmp_path, environment(tmp_path)) as address:
-        page.goto(address)
-        assert "ko-mecab" in press(page, "한국어").inner_text()
-        assert page.get_by_role("tab").count() == len(METRICS)
-        page.get_by_role("tab", name="ROUGE").click()
+    folder = tmp_path_factory.mktemp("server")
+    variables = {
+        f"REFSCORE_DEMO_{name}_{option}".upper(): value
+        for name in METRICS
+        for option, value in model_options(name, folder).items()
+    }
+    program = f"import sys; sys.path[:] = {sys.path}; from refscore.demo.app import serve; serve()"
+    with serving([sys.executable, "-c", program], folder, **variables) as address:
+        yield address
 
-        upload(page, "Upload predictions", "큰 개\r\nthe cat sat\r\n".encode("utf-16"))
-        upload(page, "Upload references", "\ufeff큰 개\nno ||| the cat sat\n".encode())
-        page.wait_for_function(
-            "box => box.value.includes('|||')", arg=box(page, "References").element_handle()
+
+@pytest.fixture(scope="module", params=SIZES)
+def visit(request, page, server):
+    page.set_viewport_size(SIZES[request.param])
+    page.goto(server)
+    page.get_by_role("button", name="Score").wait_for()
+    return Visitor(page)
+
+
+def test_a_zero_is_explained_and_each_variant_described(visit):
+    visit.open("BLEU")
+    visit.type(predictions=PREDICTION, references=REFERENCES[0])
+    assert visit.press() == "0.0000"
+    smoothed = f"{BleuScorer('sacrebleu').score([PREDICTION], REFERENCES[:1]).score:.4f}"
+    assert re.search(f"No run of 3 tokens .* would be {smoothed}", visit.reads())
+    visit.choose("sacrebleu: .*smoothed")
+    assert visit.press() == smoothed
+
+
+def test_the_language_is_detected_and_a_choice_holds_across_tabs(visit):
+    texts = "소년이 해변에서 빨간 연을 날린다.", "소년은 해변에서 빨간 연을 날려요."
+    visit.open("METEOR")
+    visit.type(predictions=texts[0], references=texts[1])
+    assert visit.press() == f"{MeteorScorer(lang='ko').score(texts[:1], texts[1:]).score:.4f}"
+    assert "Language detected: Korean" in visit.reads()
+    visit.open("ROUGE")
+    visit.choose_language("English")
+    visit.open("METEOR")
+    visit.outcome.locator(".outdated").wait_for()
+    assert visit.press() == f"{MeteorScorer(lang='en').score(texts[:1], texts[1:]).score:.4f}"
+    visit.choose_language("detect")
+
+
+def test_uploads_take_records_and_a_second_file_of_references(visit):
+    predictions = ["a dog runs on the grass", "two men ride old bikes", "a cat sleeps"]
+    first, second = ["a dog runs", "men ride bikes", "a cat"], ["dog on the grass", "two men", "it sleeps"]
+    visit.open("CIDEr-D")
+    visit.upload(
+        "predictions", "out.jsonl", "\n".join(json.dumps({"prediction": text}) for text in predictions)
+    )
+    visit.upload("references", "a.txt", "\n".join(first))
+    assert visit.press() == f"{CiderDScorer().score(predictions, first).score:.4f}"
+    visit.upload("references", "b.txt", "\n".join(second))
+    visit.outcome.locator(".outdated").wait_for()
+    assert visit.press() == f"{CiderDScorer().score(predictions, zip(first, second, strict=True)).score:.4f}"
+    visit.remove("predictions")
+    visit.upload("predictions", "short.txt", "one line")
+    assert re.search(r"(?<!/)short\.txt", visit.press())
+
+
+def test_an_answer_is_marked_once_its_input_changes_and_advice_names_a_control(visit):
+    visit.open("ROUGE")
+    visit.type(predictions="a dog\nruns</s>", references="a dog")
+    assert "2 line(s) of predictions and 1 of references" in visit.press()
+    visit.type(references="a dog\nruns")
+    visit.outcome.locator(".outdated").wait_for()
+    assert visit.press() != "1.0000"
+    assert "line 2 of Predictions" in visit.reads()
+    assert "“Clean: special-tokens” (under More options)" in visit.reads()
+    visit.page.get_by_role("button", name="More options").click()
+    visit.choose("special-tokens", "checkbox")
+    visit.outcome.locator(".outdated").wait_for()
+    assert visit.press() == "1.0000"
+    visit.type(references="a cat\nruns")
+    visit.outcome.locator(".outdated").wait_for()
+    visit.type(references="a dog\nruns")
+    visit.outcome.locator(".outdated").wait_for(state="hidden")
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_each_tab_brings_an_examples_score_into_view_and_keeps_markup_as_text(visit, name):
+    demo, page = find_demo(name), visit.page
+    visit.open(demo.title)
+    assert re.fullmatch(r"-?\d+\.\d{4}", visit.press(next(iter(demo.examples))))
+    page.wait_for_function(
+        "(score) => (({top, bottom}) => top >= 0 && bottom <= innerHeight)(score.getBoundingClientRect())",
+        arg=visit.outcome.locator("output").first.element_handle(),
+    )
+    assert visit.outcome.locator(".equation, mark").count()
+    assert_nothing_is_cut_off(visit.outcome)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    if page.viewport_size == SIZES["phone"]:
+        targets = page.locator(".inputs:visible").locator("button:visible, label:has(> [type=radio]):visible")
+        assert min(targets.evaluate_all("(all) => all.map((each) => each.offsetHeight)")) >= 44
+        assert page.get_by_role("tab").evaluate_all(
+            "(all) => all.every((tab) => tab.scrollWidth <= tab.clientWidth)"
         )
-        page.get_by_role("radio", name="google").check()
-        shown = press(page, "Score")
-        assert shown.locator("output").first.inner_text() == "0.5000"
-        assert "drops every letter that is not ASCII" in shown.inner_text()
+    else:
+        boxes = ["sources"] * demo.scorer_class.uses_sources + ["predictions", "references"]
+        visit.type(**dict.fromkeys(boxes, f"{MARKUP}\n{PREDICTION}"))
+        visit.press()
+        assert MARKUP in visit.outcome.locator(".why summary").first.text_content()
+        assert_markup_stayed_text(page, ".refscore")
+    assert page.outside == []
 
-        upload(page, "Upload references", "큰 개".encode("cp949"))
-        page.get_by_text("not text in UTF-8").wait_for()
-        upload(page, "Upload references", b"a" * 1_000_000)
-        page.get_by_text("over this demo's limit").wait_for()
-        assert "|||" in box(page, "References").input_value()
-        box(page, "References").fill("only one line")
-        assert "2 line(s) of predictions and 1 of references" in press(page, "Score").inner_text()
-        assert page.locator(".why details:visible").count() == 0
 
-        with pytest.raises(urllib.error.HTTPError, match="403"):
-            urllib.request.urlopen(f"{address}/gradio_api/file={tmp_path / 'private.txt'}")
+def test_the_server_hands_out_no_other_file(server, tmp_path):
+    (tmp_path / "private.txt").write_text("not for visitors")
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        urllib.request.urlopen(f"{server}/gradio_api/file={tmp_path / 'private.txt'}")
+
+
+def test_a_built_space_scores_real_lengths_says_why_it_waits_and_names_the_command(page, tmp_path):
+    done = run_script("build_spaces.py", "--out", tmp_path, "--org", "acme")
+    assert done.returncode == 0, done.stderr
+    command = [python_without(tmp_path / "venv"), "app.py"]
+    with serving(command, tmp_path / "meteor", SPACE_ID="acme/meteor") as address:
+        page.goto(address)
+        visit = Visitor(page)
+        visit.choose("paper")
+        visit.type(predictions=PREDICTION, references="\n".join(REFERENCES))
+        page.get_by_role("button", name="Score").click()
+        # The first wait may be cut short by the Space's own limit, while kernels are compiled.
+        page.get_by_text("The first score takes longer, because it loads WordNet").wait_for()
+        while not visit.outcome.locator("output").count():
+            visit.outcome.locator(".answer").wait_for()
+            if "still loading" in visit.reads():
+                page.get_by_role("button", name="Score").click()
+                visit.outcome.locator(".waiting").wait_for()
+            else:
+                break
+        for size in SIZES.values():
+            page.set_viewport_size(size)
+            visit.type(predictions=PREDICTION * 70, references=REFERENCES[1] * 70)
+            expected = MeteorScorer("paper").score([PREDICTION * 70], [REFERENCES[1] * 70])
+            assert visit.press() == f"{expected.score:.4f}"
+            assert "evaluate.load('acme/meteor')" in visit.outcome.text_content()
+            assert_nothing_is_cut_off(visit.outcome)
+            visit.type(references="a dog\n" * 51)
+            assert "more than 50 references" in visit.press()
+            assert "refscore score predictions.txt" in visit.reads()
+        assert page.outside == []

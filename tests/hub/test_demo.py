@@ -1,46 +1,85 @@
 """What the demos answer, without a browser."""
 
-import html
+import json
 import re
+import shlex
+import subprocess
+import sys
+import threading
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree import ElementTree
 
 import pytest
 
 from refscore.catalog import METRICS
-from refscore.demo.answer import answer
+from refscore.demo import scoring
+from refscore.demo.answer import answer, waiting
 from refscore.demo.app import find_demo
-from refscore.demo.form import Form, read_segments
+from refscore.demo.form import Files, Form, typed_rows
+from refscore.demo.language import detect_language
+from refscore.demo.limits import Limits
 from refscore.report.explain.view import View
+from tests.cli.conftest import cli  # noqa: F401
 from tests.hub.support import model_options
+from tests.support import ROOT, read_jsonl, rows, systems
 
-BY_NAME = {name: find_demo(name) for name in METRICS}
+pytestmark = pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+
+# A slow machine must not turn a test of something else into one of time.
+SPACE = Limits(seconds=600)
+SKIP = "Skip n-grams longer than the text"
+
+
+class Shown(NamedTuple):
+    scores: list[str]
+    alerts: list[str]
+    code: str
+    text: str
+
+
+def ask(demo, form, limits=None):
+    """Parsing the answer as XML also shows that all of its text was escaped."""
+    demo = find_demo(demo) if isinstance(demo, str) else demo
+    tree = ElementTree.fromstring(f"<div>{answer(demo, form, None, limits)}</div>")
+    alerts = [found.text for found in tree.findall(".//*[@role='alert']")]
+    scores = [found.text for found in tree.iter("output")]
+    return Shown(scores, alerts, tree.findtext(".//pre", ""), "".join(tree.itertext()))
+
+
+def numbers(name, result):
+    return [f"{result[key]:.4f}" for key in find_demo(name).scorer_class().table_keys if key in result]
+
+
+def save_lines(name, texts):
+    Path(name).write_text("".join(" ".join(text.splitlines()) + "\n" for text in texts), "utf-8")
+    return str(Path(name).absolute())
 
 
 @pytest.fixture
 def demo(request, tmp_path, monkeypatch):
     for option, value in model_options(request.param, tmp_path).items():
         monkeypatch.setenv(f"REFSCORE_DEMO_{request.param}_{option}".upper(), value)
-    return BY_NAME[request.param]
+    return find_demo(request.param)
 
 
-def shown_scores(found):
-    return dict(re.findall(r"<span>(\w+)</span><output>(.*?)</output>", found.scores))
-
-
-@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
-@pytest.mark.parametrize("demo", BY_NAME, indirect=True)
+@pytest.mark.parametrize("demo", METRICS, indirect=True)
 def test_the_code_reproduces_the_score_of_every_example(demo):
     pytest.importorskip("mecab_ko")
-    awkward = Form(
-        "it's \"a\" dog \\ ''' {x}", "a dog\u2028runs \\n", "ein Hund" if demo.name == "comet" else ""
-    )
-    for label, form in {**demo.examples, "awkward": awkward}.items():
-        found = answer(demo, form)
-        assert shown_scores(found), found.scores
-        assert ("alert" in found.scores) == ("not supported" in label), found.scores
+    awkward = Form("it's \"a\" dog \\ ''' {x}", "a dog\u2028runs \\n", "ein Hund" * (demo.name == "comet"))
+    for label, form in {**demo.examples, "awkward": awkward._replace(switches=list(demo.switches))}.items():
+        shown = ask(demo, form)
+        assert bool(shown.alerts) == ("not supported" in label), shown.alerts
         names = {}
-        exec(found.code, names)
-        assert shown_scores(found) == {key: f"{names['result'][key]:.4f}" for key in shown_scores(found)}
+        exec(shown.code, names)
+        assert shown.scores == numbers(demo.name, names["result"])
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_every_variant_is_described(name):
+    demo = find_demo(name)
+    assert len(demo.scorer_class.variants) == 1 or list(demo.variants) == list(demo.scorer_class.variants)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +94,8 @@ def test_the_code_reproduces_the_score_of_every_example(demo):
     ],
 )
 def test_lines_become_rows_and_never_shift(form, expected):
-    assert [segment[:2] for segment in read_segments(form, 10)] == expected
+    batch = typed_rows(form)
+    assert list(zip(batch.predictions, batch.reference_groups(), strict=True)) == expected
 
 
 @pytest.mark.parametrize(
@@ -67,32 +107,55 @@ def test_lines_become_rows_and_never_shift(form, expected):
         ("bleu", Form("a\nb", "a\nb\nc"), "2 line(s) of predictions and 3 of references"),
         ("bleu", Form("a\nb\n", "a\nb\nc"), "2 line(s) of predictions and 3 of references"),
         ("bleu", Form("a\n\n", "b\na\n"), "Remove the blank lines"),
-        ("bleu", Form("a\nb" + "\n" * 200, "a\n" * 201), "limit is 200"),
-        ("bleu", Form("a\n" * 201, "a\n" * 201), "limit is 200"),
-        ("bleu", Form("a", "a\n" * 11), "Prediction 1 has 11 references"),
-        ("bleu", Form("a\nb", "a\n" + "b" * 1001), "References, line 2: a text of 1,001 characters"),
-        ("bleu", Form("a", "a " * 100_001), "limit is 200,000"),
+        ("bleu", Form("a\nb", "a\n" + "b" * 200_001), "reference 1 of prediction 2"),
         ("bleu", Form("a", "a", variant="<b>"), "Unknown variant '<b>'"),
         ("bleu", Form("a", "a", lang="xx"), "Unknown lang"),
-        ("spice", Form("a\n" * 21, "a\n" * 21), "limit is 20"),
+        ("bleu", Form("a", "a", tokenizer="/some/file"), "Unknown tokenizer"),
+        ("bleu", Form(files=Files(None)), "Upload a file under “Predictions”"),
         ("comet", Form("a", "a", "a", variant="someone/model"), "Unknown variant"),
         ("comet", Form("a", "a"), "needs sources"),
-        ("cider_d", Form("a", "a", idf="references"), "at least two images"),
-        ("cider_d", Form("a", "a", corpus="a\n" * 2001), "limit is 2,000"),
-        ("cider_d", Form("猫", "猫", lang="zh"), "English and Korean only"),
+        ("cider_d", Form("猫", "猫"), "“IDF corpus” (under More options)"),
+        ("cider_d", Form("a", "a", corpus="/a/path/is/one/caption.idf"), "corpus of one image"),
     ],
 )
 def test_a_mistake_is_a_message_in_the_page(name, form, message):
-    found = answer(BY_NAME[name], form)
-    assert html.escape(message) in found.scores
-    assert (found.why, found.code) == ("", "")
+    shown = ask(name, form)
+    assert message in shown.alerts[-1]
+    assert shown.text == "".join(shown.alerts)
 
 
-def test_a_corpus_is_text_even_if_it_names_a_table_on_the_server(tmp_path):
-    demo = BY_NAME["cider_d"]
-    demo.scorer_class().fit_idf(["a dog", "a cat"]).save(tmp_path / "own.idf")
-    form = Form("a dog", "a dog", corpus=str(tmp_path / "own.idf"))
-    assert "at least two images" in answer(demo, form).scores
+@pytest.mark.parametrize(
+    ("name", "form", "control", "mended"),
+    [
+        ("bleu", Form("a b c d</s>", "a b c d"), "Clean: special-tokens", {"clean": ["special-tokens"]}),
+        ("bleu", Form("a b", "a b"), SKIP, {"switches": [SKIP]}),
+        ("bleu", Form("黑猫在睡觉呢", "一只黑猫在睡觉", lang="en"), "Language: Chinese", {"lang": "zh"}),
+        ("rouge", Form("café crème", "café", variant="google"), "Variant: unicode", {"variant": "unicode"}),
+        ("cider_d", Form("a kite " * 20, "a kite"), "No length penalty", {"switches": ["No length penalty"]}),
+    ],
+)
+def test_advice_names_the_control_that_mends_it(name, form, control, mended):
+    (advice,) = ask(name, form).alerts
+    assert f"“{control}”" in advice
+    assert not re.search(r"\w=|\[\d", advice)
+    assert ask(name, form._replace(**mended)).alerts == []
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("ntrex_en-ko", "ko"), ("wmt23_en-zh", "zh"), ("wmt23_en-ja", "ja"), ("wmt23_en-de", None)],
+)
+def test_the_language_of_real_text_is_detected(name, code):
+    texts = [row["references"][0] for row in rows(name)[:300]]
+    assert detect_language(texts) == code
+    assert sum(detect_language([text]) == code for text in texts) >= 0.95 * len(texts)
+
+
+@pytest.mark.parametrize(
+    ("text", "code"), [("", None), ("123", None), ("แมวนอนหลับ", "th"), ("We ate 김치 in a small inn.", None)]
+)
+def test_a_language_needs_most_of_the_text(text, code):
+    assert detect_language([text]) == code
 
 
 @pytest.mark.parametrize(
@@ -100,20 +163,145 @@ def test_a_corpus_is_text_even_if_it_names_a_table_on_the_server(tmp_path):
     [
         (Form("a dog", "a dog"), "50 English captions"),
         (Form("큰 개", "큰 개"), "50 Korean captions"),
-        (Form("a dog\na cat", "a dog\na cat", idf="references"), "the references of these 2 images"),
+        (Form("a dog\na cat", "a dog\na cat"), "the references of these 2 images"),
         (Form("a dog", "a dog", corpus="a cat ||| a kitten\n\na cow\na hen"), "the 3 images that you gave"),
     ],
 )
 def test_cider_states_its_corpus(form, origin):
-    assert f"IDF corpus: {origin}" in answer(BY_NAME["cider_d"], form).scores
+    assert f"IDF corpus: {origin}" in ask("cider_d", form).text
+
+
+@pytest.mark.parametrize("limits", [None, SPACE], ids=["own machine", "space"])
+@pytest.mark.parametrize(
+    "case", read_jsonl(ROOT / "tests/fixtures/files.jsonl"), ids=lambda case: case["why"]
+)
+def test_every_shared_file_gives_the_command_lines_number_or_message(cli, case, limits):  # noqa: F811
+    for name, text in case["files"].items():
+        Path(name).write_bytes(text.encode(case.get("encoding", "utf-8")))
+    predictions, *references = (str(Path(word).absolute()) for word in case["args"] if word in case["files"])
+    shown = ask("rouge", Form(files=Files(predictions, references)), limits)
+    status, out, err = cli("score --metrics rouge --json", *case["args"])
+    assert shown.scores == (numbers("rouge", json.loads(out)) if status == 0 else [])
+    # They differ only in what they call an option.
+    for ours, theirs in zip(shown.alerts, err.splitlines(), strict=True):
+        assert all(piece in theirs for piece in re.split(r"“.*?”(?: \(under .*?\))?", ours))
+
+
+@pytest.mark.parametrize("data", ["wmt23_en-de", "coco_karpathy_test"])
+@pytest.mark.parametrize("demo", METRICS, indirect=True)
+def test_a_hundred_real_lines_give_the_command_lines_number(cli, demo, data):  # noqa: F811
+    outputs, groups = systems(data)
+    if (demo.name, data) == ("spice", "wmt23_en-de"):  # It is for English captions.
+        groups = [[row["source"][:300]] for row in rows(data)]
+        outputs = {"shifted": [group[0][10:] for group in groups]}
+    predictions, groups = list(outputs.values())[-1][:100], groups[:100]
+    columns = list(zip(*groups, strict=False))
+    sources = [row.get("source", "a picture") for row in rows(data)[:100]] * (demo.name == "comet")
+    files = Files(
+        save_lines("hyp.txt", predictions),
+        [save_lines(f"ref {at}.txt", column) for at, column in enumerate(columns)],
+        save_lines("source.txt", sources) if sources else None,
+    )
+    uploaded = ask(demo, Form(files=files), SPACE)
+    status, out, err = cli("", *shlex.split(uploaded.code)[1:], "--json")
+    assert (status, uploaded.scores) == (0, numbers(demo.name, json.loads(out)))
+    assert len(uploaded.alerts) == err.count("Warning: ")
+    texts = predictions, map(" ||| ".join, zip(*columns, strict=True)), sources
+    typed = Form(*("\n".join(" ".join(text.splitlines()) for text in column) for column in texts))
+    assert ask(demo, typed).scores == uploaded.scores
+
+
+def test_a_space_gives_cider_the_frequencies_of_all_its_pieces():
+    data = read_jsonl(ROOT / "examples" / "captions.jsonl")
+    form = Form(
+        "\n".join(row["prediction"] for row in data), "\n".join("|||".join(row["references"]) for row in data)
+    )
+    assert ask(replace(find_demo("cider_d"), piece_characters=1), form, SPACE) == ask("cider_d", form)
+
+
+def test_the_command_carries_the_pages_choices_and_the_files_systems(cli):  # noqa: F811
+    Path("-x.csv").write_text(
+        "key,a,b,gold\n7,큰 개가 뛴다</s>,개가 잔다,큰 개가 달린다\n9,새가 난다,새다,새가 운다\n", "utf-8"
+    )
+    reading = {"prediction_column": ["a", "b"], "reference_column": ["gold"], "id_column": "key"}
+    files = Files(str(Path("-x.csv").absolute()), reading=reading)
+    shown = ask(
+        "bleu", Form(variant="sacrebleu", clean=["special-tokens"], switches=["Ignore case"], files=files)
+    )
+    results = json.loads(cli("", *shlex.split(shown.code)[1:], "--json").out)
+    assert shown.scores == [f"{results[system]['bleu']:.4f}" for system in "ab"]
+    assert "--lang ko" in shown.code
+    assert "Id 9 ·" in shown.text
+
+
+def test_a_warning_names_the_uploads_line(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = Files(save_lines("hyp.txt", ["a b c d", "a b c d</s>"]), [save_lines("ref.txt", ["a b c d"] * 2)])
+    (warning,) = ask("bleu", Form(files=files), SPACE).alerts
+    assert " hyp.txt, line 2" in warning
+
+
+@pytest.mark.parametrize(
+    ("form", "limit"),
+    [
+        (Form("a\n" * 20_001, "a\n" * 20_001), "20,000 rows"),
+        (Form("a", "a\n" * 51), "50 references for line 1"),
+        (Form("a\nb", "a\n" + "b " * 10_001), "20,000 characters in the row of line 2"),
+        (Form("a\n" * 300, ("b" * 19_000 + "\n") * 300), "5,000,000 characters"),
+    ],
+    ids=["rows", "references", "row", "characters"],
+)
+def test_only_a_space_has_limits_and_its_refusal_names_the_command(form, limit):
+    refused = ask("rouge", form._replace(variant="google"), SPACE)
+    assert limit in refused.alerts[0]
+    assert (
+        refused.code
+        == "refscore score predictions.txt --references references.txt --metrics rouge --variant google"
+    )
+    assert ask("rouge", form).scores
+
+
+@pytest.mark.parametrize("limits", [replace(SPACE, rows=2), replace(SPACE, file_bytes=4)])
+def test_a_refused_upload_is_named_in_the_command(tmp_path, monkeypatch, limits):
+    monkeypatch.chdir(tmp_path)
+    refused = ask(
+        "bleu", Form(files=Files(save_lines("my hyp.txt", "abc"), [save_lines("r.txt", "abc")])), limits
+    )
+    assert refused.code == "refscore score 'my hyp.txt' --references r.txt --metrics bleu"
+    assert not refused.scores
+
+
+def test_a_space_answers_without_waiting_for_slow_work_and_then_drops_it(monkeypatch):
+    monkeypatch.setattr(scoring, "_READY", set())
+    may_go_on, pieces = threading.Event(), []
+
+    class Slow(find_demo("bleu").scorer_class):
+        def _measure(self, batch):
+            pieces.append(len(batch))
+            assert may_go_on.wait(60)
+            return super()._measure(batch)
+
+    demo = replace(find_demo("bleu"), scorer_class=Slow, loads={"paper": "a model"})
+    form = Form(("a " * 2000 + "\n") * 9, ("a " * 2000 + "\n") * 9)
+    assert "it loads a model" in waiting(demo, "paper")
+    assert "still loading a model" in ask(demo, form, Limits(seconds=0.5)).text
+    may_go_on.set()
+    assert ask(demo, Form("a", "a"), SPACE).scores
+    assert len(pieces) <= 3  # One of the nine, and the next request's score and explanation.
+    assert "loads" not in waiting(demo, "paper")
+    may_go_on.clear()
+    refused = ask(demo, form, Limits(seconds=0.1))
+    may_go_on.set()
+    assert "takes longer" in refused.text
+    assert refused.code.startswith("refscore score ")
 
 
 def test_visitors_corpora_do_not_push_out_the_scorers_that_hold_models():
     used = []
-    demo = replace(BY_NAME["bleu"], view=View(lambda scorer, _: used.append(scorer) or ""))
+    demo = replace(find_demo("bleu"), view=View(lambda scorer, _: used.append(scorer) or ""))
     answer(demo, Form("a", "a"))
     for number in range(40):
-        assert shown_scores(answer(BY_NAME["cider_d"], Form("a", "a", corpus=f"a\n{number}")))
+        assert ask("cider_d", Form("a", "a", corpus=f"a\n{number}")).scores
     answer(demo, Form("a", "a"))
     assert used[0] is used[1]
 
@@ -122,10 +310,20 @@ def test_the_hosts_encoder_goes_only_to_the_soft_variant(tmp_path, monkeypatch):
     pytest.importorskip("torch")
     pytest.importorskip("transformers")
     monkeypatch.setenv("REFSCORE_DEMO_BLEU_MODEL", str(tmp_path / "my-encoder"))
-    assert shown_scores(answer(BY_NAME["bleu"], Form("a b c d", "a b c d"))) == {"bleu": "1.0000"}
-    assert "my-encoder" in answer(BY_NAME["bleu"], Form("a b c d", "a b c e", variant="soft")).scores
+    assert ask("bleu", Form("a b c d", "a b c d")).scores == ["1.0000"]
+    assert "my-encoder" in ask("bleu", Form("a b c d", "a b c e", variant="soft")).alerts[0]
 
 
 def test_a_model_that_cannot_be_had_is_a_message_too(tmp_path, monkeypatch):
     monkeypatch.setenv("REFSCORE_DEMO_COMET_MODEL", str(tmp_path / "missing"))
-    assert "alert error" in answer(BY_NAME["comet"], Form("a", "b", "c")).scores
+    assert "missing" in ask("comet", Form("a", "b", "c")).alerts[0]
+
+
+def test_the_worked_examples_need_no_gradio():
+    program = (
+        "import sys; sys.modules['gradio'] = None; from refscore.demo.app import find_demo;"
+        "from refscore.demo.static import worked_examples; print(ascii(worked_examples(find_demo('bleu'))))"
+    )
+    page = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    examples = find_demo("bleu").examples.values()
+    assert re.findall("<output>(.*?)<", page) == [ask("bleu", form).scores[0] for form in examples]

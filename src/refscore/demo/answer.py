@@ -1,178 +1,116 @@
-"""What a demo shows for a filled form: scores, signature, explanations and the code that reproduces them."""
+"""What a demo shows for a filled form: scores, warnings, explanations and the code that reproduces them."""
 
 import logging
-import warnings
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
-
-import regex
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
 
 from refscore.demo.definition import Demo
-from refscore.demo.form import Form, read_corpus, read_segments
-from refscore.errors import InputError, RefscoreWarning, unknown_name
-from refscore.locks import Lock
-from refscore.report.explain.markup import Html, join, note, tag
-from refscore.report.explain.segment import Segment
+from refscore.demo.form import Form
+from refscore.demo.limits import OVER_LIMIT, Limits, OutOfTimeError
+from refscore.demo.reproducing import command, python_code
+from refscore.demo.scoring import Scoring, is_ready
+from refscore.errors import RefscoreError
+from refscore.report.explain.markup import Html, alert, excerpt, join, note, table, tag
+from refscore.report.explain.segment import row_label, row_scorer, segments_of
 from refscore.scorers.base import Scorer
-from refscore.scorers.result import Result
 
 _MOST_EXPLAINED = 10
-_HANGUL = regex.compile(r"\p{Hangul}")
-_CORPUS_LANGUAGES = {"en": "English", "ko": "Korean"}
-# What scorers raise for bad input, a missing library or a model that cannot be had.
-_EXPECTED_ERRORS = (ValueError, TypeError, ImportError, OSError, MemoryError, FloatingPointError)
-# The list of caught warnings belongs to the whole process.
-_CATCHING_WARNINGS = Lock()
 
 
-class Answer(NamedTuple):
-    scores: Html
-    why: Html = Html()
-    code: str = ""
-
-
-def answer(demo: Demo, form: Form, module: str | None = None) -> Answer:
-    """Score the form, or say what is wrong with it.
-
-    `module` is what the code gives to `evaluate.load`. Without one, the code uses the installed package.
-    """
+def answer(demo: Demo, form: Form, module: str | None = None, limits: Limits | None = None) -> Html:
+    """Score the form, or say what is wrong with it. `module` is what the code gives to `evaluate.load`."""
+    scoring = Scoring(demo, form, limits)
     try:
-        return work_out(demo, form, module)
-    except _EXPECTED_ERRORS as error:
-        return Answer(_alert(str(error), "error"))
+        return limits.in_time(partial(shown, scoring, module)) if limits else shown(scoring, module)
+    except OutOfTimeError:
+        if not is_ready(demo, form.variant) and (
+            load := demo.loads.get(form.variant or demo.default_variant)
+        ):
+            return alert(f"The page is still loading {load}. Press Score again in a minute.")
+        return _refusal(scoring, "Scoring this takes longer than this public page allows.")
+    except RefscoreError as error:
+        if limits and error.kind == OVER_LIMIT:
+            return _refusal(scoring, scoring.worded(error))
+        return join([*_warnings(scoring), alert(scoring.worded(error), "error")])
+    except (ImportError, OSError, MemoryError) as error:  # A library or a model cannot be had.
+        return alert(str(error) or type(error).__name__, "error")
     except Exception as error:  # A page has nowhere else to report it.
         logging.getLogger(__name__).exception("The %s demo failed.", demo.name)
-        return Answer(
-            _alert(f"Scoring failed with {type(error).__name__}. The server's log has more.", "error")
-        )
+        return alert(f"Scoring failed with {type(error).__name__}. The server's log has more.", "error")
 
 
-def work_out(demo: Demo, form: Form, module: str | None) -> Answer:
-    segments = read_segments(form, demo.most_rows)
-    columns = _columns(segments)
-    if demo.scorer_class.needs_references and "references" not in columns:
-        raise InputError("Enter at least one reference.")
-    options = _options(demo, form)
-    remarks = []
-    if demo.corpora:
-        corpus, origin = _idf_corpus(demo, form, segments)
-        options["idf"] = corpus
-        remarks.append(note(f"IDF corpus: {origin}."))
-        # Not kept: visitors' corpora would push out the scorers that hold models.
-        scorer = demo.scorer_class(**{**demo.quiet_options, **options})
+def waiting(demo: Demo, variant: str) -> Html:
+    """Return what stands in for the answer until it comes."""
+    load = demo.loads.get(variant or demo.default_variant, "the scorer")
+    why = "" if is_ready(demo, variant) else f" The first score takes longer, because it loads {load}."
+    return tag("p", f"Scoring…{why}", class_="waiting", role="status")
+
+
+def shown(scoring: Scoring, module: str | None, check_time: Callable[[], None] = lambda: None) -> Html:
+    """Return the answer, or raise what `answer` would have shown."""
+    scorer = scoring.run(check_time)
+    if scoring.form.files and "idf" not in scoring.options:
+        title, code = "The same on the command line", command(scoring)
     else:
-        scorer = _scorer(demo.scorer_class, **demo.quiet_options, **options)
-
-    statistics = scorer.statistics(**columns)
-    with _CATCHING_WARNINGS, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RefscoreWarning)
-        result = scorer.result(statistics)
-    remarks += [_alert(str(each.message), "warning") for each in caught if each.category is RefscoreWarning]
-    return Answer(
-        tag("div", _scores(demo, result, len(segments)), *remarks, class_="refscore"),
-        tag("div", _why(demo, scorer, result, segments), class_="refscore"),
-        _code(demo.name, module, options, columns),
-    )
-
-
-def _columns(segments: Sequence[Segment]) -> dict[str, Any]:
-    columns: dict[str, Any] = {"predictions": [segment.prediction for segment in segments]}
-    if segments[0].references:
-        columns["references"] = [segment.references for segment in segments]
-    if segments[0].source is not None:
-        columns["sources"] = [segment.source for segment in segments]
-    return columns
-
-
-def _options(demo: Demo, form: Form) -> dict[str, Any]:
-    options: dict[str, Any] = demo.options_from_environment(form.variant)
-    offered = (
-        ("variant", form.variant, demo.offered_variants()),
-        ("lang", form.lang, list(demo.languages.values())),
-    )
-    for option, value, choices in offered:
-        if value and value not in choices:
-            raise InputError(unknown_name(option, value, filter(None, choices)))
-        if value:
-            options[option] = value
-    return options
-
-
-def _idf_corpus(demo: Demo, form: Form, segments: Sequence[Segment]) -> tuple[list[list[str]], str]:
-    """Return the corpus, and words that say which it is."""
-    if corpus := read_corpus(form.corpus):
-        origin = f"the {len(corpus):,} images that you gave"
-    elif form.idf == "references":
-        corpus = [segment.references for segment in segments]
-        origin = f"the references of these {len(corpus):,} images, as in COCO's evaluation"
-    elif form.lang in ("", *demo.corpora):
-        language = form.lang or ("ko" if _HANGUL.search(form.references) else "en")
-        corpus = read_corpus(demo.corpora[language])
-        origin = (
-            f"{len(corpus)} {_CORPUS_LANGUAGES[language]} captions that a language model wrote for this demo."
-            " Scores from so small a corpus cannot be compared with published ones"
-        )
-    else:
-        raise InputError(
-            "The built-in IDF corpus is in English and Korean only. Use the references, or paste one."
-        )
-    if len(corpus) < 2:
-        raise InputError("An IDF corpus needs at least two images, one to a line. Or use the built-in one.")
-    return corpus, origin
-
-
-@lru_cache(maxsize=32)
-def _scorer(scorer_class: type[Scorer[Any]], **options: Any) -> Scorer[Any]:
-    """Keep scorers between requests, because a model stays loaded only while one of them lives."""
-    return scorer_class(**options)
-
-
-def _alert(message: str, kind: str) -> Html:
-    return tag("p", message, class_=f"alert {kind}", role="alert")
-
-
-def _scores(demo: Demo, result: Result, rows: int) -> Html:
-    cards = (
-        tag("div", tag("span", key), tag("output", f"{result.values[key]:.4f}"), class_="score")
-        for key in result.scorer.keys
-    )
-    extent = "one segment" if rows == 1 else f"{rows} segments"
+        title, code = "The same in Python", python_code(scoring, module)
+    signature = tag("code", next(iter(scoring.results.values())).signature, class_="signature")
     return join(
         [
-            tag("div", *cards, class_="scores"),
-            note(
-                f"For {extent}, {demo.scale}. Signature: ", tag("code", result.signature, class_="signature")
-            ),
+            _scores(scoring, scorer),
+            *_warnings(scoring),
+            tag("div", *_why(scoring, scorer, check_time), class_="why"),
+            note("Signature, to report with the score: ", signature),
+            tag("details", tag("summary", title), tag("pre", code), class_="code"),
         ]
     )
 
 
-def _why(demo: Demo, scorer: Scorer[Any], result: Result, segments: Sequence[Segment]) -> Html:
-    if len(segments) == 1:
-        return demo.view.explain(scorer, segments[0])
-    parts = []
-    for row, (segment, score) in enumerate(zip(segments[:_MOST_EXPLAINED], result.scores, strict=False)):
-        summary = tag(
-            "summary", tag("b", f"{row + 1}. {scorer.keys[0]} {score:.4f}"), " ", segment.prediction
-        )
-        parts.append(
-            tag("details", summary, demo.view.explain(scorer, segment), open="" if row == 0 else None)
-        )
-    if len(segments) > len(parts):
-        parts.append(note(f"Only the first {len(parts)} of the {len(segments)} segments are explained."))
-    return join(parts)
+def _refusal(scoring: Scoring, message: str) -> Html:
+    advice = (
+        "On your own machine, install refscore and run the command below, or refscore demo for this page."
+    )
+    return join([alert(f"{message} {advice}", "error"), tag("pre", command(scoring))])
 
 
-def _code(name: str, module: str | None, options: Mapping[str, Any], columns: Mapping[str, Any]) -> str:
-    library = "refscore" if module is None else "evaluate"
-    lists = dict(columns)
-    arguments = [f"{column}={column}" for column in columns]
-    for option, value in options.items():
-        if option == "idf":
-            lists["corpus"] = value
-        arguments.append("idf=corpus" if option == "idf" else f"{option}={value!r}")
-    lines = [f"import {library}", "", f"metric = {library}.load({module or name!r})"]
-    for variable, rows in lists.items():
-        lines += [f"{variable} = [", *(f"    {row!r}," for row in rows), "]"]
-    return "\n".join([*lines, f"result = metric.compute({', '.join(arguments)})", "print(result)"])
+def _warnings(scoring: Scoring) -> Iterator[Html]:
+    return map(alert, dict.fromkeys(map(scoring.worded, scoring.warnings)))
+
+
+def _scores(scoring: Scoring, scorer: Scorer[Any]) -> Html:
+    titles = list(map(scorer.title_of, scorer.table_keys))
+    numbers = {
+        system: [tag("output", f"{result.values[key]:.4f}") for key in scorer.table_keys]
+        for system, result in scoring.results.items()
+    }
+    if len(numbers) > 1:
+        scores = table(["System", *titles], ([name, *row] for name, row in numbers.items()), "stacking")
+    else:
+        pairs = zip(titles, *numbers.values(), strict=True)
+        cards = (tag("div", tag("span", title), number, class_="score") for title, number in pairs)
+        scores = tag("div", *cards, class_="scores")
+    rows = len(next(iter(scoring.batches.values())))
+    extent = f"For {'one segment' if rows == 1 else f'{rows:,} segments'}, {scoring.demo.scale}."
+    if not scorer.higher_is_better and "lower" not in extent.lower():
+        extent += " Lower is better."
+    return join([scores, note(" ".join([extent, *scoring.choices]))])
+
+
+def _why(scoring: Scoring, scorer: Scorer[Any], check_time: Callable[[], None]) -> Iterator[Html]:
+    view = scoring.demo.view
+    (system, batch), *others = scoring.batches.items()
+    result, scorer = scoring.results[system], row_scorer(scorer, batch)
+    segments = list(islice(segments_of(batch), _MOST_EXPLAINED))
+    yield tag("h3", f"How the score of {system} is made" if others else "How the score is made")
+    check_time()
+    if len(batch) == 1:
+        yield view.explain(scorer, segments[0])
+        return
+    yield view.corpus(result)
+    yield tag("h3", "Each segment" if len(batch) == len(segments) else f"The first {len(segments)} segments")
+    for row, (segment, score) in enumerate(zip(segments, result.scores, strict=False)):
+        check_time()
+        title = tag("b", f"{row_label(row, scoring.ids)} · {score:.4f}")
+        summary = tag("summary", title, " ", excerpt(segment.prediction))
+        yield tag("details", summary, view.explain(scorer, segment), open="" if row == 0 else None)

@@ -7,13 +7,14 @@ from importlib.util import find_spec
 from typing import Any
 
 from refscore.demo.form import Form
+from refscore.messages import Option
 from refscore.report.explain.view import View
 from refscore.scorers.base import Scorer
 
 
 @dataclass(frozen=True)
 class Demo:
-    """One metric's page. Visitors choose among the variants and languages, and set no other option."""
+    """One metric's page. It has a control for `lang` and `tokenizer` if the scorer takes them."""
 
     scorer_class: type[Scorer[Any]]
     view: View
@@ -24,6 +25,10 @@ class Demo:
     examples: Mapping[str, Form]
     #: A few words on each variant.
     variants: Mapping[str, str] = field(default_factory=dict)
+    #: Further options that visitors may turn on, by label. Any that a warning advises belongs here.
+    switches: Mapping[str, Option] = field(default_factory=dict)
+    #: What a variant's first score waits for, such as "a model".
+    loads: Mapping[str, str] = field(default_factory=dict)
     #: The options that whoever runs the page may set, each as REFSCORE_DEMO_<METRIC>_<OPTION>.
     host_options: Sequence[str] = ()
     #: More of those, which only the "soft" variant takes.
@@ -32,7 +37,8 @@ class Demo:
     quiet_options: Mapping[str, object] = field(default_factory=dict)
     #: Corpora for the `idf` option by language code, one image to a line. Empty if there is no such option.
     corpora: Mapping[str, str] = field(default_factory=dict)
-    most_rows: int = 200
+    #: A Space looks at the clock after this much text, which the metric must score within a few seconds.
+    piece_characters: int = 5_000
 
     @property
     def name(self) -> str:
@@ -43,19 +49,21 @@ class Demo:
         return self.scorer_class().title
 
     @property
-    def languages(self) -> Mapping[str, str]:
-        return LANGUAGES if "lang" in self.scorer_class.option_types() else {}
+    def default_variant(self) -> str:
+        return next(iter(self.scorer_class.variants))
 
-    def offered_variants(self) -> list[str]:
-        """Return the variants on offer: "soft" only where its libraries are installed."""
+    def takes(self, option: str) -> bool:
+        """Whether the scorer has this option."""
+        return option in self.scorer_class.option_types()
+
+    def offered_variants(self) -> dict[str, str]:
+        """Return the variants by label: "soft" only where its libraries are installed."""
         has_encoder = all(map(find_spec, ("torch", "transformers")))
-        return [variant for variant in self.scorer_class.variants if variant != "soft" or has_encoder]
+        names = [variant for variant in self.scorer_class.variants if variant != "soft" or has_encoder]
+        return {f"{name}: {self.variants[name]}" if name in self.variants else name: name for name in names}
 
     def options_from_environment(self, variant: str) -> dict[str, str]:
         """Return the host's options that are set and that this variant takes."""
         options = [*self.host_options, *(self.soft_host_options if variant == "soft" else ())]
         variables = {option: f"REFSCORE_DEMO_{self.name}_{option}".upper() for option in options}
         return {option: os.environ[name] for option, name in variables.items() if os.environ.get(name)}
-
-
-LANGUAGES = {"English, or any written with spaces": "", "Korean": "ko", "Chinese": "zh", "Japanese": "ja"}

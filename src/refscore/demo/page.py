@@ -1,20 +1,21 @@
-"""The Gradio page that every demo is shown on."""
+"""The page: its layout, and what its buttons do."""
 
+import threading
 from collections.abc import Sequence
-from functools import partial
+from importlib.resources import files
 from typing import Any
 
-from refscore.demo.answer import answer
-from refscore.demo.browser import CSS, READ_FILE
+from refscore.demo.answer import answer, waiting
 from refscore.demo.definition import Demo
-from refscore.demo.form import MOST_CHARACTERS, MOST_REFERENCES, SEPARATOR, Form
-from refscore.extras import require
-from refscore.report.explain.markup import note, tag
-
-gr = require("gradio", "demo")
+from refscore.demo.fields import Fields, add_language, add_options, add_texts, form_of, gr, values_of
+from refscore.demo.limits import Limits, limits_here
+from refscore.demo.static import STYLE
+from refscore.report.explain.markup import Html, note, tag
 
 _MOST_WAITING = 32
-_IDF_CHOICES = [("Built-in captions", "built-in"), ("The references above", "references")]
+#: How often uploads are looked at, and the age at which they are deleted, in seconds.
+_KEEP_UPLOADS = (600, 3600)
+_OUTDATED = tag("p", "The input has changed. Press Score for its score.", class_="reason outdated")
 
 
 def launch(
@@ -25,13 +26,21 @@ def launch(
     `module` is the name that the page's code gives to `evaluate.load`. Without `host` and `port`, Gradio
     takes GRADIO_SERVER_NAME and GRADIO_SERVER_PORT, or else the first free port from 7860 on localhost.
     """
-    with gr.Blocks(title=demos[0].title if len(demos) == 1 else "refscore", analytics_enabled=False) as page:
+    limits = limits_here()
+    title = demos[0].title if len(demos) == 1 else "refscore"
+    with gr.Blocks(title=title, analytics_enabled=False, delete_cache=_KEEP_UPLOADS) as page:
+        with gr.Row(elem_classes="masthead"):
+            gr.Markdown(f"# {title}")
+            shared = {"lang": add_language()} if any(demo.takes("lang") for demo in demos) else {}
         if len(demos) == 1:
-            _add_demo(demos[0], module)
+            _add_demo(demos[0], shared, module, limits)
         else:
             for demo in demos:
                 with gr.Tab(demo.title):
-                    _add_demo(demo, module)
+                    _add_demo(demo, shared if demo.takes("lang") else {}, module, limits)
+    if limits:  # A Space loads its model before the first visitor needs it.
+        first = next(iter(demos[0].examples.values()))
+        threading.Thread(target=answer, args=(demos[0], first, module, limits), daemon=True).start()
     # System fonts, so that the page fetches nothing from another site.
     theme = gr.themes.Default(
         primary_hue="emerald", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]
@@ -40,91 +49,67 @@ def launch(
         server_name=host,
         server_port=port,
         theme=theme,
-        css=CSS,
+        css=STYLE + _asset("page.css"),
+        head=f"<script>{_asset('page.js')}</script>",
         footer_links=[],
         ssr_mode=False,
         enable_monitoring=False,
-        max_file_size=1,  # Gradio's upload route cannot be turned off, and this page does not use it.
+        # Above the limit, so that a file just over it is refused by a message that names the command.
+        max_file_size=5 * limits.file_bytes if limits else None,
     )
 
 
-def _add_demo(demo: Demo, module: str | None) -> None:
-    gr.Markdown(f"# {demo.title}\n{demo.summary}")
+def _add_demo(demo: Demo, shared: Fields, module: str | None, limits: Limits | None) -> None:
+    gr.Markdown(demo.summary)
     with gr.Row():
-        with gr.Column(scale=2, min_width=340):
+        with gr.Column(scale=2, min_width=340, elem_classes="inputs"):
             with gr.Row(elem_classes="examples"):
                 gr.Markdown("Examples:")
                 examples = [(gr.Button(label, size="sm"), form) for label, form in demo.examples.items()]
-            fields, uploads = _add_fields(demo)
+            fields = shared | add_texts(demo)
             submit = gr.Button("Score", variant="primary")
+            fields |= add_options(demo)
         with gr.Column(scale=3, min_width=340):
-            scores = gr.HTML(
-                tag("div", note("Press Score, or choose an example."), class_="refscore"),
-                elem_classes="outcome",
-            )
-            why = gr.HTML(elem_classes="why")
-            code = gr.Code(
-                label="The same in Python",
-                language="python",
-                interactive=False,
-                max_lines=16,
-                show_line_numbers=False,
-            )
+            start = _styled(note("Press Score, or choose an example."))
+            outcome = gr.HTML(start, elem_id=f"outcome-{demo.name}", elem_classes="outcome")
+    stamp, controls = gr.Textbox(visible=False), list(fields.values())
 
-    def score(*values: Any) -> tuple[str, ...]:
-        form = Form(**{name: str(value or "") for name, value in zip(fields, values, strict=True)})
-        return tuple(map(str, answer(demo, form, module)))
+    def score(stamp: str, *values: Any) -> str:
+        found = answer(demo, form_of(dict(zip(fields, values, strict=True))), module, limits)
+        return _styled(_OUTDATED, tag("div", found, class_="answer"), data_stamp=stamp)
 
-    boxes = list(fields.values())
-    # One queue for all of a metric's buttons: requests that run side by side only compete for its model.
-    scoring = {
-        "inputs": boxes,
-        "outputs": [scores, why, code],
-        "concurrency_id": demo.name,
-        "show_progress_on": scores,
-    }
-    submit.click(score, api_name=demo.name, **scoring)
+    quiet = {"api_visibility": "undocumented", "show_progress": "hidden"}
+    # Gradio passes a script the values of an event's outputs too, after those of its inputs.
+    stamped = f"refscore.stamp('{demo.name}', values.slice(0, {len(controls)}))"
+    reveal = f"() => refscore.reveal('{demo.name}')"
+
+    def score_after(listen: Any) -> None:
+        waited = listen(
+            lambda variant: _styled(waiting(demo, variant)), fields["variant"], outcome, queue=False, **quiet
+        )
+        waited.then(None, js=reveal)
+        scored = waited.then(
+            score,
+            [stamp, *controls],
+            outcome,
+            js=f"(_, ...values) => [{stamped}, ...values]",
+            # One queue for a metric's buttons: requests that run side by side only compete for its model.
+            concurrency_id=demo.name,
+            trigger_mode="always_last",
+            **quiet,
+        )
+        scored.then(None, js=reveal)
+
+    score_after(submit.click)
     for button, form in examples:
-        fill = partial(_values, demo, form, list(fields))
-        filled = button.click(fill, outputs=boxes, api_visibility="undocumented", show_progress="hidden")
-        filled.then(score, api_visibility="undocumented", **scoring)
-    for button, box in uploads:
-        button.click(None, [box, scores], [box, scores], js=READ_FILE)
+        values = {fields[name]: value for name, value in values_of(demo, form).items() if name in fields}
+        score_after(button.click(values.copy, outputs=list(values), queue=False, **quiet).then)
+    gr.on([control.change for control in controls], None, controls, js=f"(...values) => void {stamped}")
 
 
-def _add_fields(demo: Demo) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
-    """Add the form. Return its fields by their names in `Form`, and each upload button with its box."""
-    first = next(iter(demo.examples.values()))
-    fields: dict[str, Any] = {}
-    uploads = []
-
-    def add_box(name: str, label: str, info: str, lines: int) -> None:
-        with gr.Group():
-            fields[name] = gr.Textbox(getattr(first, name), label=label, info=info, lines=lines, max_lines=8)
-            uploads.append((gr.Button(f"Upload {name}", size="sm"), fields[name]))
-
-    if demo.scorer_class.uses_sources:
-        add_box("sources", "Sources", "The text that was translated: one line for each prediction.", 2)
-    limits = f"One to a line. At most {demo.most_rows} lines of {MOST_CHARACTERS:,} characters."
-    add_box("predictions", "Predictions", limits, 2)
-    layout = (
-        f"One line for each prediction, with `{SEPARATOR}` between up to {MOST_REFERENCES} references."
-        " For a single prediction, each line is a reference."
-    )
-    add_box("references", "References", layout, 3)
-    if len(variants := demo.offered_variants()) > 1:
-        fields["variant"] = gr.Radio(variants, value=variants[0], label="Variant")
-    if demo.languages:
-        fields["lang"] = gr.Dropdown(list(demo.languages.items()), value=first.lang, label="Language")
-    if demo.corpora:
-        fields["idf"] = gr.Radio(_IDF_CHOICES, value=first.idf, label="IDF corpus")
-        with gr.Accordion("Or give your own corpus", open=False):
-            add_box(
-                "corpus", "Your corpus", f"One image to a line, with `{SEPARATOR}` between its captions.", 3
-            )
-    return fields, uploads
+def _styled(*parts: Html, **attributes: object) -> str:
+    return str(tag("div", *parts, class_="refscore", **attributes))
 
 
-def _values(demo: Demo, form: Form, names: list[str]) -> list[str]:
-    form = form._replace(variant=form.variant or demo.offered_variants()[0])
-    return [getattr(form, name) for name in names]
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")

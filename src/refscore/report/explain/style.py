@@ -51,6 +51,7 @@ STYLE = """
   background: rgb(var(--hue, 0 0 0) / var(--depth, 0)); }
 .refscore td .token { display: inline-block; margin: .1em 0; padding: 0 .3em; }
 .refscore mark { padding: .1em 0; border-radius: 0; border-bottom: 2px solid rgb(var(--hue)); }
+.refscore .unbroken .token { padding-inline: 0; border-radius: 0; }
 .refscore .bar { display: inline-block; height: .65em; border-radius: 2px; background: rgb(var(--hue)); }
 
 .refscore table { width: 100%; margin: .6em 0; border: 0; border-collapse: collapse; font-size: .9em;
