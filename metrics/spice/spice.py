@@ -8,8 +8,8 @@ from refscore.scorers.spice.scorer import SpiceScorer
 
 _DESCRIPTION = """\
 SPICE parses an English image caption and its references into scene graphs of objects, attributes and
-relations, and reports the F1 of their overlap. This module needs no Java. It uses Stanza or spaCy in place of
-the official scorer's parser, so its scores are close to the official ones and not identical.
+relations, and reports the F1 of their overlap. This module needs no Java. Its own parser has learned to give
+the official scorer's tuples, so its scores are close to the official ones and not identical.
 """
 
 _CITATION = """\
@@ -26,20 +26,21 @@ Args:
     predictions: one caption per row.
     references: one caption, or a list of captions, per row.
     variant: "coco" (the official program's rules), "paper" (the paper's figure) or "soft" (by meaning).
-    parser: "stanza" (the default), "spacy", or "conllu" if every text is a ready-made CoNLL-U parse.
+    parser: "builtin" (the default of "coco"), "stanza" (that of the others, and of a model given alone),
+        "spacy", or "conllu" if every text is a ready-made CoNLL-U parse.
     model: a spaCy pipeline's name or folder ("en_core_web_sm"), or the name of a Stanza package.
     model_dir: a folder of Stanza models, in place of the standard ones that are downloaded on first use.
     encoder: for "soft", a sentence encoder's name or folder ("sentence-transformers/all-MiniLM-L6-v2").
     revision: for "soft", the encoder's revision on the Hub.
     device: "cpu", "cuda", "cuda:N" or "mps". By default a GPU is used if there is one.
-    cache: whether to keep parsed captions on disk (True).
+    cache: whether to keep the captions that Stanza or spaCy parsed on disk (True).
     progress_bar: whether to show the progress of long runs (True).
     details: whether to add precision, recall, the six categories, each row's score and tuples, and the
         signature (False).
 Returns:
     spice: the mean of the rows' scores, from 0 to 1.
 Examples:
-    >>> spice = evaluate.load("metrics/spice", parser="spacy")
+    >>> spice = evaluate.load("metrics/spice")
     >>> spice.compute(predictions=["A dog is on a beach."], references=[["A brown dog is on the sand."]])
     {'spice': 0.28571428571428575}
 """
@@ -55,5 +56,5 @@ class Spice(ScorerMetric):
 
     def _download_and_prepare(self, dl_manager: Any) -> None:
         # Either library will do here, because `compute` may still choose the parser.
-        if self.scorer.options.parser != "conllu":
+        if self.scorer.options.parser in ("stanza", "spacy"):
             require_some_parser()

@@ -82,7 +82,7 @@ def test_without_models_the_other_scores_stand_and_spice_has_no_number(tmp_path,
     evaluation = evaluation_of(spice=Spice(model_dir=tmp_path))
     evaluation.setEval(0.2, "SPICE")
     evaluation.setImgToEvalImgs([{}], [9], "SPICE")
-    with pytest.warns(RefscoreWarning, match="(?s)SPICE was not computed.*stanza.*REFSCORE_COCO_SPICE=spacy"):
+    with pytest.warns(RefscoreWarning, match="(?s)SPICE was not computed.*stanza.*_COCO_SPICE=builtin"):
         evaluation.evaluate()
     assert list(evaluation.eval) == OTHERS
     assert [list(image) for image in evaluation.evalImgs] == [["image_id", *OTHERS]] * 3

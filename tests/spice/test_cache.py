@@ -7,7 +7,7 @@ import pytest
 
 from refscore import RefscoreWarning
 from refscore.scorers.spice.cache import TupleCache
-from refscore.scorers.spice.parser import Parser
+from refscore.scorers.spice.dependency_parser import DependencyParser
 
 PREDICTIONS = ["A dog is chasing a ball.", "a dog is chasing a ball"]
 REFERENCES = [["A brown dog runs.", "A cat sleeps."], ["A cat sleeps."]]
@@ -16,13 +16,13 @@ REFERENCES = [["A brown dog runs.", "A cat sleeps."], ["A cat sleeps."]]
 @pytest.fixture
 def parsed(monkeypatch):
     """The sentences that reach the real parser."""
-    seen, annotate = [], Parser.annotate
+    seen, annotate = [], DependencyParser.annotate
 
     def recording(self, sentences):
         seen.extend(sentences)
         return annotate(self, sentences)
 
-    monkeypatch.setattr(Parser, "annotate", recording)
+    monkeypatch.setattr(DependencyParser, "annotate", recording)
     return seen
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refscore.scorers.spice.measures import RowTuples, count_columns
-from refscore.scorers.spice.scene import SceneGraph, count_matches, merge_tuples
+from refscore.scorers.spice.scene import CATEGORIES, SceneGraph, merge_tuples
 from tests.support import rows
 
 WORDS = st.sampled_from(["dog", "tail", "cat", "two", "2", "big", "large", "red", "on", "zzz", "sit", "ride"])
@@ -15,7 +15,11 @@ TUPLES = st.lists(st.lists(WORDS, min_size=1, max_size=3).map(tuple), max_size=8
 
 
 def counts(candidate, reference):
-    return count_matches(merge_tuples(candidate), merge_tuples(reference))
+    """Return tp, fp and fn by category."""
+    columns = count_columns([RowTuples(list(candidate), [reference])])
+    return {
+        kind: tuple(columns[f"{kind}_{n}"][0] for n in ("tp", "fp", "fn")) for kind in ("all", *CATEGORIES)
+    }
 
 
 def test_counts_equal_the_java_classes():
@@ -53,7 +57,7 @@ def test_categories_filter_both_sides():
 
 @given(TUPLES)
 def test_a_graph_matches_itself(tuples):
-    assert all(found.fp == found.fn == 0 for found in counts(tuples, tuples).values())
+    assert all(fp == fn == 0 for _, fp, fn in counts(tuples, tuples).values())
 
 
 @given(TUPLES, TUPLES)

@@ -28,11 +28,11 @@ from refscore import SpiceScorer
 from refscore.scorers.spice.stanza_parser import StanzaParser
 
 try:
-    SpiceScorer().scene_graph("a red bus")
+    SpiceScorer(parser="stanza").scene_graph("a red bus")
 except OSError as error:
     print(error)
 pathlib.Path(sys.argv[1], "hidden.json").rename(pathlib.Path(sys.argv[1], "resources_test.json"))
-print(SpiceScorer().scene_graph("a red bus").attributes)
+print(SpiceScorer(parser="stanza").scene_graph("a red bus").attributes)
 print(len(next(StanzaParser().parse([["a", "bus"]]))), StanzaParser().status().ready)
 """
 
@@ -127,17 +127,23 @@ def test_an_unsuitable_spacy_pipeline_is_refused(language, cause, tmp_path):
 def test_loading_without_any_parser_says_what_to_install(monkeypatch):
     monkeypatch.setattr(parsers, "installed_version", lambda package: None)
     with pytest.raises(ModuleNotFoundError, match=r"pip install stanza.*pip install spacy"):
-        evaluate.load(str(ROOT / "metrics/spice"))
+        evaluate.load(str(ROOT / "metrics/spice"), "paper")
+    assert (
+        evaluate.load(str(ROOT / "metrics/spice")).compute(predictions=["a dog"], references=["a dog"])[
+            "spice"
+        ]
+        == 1
+    )
     assert evaluate.load(str(ROOT / "metrics/spice"), parser="conllu").name == "spice"
 
 
 def test_the_probe(spacy_scorer, tiny_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path))
-    stanza, spacy = parser_status()
-    assert (stanza.ready, spacy.ready) == (False, True)
+    builtin, stanza, spacy = parser_status()
+    assert (builtin.ready, stanza.ready, spacy.ready) == (True, False, True)
     assert "stanza.download" in stanza.detail
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tiny_folder))
-    assert parser_status()[0].ready
+    assert parser_status()[1].ready
 
 
 def test_the_probe_imports_no_parser():

@@ -53,7 +53,7 @@ def test_retagging(correction, sentence, changes):
     ],
 )
 def test_base_forms(is_verb, words, bases):
-    assert [base_form(word, is_verb, word) for word in words.split()] == bases.split()
+    assert [base_form(word, is_verb) or word for word in words.split()] == bases.split()
 
 
 @pytest.mark.parametrize(

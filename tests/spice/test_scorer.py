@@ -101,7 +101,7 @@ def test_markdown_is_not_read_as_words(spacy_scorer):
 
 @pytest.mark.parametrize("text", ["1. A dog\n2. A cat", "1) A dog\n  2) A cat", "**A dog**\r\n\r\nA cat"])
 def test_numbered_items_and_paragraphs_are_sentences(text):
-    assert sentences_of(text, as_coco=True) == ["a dog", "a cat"]
+    assert sentences_of([text], as_coco=True) == [["a dog", "a cat"]]
 
 
 def test_a_path_is_never_taken_for_an_installed_pipeline(spacy_scorer, tmp_path, monkeypatch):

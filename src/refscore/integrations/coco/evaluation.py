@@ -60,7 +60,7 @@ class COCOEvalCap(CaptionScorer):
         for name, scorer in (("METEOR", Meteor()), ("ROUGE_L", Rouge()), ("CIDEr", Cider())):
             print(f"computing {scorer.method()} score...")
             self._record(name, images, *scorer._score(rows))
-        # SPICE can take minutes, and whoever interrupts it keeps the other scores.
+        # With Stanza or spaCy SPICE can take minutes, and whoever interrupts it keeps the other scores.
         self.setEvalImgs()
         if spice and spice._scorer:
             self._add_spice(spice, images, rows)
@@ -87,7 +87,7 @@ class COCOEvalCap(CaptionScorer):
             print("SPICE: not computed")
             warn(
                 f"SPICE was not computed, so the results have no 'SPICE' key. {type(error).__name__}: {error}"
-                f"\nSet {SPICE_VARIABLE}=spacy to parse with spaCy, or {SPICE_VARIABLE}=off to skip SPICE."
+                f"\nSet {SPICE_VARIABLE}=builtin to need no model, or {SPICE_VARIABLE}=off to skip SPICE."
             )
         else:
             self._record("SPICE", images, score, scores)

@@ -22,6 +22,7 @@ from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 
 #: Chooses SPICE's parser for a script that cannot be edited: "spacy", "spacy:MODEL", "stanza" or "off".
+#: Without it the parser is "builtin".
 SPICE_VARIABLE = "REFSCORE_COCO_SPICE"
 
 _METEOR_SEPARATOR = "|||"
@@ -178,8 +179,10 @@ def _spice_environment() -> dict[str, Any] | None:
     parser, _, model = value.partition(":")
     if value == "off":
         return None
-    if value and parser not in ("stanza", "spacy"):
-        raise InputError(f"{SPICE_VARIABLE} must be stanza, spacy, spacy:MODEL or off, not {value!r}.")
+    if value and parser not in ("builtin", "stanza", "spacy"):
+        raise InputError(
+            f"{SPICE_VARIABLE} must be builtin, stanza, spacy, spacy:MODEL or off, not {value!r}."
+        )
     return {"parser": parser or None, "model": model or None}
 
 

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from refscore.errors import InputError, warn
+from refscore.messages import Option
+from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.rules import SceneTuple
 
 FORMAT_VERSION = 2
@@ -68,7 +70,7 @@ class TupleCache:
     def _connect(self) -> Iterator[sqlite3.Connection]:
         # A connection for each use, because one must cross neither a thread nor a fork.
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as database:
+        with NO_FORK, closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS sentences (key BLOB UNIQUE, tuples TEXT, crc INT)")
             yield database
 
@@ -80,7 +82,10 @@ class TupleCache:
             self._usable = False
             warn(
                 f"Cannot use the SPICE cache {self.path} ({error}), so captions will be parsed every time."
-                " Delete that file, set REFSCORE_CACHE to a writable folder, or pass cache=False."
+                " Delete that file, set REFSCORE_CACHE to a writable folder, or pass ",
+                Option("cache", False),
+                ".",
+                kind="unusable-cache",
             )
 
 

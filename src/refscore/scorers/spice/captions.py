@@ -1,8 +1,9 @@
 """From a caption's text to the sentences that a parser is given."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from refscore.scorers.spice.rules import SceneTuple
@@ -10,6 +11,7 @@ from refscore.scorers.spice.words import FUNCTION_WORDS
 from refscore.text.ptb.lexer import lex
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from refscore.text.sentences import split_sentences
+from refscore.text.tokens import Tokens
 from refscore.text.wordnet import load_wordnet
 
 MAX_CHARACTERS = 10_000
@@ -31,30 +33,41 @@ class Reading(NamedTuple):
     tuples: list[SceneTuple]
 
 
-def sentences_of(caption: str, *, as_coco: bool) -> list[str]:
-    """Return a caption's sentences, each as lower-case Penn Treebank tokens joined by spaces.
+def sentences_of(captions: Sequence[str], *, as_coco: bool) -> list[list[str]]:
+    """Return each caption's sentences, each as lower-case Penn Treebank tokens joined by spaces.
 
-    With `as_coco`, punctuation is removed as the COCO toolkit removes it. A caption whose full stop already
-    stands apart was tokenised by another tool, and stays as the official program would get it directly.
+    With `as_coco`, punctuation is removed as the COCO toolkit removes it.
     """
-    keep_punctuation = not as_coco or caption.split()[-1:] == ["."]
-    items = (" ".join(item.split()) for item in _BLOCK_START.split(caption))
-    sentences = []
-    for sentence in chain.from_iterable(map(split_sentences, items)):
-        tokens = " ".join(lex(sentence) if keep_punctuation else _COCO_TOKENIZER.split(sentence))
-        words = [
-            _BRACKETS.get(word) or word[:_MAX_WORD_CHARACTERS]
-            for word in tokens.lower().split()
-            if word.strip(_MARKDOWN)
+    split = [list(_raw_sentences(caption)) for caption in captions]
+    raw = list(chain.from_iterable(split))
+    tokens = _COCO_TOKENIZER.encode(raw) if as_coco else Tokens.from_lists(list(map(lex, raw)))
+    tokens = tokens.rewrite([" ".join(map(_spelling, token.lower().split())) for token in tokens.vocabulary])
+    words = list(map(tokens.vocabulary.__getitem__, tokens.ids.tolist()))
+    spans = pairwise(tokens.offsets.tolist())
+    return [
+        [
+            " ".join(words[first : min(first + MAX_SENTENCE_WORDS, stop)])
+            for start, stop in islice(spans, len(own))
+            for first in range(start, stop, MAX_SENTENCE_WORDS)
         ]
-        for start in range(0, len(words), MAX_SENTENCE_WORDS):
-            sentences.append(" ".join(words[start : start + MAX_SENTENCE_WORDS]))
-    return sentences
+        for own in split
+    ]
+
+
+def _raw_sentences(caption: str) -> Iterator[str]:
+    for item in _BLOCK_START.split(caption):
+        text = " ".join(item.split())
+        # Whether the last full stop stands apart, as in Flickr8k, must not change how the last word is read.
+        yield from split_sentences(text[:-2] + "." if text.endswith(" .") else text)
+
+
+def _spelling(word: str) -> str:
+    return _BRACKETS.get(word) or word[:_MAX_WORD_CHARACTERS] if word.strip(_MARKDOWN) else ""
 
 
 def looks_foreign(sentences: list[str]) -> bool:
     """Tell whether most of a caption's words are not English."""
-    known = [_is_english(word) for sentence in sentences for word in sentence.split()]
+    known = list(map(_is_english, " ".join(sentences).split()))
     return known.count(False) > known.count(True)
 
 

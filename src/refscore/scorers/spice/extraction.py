@@ -1,21 +1,23 @@
 """From captions to tuples, parsing each distinct sentence once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from tqdm.auto import tqdm
 
+from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.cache import TupleCache
+from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.graph import build_graph
 from refscore.scorers.spice.habits import imitate_official_parser
-from refscore.scorers.spice.parser import Parser
+from refscore.scorers.spice.parsers import Parser
 from refscore.scorers.spice.repairs import repair
 from refscore.scorers.spice.rules import SceneTuple, official_tuples, paper_tuples
 from refscore.scorers.spice.tree import Tree
 from refscore.storage import cache_folder
 
 # Part of the signature and of the cache's keys. Raise it with any change that can alter a sentence's tuples.
-RULES_VERSION = 4
+RULES_VERSION = 5
 
 Rules = Literal["official", "paper"]
 
@@ -40,26 +42,46 @@ def sentence_tuples(
     """Return the tuples of each distinct sentence, from the cache or else from the parser."""
     distinct = list(dict.fromkeys(sentences))
     scope = f"{parser.signature}|{rules}-{RULES_VERSION}"
-    cache = TupleCache(cache_folder(), scope) if use_cache else None
+    # The built-in parser is so quick that filling a cache would be a large part of its time.
+    is_builtin = isinstance(parser, BuiltinParser)
+    cache = TupleCache(cache_folder(), scope) if use_cache and not is_builtin else None
     found = cache.read(distinct) if cache else {}
     # Sentences of like length share a batch, which saves padding.
-    missing = sorted((sentence for sentence in distinct if sentence not in found), key=len)
-    if not missing:
-        return found
-    with tqdm(
-        total=len(missing),
-        desc="Parsing captions",
-        unit="sentence",
-        delay=2,
-        leave=False,
-        disable=not progress_bar or None,
-    ) as bar:
-        for start in range(0, len(missing), _SENTENCES_PER_STEP):
-            step = missing[start : start + _SENTENCES_PER_STEP]
-            trees = parser.parse([sentence.split() for sentence in step])
-            parsed = {sentence: tree_tuples(tree, rules) for sentence, tree in zip(step, trees, strict=True)}
-            if cache:
-                cache.write(parsed)
-            found |= parsed
-            bar.update(len(step))
+    missing = sorted((sentence for sentence in distinct if sentence not in found), key=_spaces)
+    for step in _steps(missing, progress_bar):
+        parsed = dict(zip(step, _parse(step, parser, rules), strict=True))
+        if cache:
+            cache.write(parsed)
+        found |= parsed
     return found
+
+
+def _spaces(sentence: str) -> int:
+    return sentence.count(" ")
+
+
+def _parse(sentences: list[str], parser: Parser, rules: Rules) -> list[list[SceneTuple]]:
+    if isinstance(parser, BuiltinParser):
+        return parser.tuples(sentences)
+    return [tree_tuples(tree, rules) for tree in parser.parse([sentence.split() for sentence in sentences])]
+
+
+def _steps(sentences: list[str], progress_bar: bool) -> Iterator[list[str]]:
+    hidden = not progress_bar or len(sentences) <= _SENTENCES_PER_STEP
+    with NO_FORK:
+        bar = tqdm(
+            total=len(sentences),
+            desc="Parsing captions",
+            unit="sentence",
+            delay=2,
+            leave=False,
+            disable=hidden or None,
+        )
+    try:
+        for start in range(0, len(sentences), _SENTENCES_PER_STEP):
+            yield (step := sentences[start : start + _SENTENCES_PER_STEP])
+            with NO_FORK:
+                bar.update(len(step))
+    finally:
+        with NO_FORK:
+            bar.close()

@@ -10,7 +10,7 @@ _NOUN, _VERB = 0, 1
 _RARE_VERB_SENSES = 5
 # Patterns for regular inflections, each with what turns it into a possible base.
 _PLURAL_ENDINGS = (("(.+)s", ""), ("(.+)ies", "y"), ("(.+(?:[sxzo]|[cs]h))es", ""))
-_ENDINGS = {
+_PATTERNS = {
     _NOUN: (("(.+)ves", "f"), ("(.+)ves", "fe"), ("(.*)men", "man"), *_PLURAL_ENDINGS),
     _VERB: (
         *_PLURAL_ENDINGS,
@@ -22,6 +22,7 @@ _ENDINGS = {
         (r"(.+(.))\2(?:ing|ed)", ""),
     ),
 }
+_ENDINGS = {part: [(re.compile(form), rest) for form, rest in rules] for part, rules in _PATTERNS.items()}
 
 
 class Senses(NamedTuple):
@@ -47,21 +48,21 @@ def is_noun_like_gerund(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def base_form(word: str, is_verb: bool, guess: str) -> str:
-    """Return the base of an inflected noun or verb, or the parser's `guess` where WordNet knows no better.
+def base_form(word: str, is_verb: bool) -> str | None:
+    """Return the base of an inflected noun or verb, or None if WordNet knows of none.
 
     Of several bases the one with the most senses wins: "swinging" comes from "swing", not "swinge".
     """
     part = _VERB if is_verb else _NOUN
-    bases = [match[1] + rest for pattern, rest in _ENDINGS[part] if (match := re.fullmatch(pattern, word))]
-    if not bases and guess == word:
-        # An irregular form such as "geese" has the senses of its base, and is not itself among their names.
-        names = {name.lower() for name in load_wordnet().synonyms(word)}
-        bases = [] if word in names else sorted(name for name in names if name[0] == word[0])
+    bases = load_wordnet().irregular_bases(word, part)
+    if not bases and word.endswith(("s", "men", "ed", "ing")) and not word.endswith("ss"):
+        bases = [found[1] + rest for ending, rest in _ENDINGS[part] if (found := ending.fullmatch(word))]
+    if not bases:
+        return None
     own = _senses(word, part)
     shared = {base: len(own & _senses(base, part)) for base in bases}
-    best = max(shared, key=shared.__getitem__, default=guess)
-    return best if shared.get(best) else guess
+    best = max(shared, key=shared.__getitem__)
+    return best if shared[best] and best != word else None
 
 
 def _senses(word: str, part: int) -> set[int]:

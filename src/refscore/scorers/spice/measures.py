@@ -25,9 +25,15 @@ def count_columns(rows: Sequence[RowTuples]) -> dict[str, Floats]:
     They are `<category>_tp`, `_fp`, `_fn`, `_precision`, `_recall` and `_f`, and `<category>_rows`, which is
     1 where the references have a tuple of that category and else 0.
     """
-    counts = np.array([list(count_matches(*graphs).values()) for graphs in _graphs(rows)], np.float64)
+    counts = np.array([count_matches(*graphs) for graphs in _graphs(rows)], np.float64)
+    by_category = counts.reshape(len(rows), 3, len(CATEGORIES)).T
     columns: dict[str, Floats] = {}
-    for category, (tp, fp, fn) in zip(("all", *CATEGORIES), counts.transpose(1, 2, 0), strict=True):
+    # Every tuple is an object, an attribute or a relation.
+    for category, (tp, own, others) in zip(
+        ("all", *CATEGORIES), (sum(by_category[:3]), *by_category), strict=True
+    ):
+        # Matching is not one-to-one, so as in the official scorer `fn` can be negative.
+        tp, fp, fn = tp.copy(), own - tp, others - tp
         precision, recall = divide(tp, tp + fp), divide(tp, tp + fn)
         statistics = {
             "tp": tp,

@@ -87,7 +87,7 @@ def standardize_lemmas(tree: Tree) -> None:
             word.lemma = word.text
         elif word.tag == "NN":
             # A tagger may miss an irregular plural, or strip the "s" of a singular.
-            word.lemma = word.text if word.text.endswith("s") else base_form(word.text, False, word.text)
+            word.lemma = word.text if word.text.endswith("s") else base_form(word.text, False) or word.text
             word.tag = "NN" if word.lemma == word.text else "NNS"
         elif word.tag in _INFLECTED and word.lemma not in AUXILIARIES:
-            word.lemma = base_form(word.text, word.tag in VERBS, word.lemma)
+            word.lemma = base_form(word.text, word.tag in VERBS) or word.lemma

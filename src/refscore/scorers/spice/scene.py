@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import compress
 
 from refscore.scorers.spice.words import COLORS, NUMBERS, SIZES
 from refscore.text.wordnet import load_wordnet
 
 CATEGORIES = ("object", "attribute", "relation", "color", "cardinality", "size")
-_ATTRIBUTE_CATEGORIES = {
-    **dict.fromkeys(COLORS, "color"),
-    **dict.fromkeys(NUMBERS, "cardinality"),
-    **dict.fromkeys(SIZES, "size"),
+_ATTRIBUTE_KINDS = {
+    CATEGORIES.index("color"): COLORS,
+    CATEGORIES.index("cardinality"): NUMBERS,
+    CATEGORIES.index("size"): SIZES,
+}
+_ATTRIBUTE_CATEGORIES: dict[tuple[str, ...], int] = {
+    (word,): kind for kind, words in _ATTRIBUTE_KINDS.items() for word in words
 }
 
 
@@ -54,46 +57,44 @@ def merge_tuples(tuples: Iterable[tuple[str, ...]]) -> list[ConceptTuple]:
     attributes: dict[Concept, list[Concept]] = {}
     relations: dict[tuple[Concept, Concept], list[Concept]] = {}
     for parts in tuples:
-        subject = nodes.find(parts[0])
+        subject = nodes[parts[0]]
         if len(parts) == 2:
             _add_label(attributes.setdefault(subject, []), parts[1])
         elif len(parts) == 3:
-            ends = subject, nodes.find(parts[2])
-            _add_label(relations.setdefault(ends, []), parts[1].removeprefix("be "))
+            _add_label(relations.setdefault((subject, nodes[parts[2]]), []), parts[1].removeprefix("be "))
     return [
-        *((node,) for node in nodes.concepts),
-        *((node, label) for node, labels in attributes.items() for label in labels),
-        *((source, label, target) for (source, target), labels in relations.items() for label in labels),
+        *zip(nodes.concepts),
+        *[(node, label) for node, labels in attributes.items() for label in labels],
+        *[(source, label, target) for (source, target), labels in relations.items() for label in labels],
     ]
 
 
-class _Nodes:
-    """The objects of a graph. A word joins the node most like it, and nodes never merge with each other."""
+class _Nodes(dict[str, Concept]):
+    """The object of each word. A word joins the node most like it, and nodes never merge with each other."""
 
     def __init__(self) -> None:
         self.concepts: list[Concept] = []
-        self._by_word: dict[str, Concept] = {}
+        self._synsets: set[int] = set()
 
-    def find(self, word: str) -> Concept:
-        if word not in self._by_word:
-            self._by_word[word] = self._place(Concept((word,), _synsets(word)))
-        return self._by_word[word]
-
-    def _place(self, new: Concept) -> Concept:
-        synsets = new.synsets
-        similar = [node for node in self.concepts if not synsets.isdisjoint(node.synsets)]
-        if not similar:
+    def __missing__(self, word: str) -> Concept:
+        synsets = _synsets(word)
+        node = new = Concept((word,), synsets)
+        if self._synsets.isdisjoint(synsets):
             self.concepts.append(new)
-            return new
-        best = max(similar, key=lambda node: len(synsets & node.synsets) / len(synsets | node.synsets))
-        best.absorb(new)
-        return best
+        else:
+            similar = [node for node in self.concepts if not synsets.isdisjoint(node.synsets)]
+            node = max(similar, key=lambda node: len(synsets & node.synsets) / len(synsets | node.synsets))
+            node.absorb(new)
+        self._synsets |= synsets
+        self[word] = node
+        return node
 
 
 def _add_label(labels: list[Concept], word: str) -> None:
     new = Concept((word,), _synsets(word))
-    if any(label.words == new.words for label in labels):
-        return
+    for label in labels:
+        if label.words == new.words:
+            return
     for label in labels:
         if label.is_similar(new):
             label.absorb(new)
@@ -106,46 +107,44 @@ def find_matches(tuples: list[ConceptTuple], others: list[ConceptTuple]) -> list
     by_subject: dict[Concept, list[ConceptTuple]] = {}
     for other in others:
         by_subject.setdefault(other[0], []).append(other)
-    rivals = {
-        node: [other for subject, group in by_subject.items() if node.is_similar(subject) for other in group]
-        for node, *rest in tuples
-        if not rest
-    }
-    return [
-        any(len(other) == len(own) and all(map(Concept.is_similar, own, other)) for other in rivals[own[0]])
-        for own in tuples
-    ]
+    rivals: dict[Concept, list[ConceptTuple]] = {}
+    matches = []
+    for own in tuples:
+        node = own[0]
+        if node not in rivals:
+            rivals[node] = [
+                other for subject in filter(node.is_similar, by_subject) for other in by_subject[subject]
+            ]
+        matches.append(_has_match(own, rivals[node]))
+    return matches
 
 
-class Counts(NamedTuple):
-    """Matching is not one-to-one, so as in the official scorer `fn` can be negative."""
+def _has_match(own: ConceptTuple, others: list[ConceptTuple]) -> bool:
+    length = len(own)
+    for other in others:  # noqa: SIM110 (a generator would double the time)
+        if len(other) == length and all(map(Concept.is_similar, own, other)):
+            return True
+    return False
 
-    tp: int
-    fp: int
-    fn: int
 
-
-def count_matches(candidate: list[ConceptTuple], reference: list[ConceptTuple]) -> dict[str, Counts]:
-    """Return the counts for "all" tuples and for each category."""
+def count_matches(candidate: list[ConceptTuple], reference: list[ConceptTuple]) -> list[int]:
+    """Count the candidate's matched tuples, its tuples, and the reference's, each by category."""
     candidates, references = _by_category(candidate), _by_category(reference)
-    matched = {own for own, found in zip(candidate, find_matches(candidate, reference), strict=True) if found}
-    counts = {}
-    for category, own in candidates.items():
-        others = references[category]
-        hits = [found for found in own if found in matched]
-        if hits and category in ("color", "cardinality", "size"):
-            # The match must lie inside the category too: "two" matches "2", which is no cardinality.
-            hits = [found for found in hits if any(all(map(Concept.is_similar, found, o)) for o in others)]
-        counts[category] = Counts(len(hits), len(own) - len(hits), len(others) - len(hits))
-    return counts
+    matched = _by_category(compress(candidate, find_matches(candidate, reference)))
+    for category in _ATTRIBUTE_KINDS:
+        # The match must lie inside the category too: "two" matches "2", which is no cardinality.
+        if matched[category]:
+            matched[category] = [own for own in matched[category] if _has_match(own, references[category])]
+    return list(map(len, matched + candidates + references))
 
 
-def _by_category(tuples: list[ConceptTuple]) -> dict[str, list[ConceptTuple]]:
-    groups: dict[str, list[ConceptTuple]] = {"all": tuples, **{category: [] for category in CATEGORIES}}
+def _by_category(tuples: Iterable[ConceptTuple]) -> list[list[ConceptTuple]]:
+    groups: list[list[ConceptTuple]] = [[] for _ in CATEGORIES]
     for found in tuples:
-        groups[CATEGORIES[len(found) - 1]].append(found)
+        groups[len(found) - 1].append(found)
+    for found in groups[1]:
         # The official scorer looks up the whole label, so a merged "big/large" is not a size.
-        if len(found) == 2 and (category := _ATTRIBUTE_CATEGORIES.get(found[1].label)):
+        if category := _ATTRIBUTE_CATEGORIES.get(found[1].words):
             groups[category].append(found)
     return groups
 

@@ -3,25 +3,24 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, Literal
 
 from refscore.compiled import Floats
 from refscore.errors import InputError, InputTypeError, RefscoreWarning, issue
-from refscore.messages import COUNT, Notice, Part
+from refscore.messages import COUNT, Notice, Option, Part
 from refscore.scorers.base import Scorer
 from refscore.scorers.encoder import Encoder, load_encoder
 from refscore.scorers.spice.captions import MAX_CHARACTERS, Reading, looks_foreign, sentences_of
 from refscore.scorers.spice.conllu import read_conllu
 from refscore.scorers.spice.extraction import RULES_VERSION, Rules, sentence_tuples, tree_tuples
 from refscore.scorers.spice.measures import RowTuples, count_columns, mean_scores, tuple_details
-from refscore.scorers.spice.parser import Parser
-from refscore.scorers.spice.parsers import shared_parser
+from refscore.scorers.spice.parsers import Parser, parser_status, shared_parser
 from refscore.scorers.spice.scene import SceneGraph, merge_tuples
 from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE_WEIGHT, blend, measure_soft
-from refscore.scorers.spice.tree import sentence_text
+from refscore.scorers.spice.tree import Tree, sentence_text
 from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
 
@@ -35,7 +34,8 @@ _NOT_ENGLISH = Notice(
 
 @dataclass(frozen=True)
 class SpiceOptions:
-    parser: Literal["stanza", "spacy", "conllu"] = "stanza"
+    #: Variant coco takes "builtin", unless a model is given.
+    parser: Literal["builtin", "stanza", "spacy", "conllu"] = "stanza"
     #: A spaCy pipeline's name or folder, or a Stanza package's name.
     model: str | os.PathLike[str] | None = None
     #: A folder of Stanza models.
@@ -49,11 +49,22 @@ class SpiceOptions:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]+)?", self.device or "auto"):
-            raise InputError(f'device must be "cpu", "cuda", "cuda:N" or "mps", not {self.device!r}.')
+            raise InputError(
+                Option("device"), f' must be "cpu", "cuda", "cuda:N" or "mps", not {self.device!r}.'
+            )
+        if self.model is not None and self.parser in ("builtin", "conllu"):
+            raise InputError(
+                Option("parser", self.parser), " takes no model: leave out ", Option("model"), "."
+            )
         if self.model_dir is not None and self.parser != "stanza":
-            raise InputError('model_dir is for parser="stanza". Give a spaCy pipeline\'s folder as model.')
-        if self.model is not None and self.parser == "conllu":
-            raise InputError('parser="conllu" reads ready-made trees, so it takes no model.')
+            raise InputError(
+                Option("model_dir"),
+                " is for ",
+                Option("parser", "stanza"),
+                ". Give a spaCy pipeline's folder as ",
+                Option("model"),
+                ".",
+            )
 
 
 class SpiceScorer(Scorer[SpiceOptions]):
@@ -66,9 +77,31 @@ class SpiceScorer(Scorer[SpiceOptions]):
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
+        if self.variant == "coco" and not self.given.keys() & {"parser", "model", "model_dir"}:
+            self.options = replace(self.options, parser="builtin")
         self.safe_characters = 0 if self.options.parser == "conllu" else MAX_CHARACTERS
         if self.variant != "soft" and (self.options.encoder or self.options.revision):
-            raise InputError(f'encoder and revision are for the variant "soft", not for {self.variant!r}.')
+            given = Option("encoder" if self.options.encoder else "revision")
+            raise InputError(given, f' is for the variant "soft", not for {self.variant!r}.')
+        if self.variant == "paper" and self.options.parser == "builtin":
+            raise InputError(
+                'The variant "paper" reads its tuples off a tree, and the built-in parser makes none. Use ',
+                Option("parser", "stanza"),
+                " or ",
+                Option("parser", "spacy"),
+                ".",
+            )
+
+    @classmethod
+    def readiness(cls) -> list[tuple[str, bool, str]]:
+        return [(f"spice, parser={name}", ready, detail) for name, ready, detail in parser_status()]
+
+    def check_rows(self, batch: Batch) -> None:
+        self.check_columns(batch)
+        batch = batch.cleaned(self.cleaner)
+        check = _trees_of if self.options.parser == "conllu" else _check_length
+        for caption in chain(batch.predictions, batch.references):
+            check(caption, batch.place_of)
 
     def scene_graph(self, text: str) -> SceneGraph:
         """Return the objects, attributes and relations that SPICE finds in one caption."""
@@ -106,7 +139,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
 
     @property
     def _rules(self) -> Rules:
-        return "official" if self.variant == "coco" else "paper"
+        return "official" if self.variant == "coco" or self.options.parser == "builtin" else "paper"
 
     @property
     def _encoder(self) -> Encoder:
@@ -127,15 +160,10 @@ class SpiceScorer(Scorer[SpiceOptions]):
         if self.options.parser == "conllu":
             return {caption: self._read_trees(caption, place_of) for caption in captions}
         for caption in captions:
-            if len(caption) > MAX_CHARACTERS:
-                raise InputError(
-                    place_of(caption),
-                    f" has {len(caption):,} characters, over SPICE's limit of"
-                    f" {MAX_CHARACTERS:,} for a caption.",
-                )
-        split = {caption: sentences_of(caption, as_coco=self.variant == "coco") for caption in captions}
+            _check_length(caption, place_of)
+        split = sentences_of(captions, as_coco=self._rules == "official")
         tuples = sentence_tuples(
-            chain.from_iterable(split.values()),
+            chain.from_iterable(split),
             self._parser,
             self._rules,
             use_cache=self.options.cache,
@@ -145,14 +173,26 @@ class SpiceScorer(Scorer[SpiceOptions]):
             caption: Reading(
                 caption, sentences, [found for sentence in sentences for found in tuples[sentence]]
             )
-            for caption, sentences in split.items()
+            for caption, sentences in zip(captions, split, strict=True)
         }
 
     def _read_trees(self, conllu: str, place_of: Callable[[str], Part]) -> Reading:
-        try:
-            trees = read_conllu(conllu)
-        except ValueError as error:
-            raise InputError(place_of(conllu), f", {error}.") from None
+        trees = _trees_of(conllu, place_of)
         sentences = [sentence_text(tree) for tree in trees]
         tuples = [found for tree in trees for found in tree_tuples(tree, self._rules)]
         return Reading(" ".join(sentences), sentences, tuples)
+
+
+def _check_length(caption: str, place_of: Callable[[str], Part]) -> None:
+    if len(caption) > MAX_CHARACTERS:
+        raise InputError(
+            place_of(caption),
+            f" has {len(caption):,} characters, over SPICE's limit of {MAX_CHARACTERS:,} for a caption.",
+        )
+
+
+def _trees_of(conllu: str, place_of: Callable[[str], Part]) -> list[Tree]:
+    try:
+        return read_conllu(conllu)
+    except InputError as error:
+        raise InputError(place_of(conllu), f", {error}.") from None

@@ -8,7 +8,13 @@ from refscore.errors import InputError
 from refscore.extras import INSTALL_COMMANDS, require
 from refscore.locks import cached_property
 from refscore.scorers.spice.clearnlp import to_universal
-from refscore.scorers.spice.parser import Parser, ParserStatus, Words, digest_files, installed_version
+from refscore.scorers.spice.dependency_parser import (
+    DependencyParser,
+    ParserStatus,
+    Words,
+    digest_files,
+    installed_version,
+)
 from refscore.scorers.spice.tree import Token, Tree, build_tree
 
 DEFAULT_MODEL = "en_core_web_sm"
@@ -17,7 +23,7 @@ SPACY_ROUTE = f'{INSTALL_COMMANDS["spacy"]} && python -m spacy download {DEFAULT
 _BATCH_SENTENCES = 256
 
 
-class SpacyParser(Parser):
+class SpacyParser(DependencyParser):
     """An installed pipeline, by name, or one saved in a folder."""
 
     def __init__(self, model: str = DEFAULT_MODEL, device: str | None = None) -> None:

@@ -16,8 +16,8 @@ from refscore.extras import INSTALL_COMMANDS, missing_package, require
 from refscore.locks import cached_property
 from refscore.scorers.devices import choose_device, exact_inference
 from refscore.scorers.spice.conllu import penn_tag
-from refscore.scorers.spice.parser import (
-    Parser,
+from refscore.scorers.spice.dependency_parser import (
+    DependencyParser,
     ParserStatus,
     Words,
     digest_files,
@@ -39,7 +39,7 @@ _OFFLINE_SWITCHES = ("HF_HUB_OFFLINE", "HF_EVALUATE_OFFLINE")
 _DOWNLOAD_COMMAND = "python -c \"import stanza; stanza.download('en')\""
 
 
-class StanzaParser(Parser):
+class StanzaParser(DependencyParser):
     """An English package in Stanza's usual folder, or in `model_dir`, to which nothing is downloaded."""
 
     def __init__(self, package: str | None = None, model_dir: str | None = None, device: str | None = None):

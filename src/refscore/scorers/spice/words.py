@@ -38,6 +38,7 @@ PARTITIVE_QUANTIFIERS = NUMBERS | _words(
 SINGULAR_PRONOUNS = _words(
     "i me my mine myself yourself he him his himself she her hers herself it its itself one oneself one's"
 )
+PRONOUNS = (SINGULAR_PRONOUNS - {"mine", "one"}) | _words("our their them themselves they us we you your")
 TIME_NOUNS = _words(
     """afternoon autumn day evening hour minute moment month morning night spring summer time today tomorrow
     tonight week weekend winter year yesterday"""

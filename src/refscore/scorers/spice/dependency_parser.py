@@ -1,4 +1,4 @@
-"""What a parser is."""
+"""What the adapters for spaCy and Stanza share."""
 
 import hashlib
 from abc import ABC, abstractmethod
@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from refscore.locks import Lock
+from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.tree import Token, Tree, remove_words
 from refscore.scorers.spice.words import SENTENCE_ENDS
 
@@ -22,11 +22,10 @@ class ParserStatus(NamedTuple):
     detail: str
 
 
-class Parser(ABC):
+class DependencyParser(ABC):
     """Adapts a library's pipeline to our trees. It loads on first use, and is safe from several threads."""
 
     def __init__(self) -> None:
-        self._lock = Lock()
         self._pipeline: Any = None
 
     @abstractmethod
@@ -54,7 +53,7 @@ class Parser(ABC):
 
     def annotate(self, sentences: Sequence[Words]) -> list[list[Token]]:
         """Return the library's own analysis of each sentence."""
-        with self._lock:
+        with NO_FORK:
             if self._pipeline is None:
                 self._pipeline = self._load()
             return self._run(self._pipeline, sentences)

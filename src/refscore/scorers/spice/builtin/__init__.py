@@ -1,0 +1,1 @@
+"""The built-in caption parser: a small network that has learned to give the official program's tuples."""

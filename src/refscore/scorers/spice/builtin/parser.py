@@ -1,0 +1,50 @@
+"""From sentences to tuples, through the network that ships with the package."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from refscore.data.files import read_packaged
+from refscore.locks import cached_property
+from refscore.scorers.spice.builtin.decoding import decode
+from refscore.scorers.spice.builtin.network import Network
+from refscore.scorers.spice.builtin.vocabulary import forms_of
+from refscore.scorers.spice.forks import NO_FORK
+from refscore.scorers.spice.rules import SceneTuple
+from refscore.text.tokens import Tokens
+
+# Enough for the matrix products to run at full speed, and few enough to stay near the processor's cache.
+_BATCH_WORDS = 3000
+
+
+class BuiltinParser:
+    """Gives the official program's tuples directly, with no tree. It is safe from several threads."""
+
+    def __init__(self, weights: bytes | None = None) -> None:
+        self._weights = weights or read_packaged("spice-parser.npz")
+        self.signature = f"builtin-{hashlib.sha256(self._weights).hexdigest()[:8]}"
+
+    def tuples(self, sentences: Sequence[str]) -> list[list[SceneTuple]]:
+        """Return the tuples of each sentence, which is one or more of COCO's tokens joined by spaces."""
+        found: dict[str, list[SceneTuple]] = {}
+        for batch in _batches(sentences):
+            with NO_FORK:
+                outputs = list(self._network.run(Tokens.from_spaced(batch)))
+            remaining = iter(batch)
+            for flags, links in outputs:
+                texts = list(islice(remaining, len(flags)))
+                words = [list(map(forms_of, text.split())) for text in texts]
+                found.update(zip(texts, decode(words, flags, links, self._network.threshold), strict=True))
+        return [found[sentence] for sentence in sentences]
+
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self._weights)
+
+
+def _batches(sentences: Sequence[str]) -> Iterator[list[str]]:
+    """Yield the sentences from the longest to the shortest."""
+    ordered = sorted(sentences, key=lambda sentence: -len(sentence.split()))
+    start = 0
+    while start < len(ordered):
+        yield ordered[start : (start := start + _BATCH_WORDS // len(ordered[start].split()) + 1)]
