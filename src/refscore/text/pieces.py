@@ -8,12 +8,12 @@ from typing import Any
 from refscore.errors import InputError
 from refscore.extras import require
 from refscore.messages import Option
-from refscore.storage import cache_folder
+from refscore.storage import atomic_path, cache_folder
 from refscore.text.plain import SpacedTokenizer
 
 #: A `tokenizer=` string that ends so is a path, and any other is a name, whatever files there are.
 MODEL_SUFFIXES = (".model", ".spm")
-#: The addresses that sacreBLEU uses. No checksums are published, so signatures record what was received.
+#: The addresses that sacreBLEU uses. It has no checksums for them, so signatures record what was received.
 ADDRESSES = {
     "flores101": "https://dl.fbaipublicfiles.com/fairseq/models/flores/sacrebleu_tokenizer_spm.model",
     "flores200": "https://tinyurl.com/flores200sacrebleuspm",
@@ -39,18 +39,9 @@ class PieceTokenizer(SpacedTokenizer):
         """Return one of `ADDRESSES`, which is downloaded on first use."""
         require("sentencepiece", "sentencepiece")
         path = cache_folder() / "sentencepiece" / f"{name}.model"
-        try:
-            if not path.exists():
-                _download(ADDRESSES[name], path)
-            return cls(path, name)
-        except InputError:  # Such as a proxy's login page, which must not stay in the cache.
-            path.unlink(missing_ok=True)
-            cause = "what came is not a SentencePiece model"
-        except OSError as error:
-            cause = type(error).__name__
-        raise OSError(
-            f"Cannot download the {name} tokenizer ({cause}). Fetch {ADDRESSES[name]} and save it as {path}."
-        )
+        if not path.exists():
+            _download(name, path)
+        return cls(path, name)
 
     def space_out(self, text: str) -> str:
         return " ".join(self._processor.encode(text.rstrip(), out_type=str))
@@ -63,7 +54,16 @@ def _load(model: bytes) -> tuple[str, Any]:
     return hashlib.sha256(model).hexdigest()[:12], processor
 
 
-def _download(address: str, path: Path) -> None:
+def _download(name: str, path: Path) -> None:
     import pooch
 
-    pooch.retrieve(address, known_hash=None, fname=path.name, path=path.parent, progressbar=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path) as received:
+            pooch.HTTPDownloader(progressbar=True)(ADDRESSES[name], received, None)
+            _load(received.read_bytes())  # A proxy's login page must not stay in the cache.
+    except (OSError, RuntimeError) as error:
+        cause = type(error).__name__ if isinstance(error, OSError) else "it is not a SentencePiece model"
+        raise OSError(
+            f"Cannot download the {name} tokenizer ({cause}). Fetch {ADDRESSES[name]} and save it as {path}."
+        ) from error
