@@ -39,10 +39,11 @@ def number_ngrams(tokens: Tokens, orders: int) -> Iterator[Ngrams]:
         yield Ngrams(ids, prefixes[:count], words[:count])
 
 
-def document_frequencies(batch: Batch, tokens: Tokens, ngrams: Ngrams) -> Ids:
+def document_frequencies(batch: Batch, tokens: Tokens, ngrams: Ngrams, order: int) -> Ids:
     """Return, for each n-gram, the number of rows that have it in any reference."""
     seen = np.zeros((len(ngrams.words), 2), np.int32)
-    _count_rows(ngrams.ids, tokens.offsets, batch.distinct.references, batch.reference_offsets, seen)
+    rows = tokens.offsets, batch.distinct.references, batch.reference_offsets
+    _count_rows(ngrams.ids, *rows, order, seen)
     return seen[:, _ROWS].copy()
 
 
@@ -50,20 +51,24 @@ _POSITION, _NGRAM = range(2)
 _ROWS, _NEXT_ROW = range(2)
 
 
+# An unsigned index spares the check for counting from the end, in the three loops that take most of the time.
+
+
 @kernel
 def _counting_sort(pairs: Table[Ids], starts: Ids, ordered: Table[Ids]) -> int:
     """Sort the pairs by n-gram, leaving out those that have none, and return how many are left."""
     for i in range(len(pairs)):
-        starts[pairs[i, _NGRAM] + 1] += pairs[i, _NGRAM] >= 0
-    for ngram in range(len(starts) - 1):
-        starts[ngram + 1] += starts[ngram]
+        starts[np.uint32(pairs[i, _NGRAM] + 1)] += pairs[i, _NGRAM] >= 0
+    total = 0
+    for ngram in range(len(starts)):
+        starts[ngram] = total = total + starts[ngram]
     for i in range(len(pairs)):
         ngram = pairs[i, _NGRAM]
         if ngram >= 0:
-            at = starts[ngram]
+            at = np.uint32(starts[ngram])
             ordered[at, _POSITION], ordered[at, _NGRAM] = pairs[i, _POSITION], ngram
             starts[ngram] += 1
-    return int(starts[-1])
+    return total
 
 
 @kernel
@@ -76,30 +81,31 @@ def _extend(pairs: Table[Ids], next_words: Ids, newest: Ids, prefixes: Ids, word
     count = first_of_prefix = 0
     prefix = -1
     for i in range(len(pairs)):
-        upcoming = pairs[min(i + LOOK_AHEAD, len(pairs) - 1), _POSITION]
+        upcoming = pairs[np.uint64(min(i + LOOK_AHEAD, len(pairs) - 1)), _POSITION]
         prefetch(next_words, upcoming)
         prefetch(ids, upcoming)
         first_of_prefix = first_of_prefix if pairs[i, _NGRAM] == prefix else count
-        at, prefix = pairs[i, _POSITION], pairs[i, _NGRAM]
+        at, prefix = np.uint32(pairs[i, _POSITION]), pairs[i, _NGRAM]
         word, ngram = next_words[at], -1
         if word >= 0:
-            is_new = newest[word] < first_of_prefix
-            prefixes[count], words[count] = prefix, word
-            newest[word] = ngram = count if is_new else newest[word]
-            count += is_new
+            # All ones if the n-gram is new. That follows no pattern, so a branch on it would be slow.
+            if_new = newest[word] - first_of_prefix >> 63
+            prefixes[np.uint64(count)], words[np.uint64(count)] = prefix, word
+            newest[word] = ngram = newest[word] + (count - newest[word] & if_new)
+            count -= if_new
         pairs[i, _NGRAM] = ids[at] = ngram
     return count
 
 
 @kernel
 def _count_rows(
-    ids: Ids, offsets: Offsets, references: Ids, reference_offsets: Offsets, seen: Table[Ids]
+    ids: Ids, offsets: Offsets, references: Ids, reference_offsets: Offsets, order: int, seen: Table[Ids]
 ) -> None:
     for row in range(len(reference_offsets) - 1):
         for reference in range(reference_offsets[row], reference_offsets[row + 1]):
-            for at in range(offsets[references[reference]], offsets[references[reference] + 1]):
-                prefetch(seen, ids[min(at + LOOK_AHEAD, len(ids) - 1)])
-                ngram = ids[at]
-                if ngram >= 0:
-                    seen[ngram, _ROWS] += seen[ngram, _NEXT_ROW] <= row
-                    seen[ngram, _NEXT_ROW] = row + 1
+            text = references[reference]
+            for at in range(offsets[text], offsets[text + 1] - (order - 1)):
+                prefetch(seen, ids[np.uint64(min(at + LOOK_AHEAD, len(ids) - 1))])
+                ngram = np.uint32(ids[np.uint64(at)])
+                seen[ngram, _ROWS] += seen[ngram, _NEXT_ROW] <= row
+                seen[ngram, _NEXT_ROW] = row + 1

@@ -189,7 +189,7 @@ class CiderDScorer(Scorer[CiderOptions]):
         if self.idf is not None:
             numbered, to_look_up = tee(numbered)
             fitted = self.idf.look_up(tokens.vocabulary, to_look_up)
-        levels, lock = enumerate(zip(numbered, fitted, strict=False)), Lock()
+        levels, lock = enumerate(zip(numbered, fitted, strict=False), 1), Lock()
 
         def work(start: int, stop: int) -> None:
             for _ in range(start, stop):
@@ -197,9 +197,10 @@ class CiderDScorer(Scorer[CiderOptions]):
                 with lock:
                     taken = list(islice(levels, 1))
                 for order, (ngrams, counts) in taken:
-                    counts = document_frequencies(batch, tokens, ngrams) if counts is None else counts
+                    if counts is None:
+                        counts = document_frequencies(batch, tokens, ngrams, order)
                     idf = _inverse_frequencies(counts, documents)
-                    cosines[order] = similarities(batch, tokens, ngrams.ids, idf, self._clips)
+                    cosines[order - 1] = similarities(batch, tokens, ngrams.ids, order, idf, self._clips)
 
         run_in_blocks(work, self.orders, len(tokens.ids))
         return cosines
@@ -235,7 +236,7 @@ class CiderDScorer(Scorer[CiderOptions]):
     def _count(self, batch: Batch) -> IdfTable:
         tokens = self._tokens(batch)
         ngrams = list(number_ngrams(tokens, self.orders))
-        counts = [document_frequencies(batch, tokens, order) for order in ngrams]
+        counts = [document_frequencies(batch, tokens, each, order) for order, each in enumerate(ngrams, 1)]
         return IdfTable(self._tokenization, len(batch), build_trie(tokens.vocabulary, ngrams, counts))
 
     def _settings(self) -> Mapping[str, object]:
