@@ -49,8 +49,6 @@ def test_strings_are_read_as_python_reads_them(seed, threads):
     assert strings.first_positions().tolist() == list(map(texts.index, texts))
     wanted = "".join(text.replace("\x1e", " ") + "\x1e" for text in texts).encode() + bytes(64)
     assert join_texts(texts).tobytes() == wanted
-    for characters in ("&", "\xe9\u0100", "\U00010000", "\u0161\U00010061"):
-        assert strings.holding(characters) == [i for i, text in enumerate(texts) if {*text} & {*characters}]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -11,7 +11,6 @@ from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from refscore.compiled import (
     Bytes,
@@ -79,13 +78,6 @@ class Strings:
         size = _write_utf8(self._spans, end, data)
         data[size : size + spare] = 0
         return data[: size + spare]
-
-    def holding(self, characters: str) -> list[int]:
-        """Return the positions of the texts that have any of these characters."""
-        found = np.zeros(len(self._spans), np.uint8)
-        _find_characters(self._spans, np.array(list(map(ord, characters)), np.int32), found)
-        positions: list[int] = np.flatnonzero(found).tolist()
-        return positions
 
 
 def locate(texts: Sequence[object]) -> Strings | None:
@@ -198,27 +190,6 @@ def _are_equal(spans: Table[Offsets], one: int, other: int) -> bool:
     for at in range(len(left)):
         differences = np.uint8(differences | left[at] ^ right[at])
     return not differences
-
-
-@kernel
-def _find_characters(spans: Table[Offsets], codes: Ids, found: Bytes) -> None:
-    for text in range(len(spans)):
-        address, length = spans[text, _ADDRESS], spans[text, _LENGTH]
-        for code in codes:
-            if spans[text, _WIDTH] == 1:
-                found[text] |= code < 1 << 8 and _has(array_at(address, length, np.uint8), np.uint8(code))
-            elif spans[text, _WIDTH] == 2:
-                found[text] |= code < 1 << 16 and _has(array_at(address, length, np.uint16), np.uint16(code))
-            else:
-                found[text] |= _has(array_at(address, length, np.int32), code)
-
-
-@subkernel
-def _has(codes: NDArray[Any], code: Any) -> bool:
-    found = False
-    for at in range(len(codes)):
-        found |= codes[at] == code
-    return found
 
 
 _EACH_BYTE, _EACH_PAIR = np.uint64(0x0101010101010101), np.uint64(0x0001000100010001)
