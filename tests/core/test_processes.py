@@ -37,6 +37,17 @@ print(sorted({"numba", "scipy", "pyarrow", "torch", "evaluate"} & set(sys.module
     assert run(code) == "[]" or run(code) == "[]"  # The first run may have had to compile.
 
 
+def test_kernels_can_be_found_with_only_what_the_wheel_is_built_with():
+    code = """
+import sys
+before = set(sys.modules)
+from refscore.native.build import find_kernels
+assert len(list(find_kernels())) > 20
+print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+"""
+    assert set(run(code).split()) <= {"refscore", "numpy", "regex"}
+
+
 @posix_only
 def test_threaded_kernels_run_after_fork():
     code = """

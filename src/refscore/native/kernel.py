@@ -29,11 +29,12 @@ class Kernel(Subkernel):
     _entry: Callable[[bytes, Any], int | None] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
-        block = self.signature.pack(arguments)
-        entry, result = self._entry or self._link(), self._result_type()
+        signature = self.signature
+        block, entry = signature.pack(arguments), self._entry or self._link()
+        result = signature.result and self._result_type()
         if failure := entry(block, result):
             raise _exception(failure)
-        return result.value if self.signature.result else None
+        return None if result is None else result.value
 
     @cached_property
     def signature(self) -> Signature:

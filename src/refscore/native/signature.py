@@ -1,10 +1,11 @@
 """A kernel's annotations as types, and its arguments as the block of 8-byte slots that it reads."""
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy import ndarray
 
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 # An array's slot points past Python's header, at the fields that NumPy's C interface fixes.
@@ -24,11 +25,12 @@ class Parameter(NamedTuple):
         members = ",".join(member.describe() for member in self.members)
         return f"{self.name}:({members})" if members else f"{self.name}:{self.dtype.str}[{self.dimensions}]"
 
-    def slots(self) -> str:
-        """Return the format, for `struct`, of what is passed."""
-        if self.members:
-            return "".join(member.slots() for member in self.members)
-        return "P0q" if self.dimensions else f"{self.dtype.char}0q"
+    def leaves(self) -> Iterator["Parameter"]:
+        """Yield the scalars and arrays that it consists of."""
+        for member in self.members:
+            yield from member.leaves()
+        if not self.members:
+            yield self
 
 
 class Signature:
@@ -41,38 +43,46 @@ class Signature:
         self.result = None if hints["return"] is type(None) else _parse("result", hints["return"])
         if self.result and (self.result.dimensions or self.result.members):
             raise TypeError(f"The kernel {self._name} must return a number or None. Is it a subkernel?")
-        self._pack = struct.Struct("".join(parameter.slots() for parameter in self.parameters)).pack
+        self._leaves = leaves = [leaf for parameter in self.parameters for leaf in parameter.leaves()]
+        self._has_tuples = any(parameter.members for parameter in self.parameters)
+        self._arrays = [
+            (at, leaf.dtype, leaf.dimensions) for at, leaf in enumerate(leaves) if leaf.dimensions
+        ]
+        self._pack = struct.Struct("".join(f"{'P' if x.dimensions else x.dtype.char}0q" for x in leaves)).pack
 
     def describe(self) -> str:
         return " ".join(part.describe() for part in (*self.parameters, self.result) if part)
 
     def pack(self, arguments: Sequence[Any]) -> bytes:
         """Return the block. It holds the arrays' addresses, so `arguments` must outlive it."""
-        slots: list[Any] = []
         try:
-            _fill(slots, self.parameters, arguments)
+            slots = _flatten(self.parameters, arguments) if self._has_tuples else list(arguments)
+            for at, dtype, dimensions in self._arrays:
+                array = slots[at]
+                if not (
+                    isinstance(array, ndarray)
+                    and (array.dtype is dtype or array.dtype == dtype)
+                    and array.ndim == dimensions
+                    and array.flags.c_contiguous
+                ):
+                    wanted = f"contiguous, {dimensions}-D and {dtype}"
+                    raise TypeError(f"{self._leaves[at].name} must be {wanted}: {array!r:.200}")
+                slots[at] = id(array) + _HEADER
             return self._pack(*slots)
-        except (TypeError, ValueError, OverflowError, struct.error) as error:
+        except (TypeError, ValueError, LookupError, OverflowError, struct.error) as error:
             raise TypeError(f"Wrong arguments for the kernel {self._name}: {error}") from None
 
 
-def _fill(slots: list[Any], parameters: Sequence[Parameter], values: Sequence[Any]) -> None:
-    for (name, dtype, dimensions, tuple_type, members), value in zip(parameters, values, strict=True):
-        if dimensions:
-            if not (
-                isinstance(value, np.ndarray)
-                and value.dtype == dtype
-                and value.ndim == dimensions
-                and value.flags.c_contiguous
-            ):
-                raise TypeError(f"{name} must be contiguous, {dimensions}-D and {dtype}: {value!r:.200}")
-            slots.append(id(value) + _HEADER)
-        elif not members:
-            slots.append(value)
-        elif isinstance(value, tuple_type):
-            _fill(slots, members, value)
+def _flatten(parameters: Sequence[Parameter], values: Sequence[Any]) -> list[Any]:
+    leaves = []
+    for parameter, value in zip(parameters, values, strict=True):
+        if not parameter.members:
+            leaves.append(value)
+        elif isinstance(value, parameter.tuple_type):
+            leaves += _flatten(parameter.members, value)
         else:
-            raise TypeError(f"{name} must be a {tuple_type.__name__}")
+            raise TypeError(f"{parameter.name} must be a {parameter.tuple_type.__name__}")
+    return leaves
 
 
 def _parse(name: str, hint: Any) -> Parameter:
