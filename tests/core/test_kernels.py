@@ -1,6 +1,8 @@
 """How kernels are compiled, stored and called: never stale or damaged code, and never on other types."""
 
 import importlib.util
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -10,9 +12,9 @@ from refscore.compiled import run_in_blocks
 from refscore.native import objects
 from refscore.native.build import find_kernels
 from refscore.native.compiler import compiled_here
-from refscore.native.kernel import checks_bounds
 
 SOURCE = """
+import math
 from typing import NamedTuple
 import numpy as np
 from refscore.compiled import *
@@ -45,8 +47,8 @@ def read(data: Bytes, at: int) -> np.uint64:
     return eight_bytes(data, at) if at else np.uint64(data[8])
 
 @kernel
-def largest(values: Ids) -> int:
-    return values.reshape(2, -1)[:, ::2].ravel().max() + np.random.randint(0, 1)
+def gamma(value: float) -> float:
+    return math.gamma(value)
 """
 
 
@@ -65,7 +67,7 @@ def cache(tmp_path, monkeypatch):
 
 
 def test_every_kernel_of_the_package_runs_without_numba():
-    needs = {name for kernel in find_kernels() for name in kernel.machine_code(checks_bounds()).needs}
+    needs = {name for kernel in find_kernels() for name in kernel.machine_code(False).needs}
     assert "malloc" in needs
     assert not [name for name in needs if name.lower().startswith(("numba", "nrt", "py", "_py"))]
 
@@ -115,7 +117,10 @@ def test_bounds_are_checked_on_request(tmp_path, monkeypatch):
 
 
 def test_a_kernel_may_still_call_numbas_helpers(tmp_path):
-    assert load(tmp_path).largest(np.arange(8, dtype=np.int32)) == 6
+    assert load(tmp_path).gamma(4) == 6
+    # A new process finds the object, and has not imported Numba.
+    code = f"import sys; sys.path.append({str(tmp_path)!r}); import example; assert example.gamma(5) == 24"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(

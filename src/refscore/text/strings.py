@@ -231,7 +231,7 @@ def _write_utf8(spans: Table[Offsets], end: int, out: Bytes) -> int:
 
 
 @subkernel
-def _write_character(code: Any, out: Bytes, at: int) -> int:
+def _write_character(code: Any, out: Bytes, at: int) -> Any:
     if code < 0x80:
         out[at] = code
         return at + 1
