@@ -166,6 +166,17 @@ def flags(command):
     return sorted(set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", without_examples)))
 
 
+def info():
+    """Return the type of each value, since the values depend on the machine."""
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        assert run(["info", "--json"]) == 0
+
+    def shape(value):
+        return {key: shape(value[key]) for key in value} if isinstance(value, dict) else type(value).__name__
+
+    return shape(json.loads(out.getvalue()))
+
+
 def save(name, content):
     """Write JSON with a line for each entry, so that a change shows in a diff."""
     entries = (
@@ -193,6 +204,7 @@ def main():
             outputs[line.strip()] = outcome(line)
     os.chdir(ROOT)
     save("outputs", outputs)
+    save("info", {"info --json": info()})
     os.environ["COLUMNS"] = "200"
     save("flags", {command: flags(command) for command in COMMANDS})
 

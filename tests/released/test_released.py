@@ -76,6 +76,11 @@ def test_flags(name, released, monkeypatch):
     assert set(released) - set(record.flags(name)) == set()
 
 
+@each_in("info")
+def test_info(name, released):
+    assert_holds(record.info(), released)
+
+
 @each_in("outputs")
 def test_output(name, released, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)

@@ -52,5 +52,5 @@ def main() -> NoReturn:
             # Whatever was raised came of the interruption. A normal exit would wait for busy threads.
             os.write(2, b"\nInterrupted.\n")
             os._exit(128 + stopping.signal)
-    gc.freeze()  # Spares the interpreter a last collection over all of Numba's objects.
+    gc.freeze()  # Spares the interpreter a last collection over all objects.
     sys.exit(status)
