@@ -154,8 +154,7 @@ def test_the_wmt_suite(cli):
 
 
 def test_spider(cli):
-    pytest.importorskip("en_core_web_sm")
-    found = cli.json("score -m cider_d spice spider --option parser=spacy", CAPTIONS)
+    found = cli.json("score -m cider_d spice spider", CAPTIONS)
     assert found["spider"] == pytest.approx((found["cider_d"] + found["spice"]) / 2)
 
 
@@ -186,8 +185,7 @@ def test_the_coco_suite_gives_the_published_row(cli):
 
 def test_the_whole_coco_suite(cli):
     pytest.importorskip("pycocoevalcap")
-    pytest.importorskip("en_core_web_sm")
-    status, out, _ = cli("score --suite coco --option parser=spacy", CAPTIONS)
+    status, out, _ = cli("score --suite coco", CAPTIONS)
     assert status == 0
     assert out.split()[:9] == [
         "System",
@@ -200,7 +198,7 @@ def test_the_whole_coco_suite(cli):
         "CIDEr-D",
         "SPICE",
     ]
-    assert "spice|variant:coco|parser:spacy" in out
+    assert "spice|variant:coco|parser:builtin" in out
 
 
 def test_compare_gives_the_row_of_the_coco_suite(cli):
