@@ -4,6 +4,7 @@ import io
 import json
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -129,6 +130,13 @@ def test_real_translations(both, pair):
     for line in (f"ref -i a -l {pair} -m bleu chrf -w 6", f"ref -i a -l {pair} -sl -w 4"):
         ours, theirs = both(line)
         assert ours == theirs
+
+
+def test_a_byte_order_mark_counts_as_in_sacrebleu(both, cli):
+    save("marked", "\ufeff" + Path("ref").read_text(encoding="utf-8"))
+    kept, dropped = (both(f"marked -i a -b -w 6 -m chrf {flags}") for flags in ("", "-e utf-8-sig"))
+    assert kept[0] == kept[1] != dropped[0] == dropped[1]
+    assert "--encoding utf-8-sig" in cli("sacrebleu marked -i a").err
 
 
 def test_the_environment_sets_the_format_and_the_seed(both, monkeypatch):

@@ -1,11 +1,13 @@
 """Parallel text files, read as sacreBLEU reads them: by line, with no columns or ids."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from refscore.errors import InputError
-from refscore.io.inputs import read_lines
+from refscore.errors import InputError, warn
+from refscore.io.files import InputFile
+from refscore.io.reading import Reading
 from refscore.messages import Option, Place
 from refscore.text.batch import Batch
 
@@ -24,7 +26,7 @@ class ParallelLines:
         if repeated := [path for path in systems or () if (systems or ()).count(path) > 1]:
             raise InputError(f"The system {repeated[0]} is given twice.")
         paths = [*references, *(systems or ["-"])]
-        lines = {path: [line.rstrip() for line in read_lines(path, encoding)] for path in paths}
+        lines = {path: _lines(path, encoding) for path in paths}
         for path in paths:
             if len(lines[path]) != len(lines[paths[0]]):
                 raise InputError(
@@ -67,6 +69,22 @@ class ParallelLines:
         except InputError as error:
             error.move(lambda place: replace(place, system=system))
             raise
+
+
+def _lines(path: str, encoding: str | None) -> list[str]:
+    file = InputFile(path, path, (), Reading(encoding=encoding), None)
+    lines = [line.rstrip() for line in file.lines()]
+    # WMT's own files can have one, so dropping it would change published numbers.
+    if lines and file.start.startswith(BOM_UTF8) and (encoding or "").lower() != "utf-8-sig":
+        lines[0] = "\ufeff" + lines[0]
+        warn(
+            f"{_name(path)} starts with a byte order mark. As in sacreBLEU, it counts as part of the first"
+            " word, unless you pass ",
+            Option("encoding", "utf-8-sig"),
+            ".",
+            kind="byte-order-mark",
+        )
+    return lines
 
 
 def _columns(path: str, lines: Sequence[str], count: int, most_splits: int) -> list[list[str]]:
