@@ -196,7 +196,7 @@ def test_the_unbabel_backend_gives_the_same_result(oracle, name):
 
 def test_the_unbabel_backend_scores_what_the_native_one_refuses(oracle):
     models, results = oracle
-    with pytest.raises(ValueError, match=r"'BERT' is not implemented.*backend=\"unbabel\""):
+    with pytest.raises(ValueError, match=r"'BERT' is not implemented.*backend='unbabel'"):
         CometScorer(model=models / "not-native").score(**as_columns(SAMPLES))
     assert_same(results["unbabel not-native"], results["theirs not-native"])
 

@@ -10,14 +10,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from refscore.scorers.comet.checkpoint import Weights
-from refscore.scorers.comet.files import find_encoder_file
+from refscore.scorers.comet.files import find_encoder_file, find_tokenizer
 from refscore.scorers.comet.settings import Settings, UnsupportedModelError
 from refscore.scorers.comet.tokenizer import SubwordTokenizer
 from refscore.scorers.devices import pad_batch, use_fast_cpu_linear
 from refscore.scorers.torch_files import damaged_file
 
 _NETWORKS = {"XLM-RoBERTa": "XLMRobertaModel", "XLM-RoBERTa-XL": "XLMRobertaXLModel", "MiniLM": "BertModel"}
-_MINILM_TOKENIZER = "xlm-roberta-base"
 _POOLS = ("avg", "max", "cls", "default")
 
 
@@ -50,9 +49,9 @@ class Encoder:
 
         config = self._network.config
         self.width: int = config.hidden_size
-        vocabulary = _MINILM_TOKENIZER if settings.encoder_model == "MiniLM" else settings.pretrained_model
-        self.tokenizer = SubwordTokenizer(vocabulary, folder, config.max_position_embeddings)
-        self.files = [config_file, self.tokenizer.file]
+        tokenizer_file = find_tokenizer(settings.encoder_model, settings.pretrained_model, folder)
+        self.tokenizer = SubwordTokenizer(tokenizer_file, config.max_position_embeddings)
+        self.files = [config_file, tokenizer_file]
 
         layers = range(config.num_hidden_layers + 1)
         if settings.layer == "mix":

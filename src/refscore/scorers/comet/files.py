@@ -131,6 +131,19 @@ def find_encoder_file(encoder: str, filename: str, model_folder: Path) -> Path:
     return _download(encoder, filename, None, remedy)
 
 
+def find_tokenizer(encoder_model: str, encoder: str, model_folder: Path, *other_names: str) -> Path:
+    """Return the file that defines an encoder's tokenizer: the first that it has of the usual ones."""
+    if encoder_model == "MiniLM":  # unbabel-comet gives it this tokenizer, whatever the checkpoint names.
+        encoder = "xlm-roberta-base"
+    missing = []
+    for name in ("tokenizer.json", "sentencepiece.bpe.model", *other_names):
+        try:
+            return find_encoder_file(encoder, name, model_folder)
+        except MissingFileError as error:
+            missing.append(error)
+    raise missing[0]
+
+
 class MissingFileError(FileNotFoundError):
     """The repository or folder is there, but the file is not in it."""
 

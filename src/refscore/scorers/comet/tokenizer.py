@@ -7,7 +7,6 @@ from typing import NamedTuple
 import transformers
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
-from refscore.scorers.comet.files import MissingFileError, find_encoder_file
 from refscore.scorers.comet.settings import UnsupportedModelError
 from refscore.scorers.torch_files import damaged_file
 
@@ -21,14 +20,13 @@ class Tokens(NamedTuple):
 class SubwordTokenizer:
     """An XLM-R tokenizer that cuts and joins texts as unbabel-comet does."""
 
-    def __init__(self, encoder: str, model_folder: Path, max_positions: int) -> None:
-        self.file = _find(encoder, model_folder)
-        self._tokenizer = _load(self.file)
+    def __init__(self, path: Path, max_positions: int) -> None:
+        self._tokenizer = _load(path)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         start, end, pad = map(self._tokenizer.token_to_id, ("<s>", "</s>", "<pad>"))
         if start is None or end is None or pad is None:
-            raise UnsupportedModelError(f"the tokenizer of {encoder} is not of the XLM-RoBERTa kind")
+            raise UnsupportedModelError(f"the tokenizer {path} is not of the XLM-RoBERTa kind")
         self._start_id, self._end_id, self.pad_id = start, end, pad
         self.max_joined_tokens = max_positions - 2
         self.max_tokens = max_positions - 4
@@ -61,16 +59,6 @@ class SubwordTokenizer:
 
     def decode(self, ids: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(ids), skip_special_tokens=False))
-
-
-def _find(encoder: str, model_folder: Path) -> Path:
-    try:
-        return find_encoder_file(encoder, "tokenizer.json", model_folder)
-    except MissingFileError as error:
-        try:
-            return find_encoder_file(encoder, "sentencepiece.bpe.model", model_folder)
-        except MissingFileError:
-            raise error from None
 
 
 def _load(path: Path) -> Tokenizer:

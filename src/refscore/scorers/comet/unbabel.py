@@ -1,6 +1,5 @@
 """unbabel-comet itself as a backend, for checkpoints with settings that the native one does not implement."""
 
-import hashlib
 import logging
 import re
 import sys
@@ -16,7 +15,7 @@ from refscore.extras import INSTALL_COMMANDS, missing_package
 from refscore.locks import Lock
 from refscore.messages import Option
 from refscore.scorers.comet.checkpoint import read_checkpoint
-from refscore.scorers.comet.files import ModelFiles
+from refscore.scorers.comet.files import ModelFiles, digest_of, find_encoder_file, find_tokenizer
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
 from refscore.scorers.comet.settings import JOINING_CLASSES, inputs_of, layer_transformation_of
 from refscore.scorers.devices import exact_inference
@@ -45,18 +44,16 @@ class UnbabelModel:
         self._device = device
         self._lock = Lock()
 
-        encoder = self._model.encoder
-        described = encoder.model.config.to_json_string() + repr(
-            sorted(encoder.tokenizer.get_vocab().items())
-        )
-        if encoder.tokenizer.is_fast:
-            described += encoder.tokenizer.backend_tokenizer.to_str()
-        self.encoder_digest = hashlib.sha256(described.encode()).hexdigest()[:12]
-
         model_class, saved = hparams["class_identifier"], self._model.hparams
+        # unbabel-comet takes a relative folder from the working directory.
+        encoder, here = saved["pretrained_model"], Path()
+        self.encoder_digest = digest_of(
+            find_encoder_file(encoder, "config.json", here),
+            find_tokenizer(saved["encoder_model"], encoder, here, "vocab.txt", "sentencepiece.model"),
+        )
         self._joins_texts = model_class in JOINING_CLASSES
         self.inputs = inputs_of(model_class, saved.get("input_segments", ()))
-        self.max_tokens: int = encoder.max_positions - (0 if self._joins_texts else 2)
+        self.max_tokens: int = self._model.encoder.max_positions - (0 if self._joins_texts else 2)
         self.layer_transformation = layer_transformation_of(hparams, saved)
 
     def predict(self, rows: Sequence[Row], *, batch_tokens: int | None, progress_bar: bool) -> list[RowScore]:
