@@ -28,6 +28,8 @@ def environment(folder, hub=None, **variables):
     kept = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
     own = {"HF_HOME": str(folder / "hf"), "HF_UPDATE_DOWNLOAD_COUNTS": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
     own["HF_HUB_DISABLE_XET"] = "1"
+    if hub:  # Stanza's index has a host of its own.
+        own["STANZA_RESOURCES_URL"] = hub.url
     own |= {"HF_ENDPOINT": hub.url, "HF_TOKEN": TOKEN} if hub else {"HF_HUB_OFFLINE": "1"}
     return kept | own | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"} | variables
 
