@@ -33,6 +33,11 @@ def texts_of(seed, count=300):
     ]
 
 
+@pytest.fixture(autouse=True)
+def few_texts_count_as_many(monkeypatch):
+    monkeypatch.setattr("refscore.text.strings._LEAST_TEXTS", 100)
+
+
 @pytest.fixture(params=[1, 3])
 def threads(request, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", str(request.param))

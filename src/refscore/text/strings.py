@@ -27,8 +27,8 @@ from refscore.compiled import (
     trailing_zeros,
 )
 
-# Below this many texts, Python's own methods are done before a kernel has started.
-_LEAST_TEXTS = 100
+# With fewer texts, Python's own methods are done sooner than these kernels are loaded.
+_LEAST_TEXTS = 2000
 # A string's fields follow the object's header: its length, its hash, and flags that say how it is stored.
 _LENGTH_AT, _FLAGS_AT = object.__basicsize__, object.__basicsize__ + 16
 # The columns of a table of spans, and of a table of the ways of storing a string.
