@@ -41,6 +41,8 @@ def _segment(scorer: TerScorer, segment: Segment) -> Html:
     kinds = "shifts + substitutions + deletions + insertions"
     return join(
         [
+            _formula(segment.result(scorer)),
+            equation("edits", kinds, " + ".join(map(str, [shifts, *counts])), str(edits)),
             lines(rows),
             legend(
                 ("shifted", _SHIFTED),
@@ -48,8 +50,6 @@ def _segment(scorer: TerScorer, segment: Segment) -> Html:
                 ("deleted", _DELETED),
                 ("inserted", _INSERTED),
             ),
-            equation("edits", kinds, " + ".join(map(str, [shifts, *counts])), str(edits)),
-            _formula(segment.result(scorer)),
         ]
     )
 

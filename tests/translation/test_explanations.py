@@ -48,4 +48,4 @@ def test_chrf_shows_the_best_reference_and_its_counts():
     assert "Reference 2nacht" in text
     assert "day" not in text
     assert "character 1-grams3 / 53 / 5character 2-grams1 / 41 / 4" in text
-    assert "2 · 0.4250 · 0.4250 / (1 · 0.4250 + 0.4250) = 0.4250" in text
+    assert "2 × 0.4250 × 0.4250 / (1 × 0.4250 + 0.4250) = 0.4250" in text
