@@ -11,11 +11,11 @@ DEMO = Demo(
     summary="Compares the objects, attributes and relations in an English caption and its references.",
     scale="from 0 to 1",
     variants={
-        "coco": "the Java scorer's rules, as captioning papers report it",
-        "paper": "the rules as the paper describes them",
+        "coco": "the Java scorer's, as captioning papers report it",
+        "paper": "the rules as the paper describes them, on Stanza's parse",
         "soft": "also credits tuples of similar meaning",
     },
-    loads={"coco": "a parser", "paper": "a parser", "soft": "a parser and a text encoder"},
+    loads={"coco": "its parser", "paper": "a parser", "soft": "a parser and a text encoder"},
     host_options=("parser", "model", "model_dir", "device"),
     soft_host_options=("encoder",),
     # Visitors' captions are not kept on the server's disk.

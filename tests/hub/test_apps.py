@@ -87,7 +87,9 @@ class Visitor:
         """Return the first score, or else the message, of the answer that comes."""
         self.outcome.evaluate("(shown) => shown.querySelector('.answer')?.classList.add('before')")
         self.page.get_by_role("button", name=button, exact=True).click()
-        found = self.outcome.locator(".answer:not(.before)").locator("output, .error").first
+        found = (
+            self.outcome.locator(".answer:not(.before)").locator("output, .alert:last-child, .error").first
+        )
         found.wait_for(timeout=240_000)  # A first score may compile kernels and load a model.
         assert not self.outcome.locator(".outdated").is_visible()
         return found.inner_text()
@@ -221,27 +223,23 @@ def test_a_built_space_scores_real_lengths_says_why_it_waits_and_names_the_comma
     done = run_script("build_spaces.py", "--out", tmp_path, "--org", "acme")
     assert done.returncode == 0, done.stderr
     command = [python_without(tmp_path / "venv"), "app.py"]
-    with serving(command, tmp_path / "meteor", SPACE_ID="acme/meteor") as address:
+    with serving(command, tmp_path / "bleu", SPACE_ID="acme/bleu") as address:
         page.goto(address)
         visit = Visitor(page)
-        visit.choose("paper")
-        visit.type(predictions=PREDICTION, references="\n".join(REFERENCES))
-        page.get_by_role("button", name="Score").click()
-        # The first wait may be cut short by the Space's own limit, while kernels are compiled.
-        page.get_by_text("The first score takes longer, because it loads WordNet").wait_for()
-        while not visit.outcome.locator("output").count():
-            visit.outcome.locator(".answer").wait_for()
-            if "still loading" in visit.reads():
-                page.get_by_role("button", name="Score").click()
-                visit.outcome.locator(".waiting").wait_for()
-            else:
-                break
+        visit.choose("sacrebleu")
+        visit.outcome.evaluate(
+            """(shown) => new MutationObserver(() => window.seen += shown.innerText)
+                .observe(shown, {childList: true, subtree: true, characterData: true})"""
+        )
+        # Compiling the kernels may outlast the Space's own limit.
+        assert any("still loading" not in visit.press() for _ in range(20))
+        assert "The first score takes longer, because it loads" in page.evaluate("window.seen")
         for size in SIZES.values():
             page.set_viewport_size(size)
             visit.type(predictions=PREDICTION * 70, references=REFERENCES[1] * 70)
-            expected = MeteorScorer("paper").score([PREDICTION * 70], [REFERENCES[1] * 70])
+            expected = BleuScorer("sacrebleu").score([PREDICTION * 70], [REFERENCES[1] * 70])
             assert visit.press() == f"{expected.score:.4f}"
-            assert "evaluate.load('acme/meteor')" in visit.outcome.text_content()
+            assert "evaluate.load('acme/bleu')" in visit.outcome.text_content()
             assert_nothing_is_cut_off(visit.outcome)
             visit.type(references="a dog\n" * 51)
             assert "more than 50 references" in visit.press()

@@ -25,10 +25,10 @@ def answer(demo: Demo, form: Form, module: str | None = None, limits: Limits | N
     try:
         return limits.in_time(partial(shown, scoring, module)) if limits else shown(scoring, module)
     except OutOfTimeError:
-        if not is_ready(demo, form.variant) and (
-            load := demo.loads.get(form.variant or demo.default_variant)
-        ):
-            return alert(f"The page is still loading {load}. Press Score again in a minute.")
+        if not is_ready(demo, form.variant):
+            return alert(
+                f"The page is still loading {_load(demo, form.variant)}. Press Score again in a minute."
+            )
         return _refusal(scoring, "Scoring this takes longer than this public page allows.")
     except RefscoreError as error:
         if limits and error.kind == OVER_LIMIT:
@@ -43,8 +43,9 @@ def answer(demo: Demo, form: Form, module: str | None = None, limits: Limits | N
 
 def waiting(demo: Demo, variant: str) -> Html:
     """Return what stands in for the answer until it comes."""
-    load = demo.loads.get(variant or demo.default_variant, "the scorer")
-    why = "" if is_ready(demo, variant) else f" The first score takes longer, because it loads {load}."
+    why = f" The first score takes longer, because it loads {_load(demo, variant)}." * (
+        not is_ready(demo, variant)
+    )
     return tag("p", f"Scoring…{why}", class_="waiting", role="status")
 
 
@@ -65,6 +66,10 @@ def shown(scoring: Scoring, module: str | None, check_time: Callable[[], None] =
             tag("details", tag("summary", title), tag("pre", code), class_="code"),
         ]
     )
+
+
+def _load(demo: Demo, variant: str) -> str:
+    return demo.loads.get(variant or demo.default_variant, "the scorer")
 
 
 def _refusal(scoring: Scoring, message: str) -> Html:
