@@ -17,7 +17,7 @@ def cache_folder() -> Path:
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path, which replaces `path` only if the block ends without an error."""
-    target = Path(path).expanduser().resolve()
+    target = Path(os.path.expanduser(path)).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {path}: the folder {target.parent} does not exist.")
     temporary = target.with_name(f".{target.name}.{uuid.uuid4().hex[:12]}.part")

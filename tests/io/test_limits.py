@@ -19,8 +19,8 @@ MB = 1 << 20
 
 
 def packed(start, unit):
-    """Members may be put end to end, so a gigabyte takes no time to make."""
-    return gzip.compress(start) + gzip.compress(unit * (MB // len(unit))) * 1024
+    """Members may be put end to end, so 256 MB take no time to make."""
+    return gzip.compress(start) + gzip.compress(unit * (MB // len(unit))) * 256
 
 
 def packed_workbook():
@@ -48,7 +48,8 @@ def packed_parquet():
         ("table.parquet", packed_parquet),
     ],
 )
-def test_packed_files(tmp_path, name, make):
+def test_packed_files(tmp_path, monkeypatch, name, make):
+    monkeypatch.setattr(limits, "_HARMLESS_IF_STREAMED", 32 * MB)
     path = save(tmp_path / name, make())
     tracemalloc.start()
     try:

@@ -4,9 +4,7 @@ import codecs
 import gzip
 import io
 import os
-import shutil
 import sys
-import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -41,7 +39,7 @@ class InputFile:
     def __init__(
         self, path: Location, name: str, roles: Sequence[str], reading: "Reading", max_bytes: int | None
     ) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(os.path.expanduser(path))
         self.name = "standard input" if path == "-" else name
         self.roles, self.reading, self.max_bytes = roles, reading, max_bytes
         #: The name's ending in lower case, before any .gz.
@@ -77,8 +75,8 @@ class InputFile:
         with self.open_bytes() as stream:
             self.start = stream.read(4096)
         if not self.start:
-            hint = " Name a file of predictions first, or after --predictions." if path == "-" else ""
-            raise InputError(f"{self.name} is empty.{hint}")
+            hint = " Name a file of predictions first, or after ", Option("predictions"), "."
+            raise InputError(f"{self.name} is empty.", *(hint if path == "-" else ()))
         for start, problem in _UNREADABLE.items():
             if self.start.startswith(start):
                 raise InputError(f"{self.name} is {problem}.")
@@ -132,6 +130,10 @@ class InputFile:
     def _encoding(self) -> str:
         """The user's encoding is for files that are not Unicode, so that they can stand beside others."""
         given, fault = self.reading.encoding, self._faulty_line("utf-8")
+        try:
+            "".encode(given or "utf-8")
+        except LookupError:
+            raise InputError(f"Unknown encoding {given!r}. Examples: cp949, cp1252, gb18030.") from None
         # Without a byte order mark, UTF-16 can pass for UTF-8 that is full of NULs.
         if fault is None and b"\0" not in self.start:
             return "utf-8-sig"
@@ -157,10 +159,6 @@ class InputFile:
 
     def _faulty_line(self, encoding: str) -> int | None:
         """Return the line of the first byte that is invalid in this encoding."""
-        try:
-            "".encode(encoding)
-        except LookupError:
-            raise InputError(f"Unknown encoding {encoding!r}. Examples: cp949, cp1252, gb18030.") from None
         decoder, line = codecs.getincrementaldecoder(encoding)(), 1
         with self.open_bytes() as stream:
             for chunk in checked_chunks(self, stream):
@@ -172,6 +170,9 @@ class InputFile:
         return None
 
     def _keep_copy(self, pipe: IO[bytes]) -> None:
+        import shutil
+        import tempfile
+
         # The copy has no name, so nothing is left behind however the process ends.
         self._copy = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._copy.close)

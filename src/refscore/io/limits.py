@@ -13,14 +13,14 @@ _MB = 1 << 20
 LONGEST_LINE = 64 * _MB
 _LARGEST_DOCUMENT = 512 * _MB
 # Real text unpacks to at most some twenty times its size. What unpacks to little is harmless at any ratio.
-_HIGHEST_RATIO, _HARMLESS = 100, 32 * _MB
+_HIGHEST_RATIO, _HARMLESS, _HARMLESS_IF_STREAMED = 100, 32 * _MB, 256 * _MB
 
 
-def check_size(file: "InputFile", size: int, *, whole: bool = False) -> None:
+def check_size(file: "InputFile", size: int, *, whole: bool) -> None:
     """Refuse a file that unpacks to `size` bytes or more. `whole` is for one that cannot be streamed."""
     if file.max_bytes is not None and size > file.max_bytes:
         problem = f"holds more than {file.max_bytes / _MB:.3g} MB, which is the limit here."
-    elif size > max(_HARMLESS, _HIGHEST_RATIO * file.size):
+    elif size > max(_HARMLESS if whole else _HARMLESS_IF_STREAMED, _HIGHEST_RATIO * file.size):
         problem = f"unpacks to over {_HIGHEST_RATIO} times its size, which is the limit. Is it sound?"
     elif whole and size > _LARGEST_DOCUMENT:
         problem = (

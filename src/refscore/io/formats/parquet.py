@@ -32,7 +32,7 @@ def read(file: InputFile) -> Iterator[Record]:
         try:
             table = pyarrow.parquet.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
-            check_size(file, sum(group.total_byte_size for group in groups))
+            check_size(file, sum(group.total_byte_size for group in groups), whole=False)
             layout = layout_of(table.schema_arrow.names, file, file.name)
             used = (
                 *layout.predictions.values(),

@@ -3,7 +3,6 @@
 The SGM is rarely valid XML, since its texts hold bare ampersands, so both are read by their tags.
 """
 
-import html
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -124,4 +123,6 @@ def _in_one_language(file: InputFile, segments: list[_Segment]) -> list[_Segment
 
 
 def _unescaped(text: str) -> str:
+    import html
+
     return _ESCAPE.sub(lambda found: html.unescape(found[0]) if found[1] is None else found[1], text)

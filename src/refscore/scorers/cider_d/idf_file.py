@@ -45,12 +45,12 @@ def write_table(path: str | os.PathLike[str], tokenizer: str, documents: int, tr
 
 def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
     """Return the tokenizer, the number of documents and the trie of a saved table."""
-    if not Path(path).expanduser().is_file():
+    if not Path(os.path.expanduser(path)).is_file():
         raise FileNotFoundError(
             f"There is no IDF file {os.fspath(path)!r:.200}. idf takes a saved table's path, a fitted"
             " table, or a list with the references of each image."
         )
-    with Path(path).expanduser().open("rb") as file:
+    with Path(os.path.expanduser(path)).open("rb") as file:
         magic, _, version = file.readline(40).rstrip(b"\n").partition(b" ")
         if magic != _MAGIC or not version.isdigit():
             raise InputError(f"{path} is not an IDF table saved by refscore. Fit one with `refscore idf`.")
