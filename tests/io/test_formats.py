@@ -70,6 +70,7 @@ SAME = {
     "never-quoted.tsv": lines("\t".join(map(str, row)) for row in [HEADER, *CELLS]),
     "title.csv": delimited([["Predictions"], [], HEADER, *CELLS[:2], [], ["", "", "", ""], *CELLS[2:]]),
     "words.csv": delimited([["ID", "Hypothesis ", "Reference 1", "REFERENCE-2"], *CELLS]),
+    "reversed.csv": delimited(row[::-1] for row in [HEADER, *CELLS]),
     "same-names.csv": delimited([["", "pred", "ref", "ref"], *CELLS]),
     "spaced.csv": lines(", ".join(delimited([[cell]]).strip() for cell in row) for row in [HEADER, *CELLS]),
     "ragged.csv": delimited([[*HEADER, "reference_3"], *CELLS]),

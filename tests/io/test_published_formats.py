@@ -1,11 +1,13 @@
 """Files as data sets, shared tasks and toolkits publish them."""
 
 import json
+import random
+import warnings
 from xml.sax.saxutils import escape
 
 import pytest
 
-from refscore import read_corpus
+from refscore import RefscoreError, read_corpus
 from tests.cli.samples import delimited, jsonl, lines, save
 
 pytestmark = pytest.mark.filterwarnings("error::refscore.RefscoreWarning")
@@ -53,7 +55,7 @@ WITH_IDS = {
     "captions.txt": delimited([("image", "caption"), *(pair[::2] for pair in PAIRS)]),
     "no-header.txt": delimited(pair[::2] for pair in PAIRS),
     "no-header.csv": lines(f"{name},{text}" for name, _, text in PAIRS),
-    "no-header.tsv": lines("\t".join([name, *group]) for name, _, group in ROWS),
+    "no-header.tsv": delimited((pair[::2] for pair in PAIRS), delimiter="\t"),
     "spaces.txt": lines(f"{name} {text}" for name, _, text in PAIRS),
     "clotho.csv": delimited([("file_name", "caption_1", "caption_2"), *((a, *c) for a, _, c in ROWS[::-1])]),
     "dcase.csv": delimited(
@@ -162,6 +164,27 @@ def test_a_first_word_that_may_be_an_id_is_pointed_out():
 def test_ids_are_never_scored(name, content):
     with pytest.raises(ValueError, match=r"are ids, such as '1000_a1\.jpg'"):
         read_corpus(save("hyp.txt", lines(TEXTS)), references=save(name, content))
+
+
+def test_several_texts_after_an_id_are_pointed_out():
+    save("ref.tsv", lines("\t".join([name, *group]) for name, _, group in ROWS))
+    with pytest.warns(UserWarning, match="line 1 has 2 texts after its id"):
+        assert found(save("mine.json", BY_NAME), references="ref.tsv") == (TEXTS, GROUPS)
+
+
+def test_a_damaged_file_is_read_or_refused_by_name():
+    warnings.simplefilter("ignore")
+    generator = random.Random(0)
+    save("mine.json", BY_NAME), save("hyp.txt", lines(TEXTS))
+    for name, content in generator.choices([*WITH_IDS.items(), *IN_ORDER.items()], k=300):
+        at = generator.randrange(len(content))
+        junk = "".join(generator.choices('<>/"[]{},:|#\t\n0a ', k=generator.randrange(3)))
+        save(name, content[:at] + junk + content[at + generator.choice([0, 1, 9, 9999]) :])
+        try:
+            outcome = f"{read_corpus('mine.json' if name in WITH_IDS else 'hyp.txt', references=name)}{name}"
+        except RefscoreError as error:
+            outcome = str(error)
+        assert name in outcome
 
 
 def test_blank_lines_that_match_the_predictions_are_no_groups():

@@ -109,7 +109,10 @@ class _Finder:
         found = self._in_language(tiers, "reference")
         if len({re.sub(f"{NUMBERED}$|(?<=^ref)[a-d]$", "", without_language(name)[0]) for name in found}) > 1:
             self._only(found, "reference")
-        return found
+        # By number, because in some metrics the first reference wins a tie.
+        numbers = [re.search(r"\d{1,9}$", name) for name in found]
+        ranks = {name: int(number[0]) for name, number in zip(found, numbers, strict=True) if number}
+        return sorted(found, key=ranks.__getitem__) if len(ranks) == len(found) else found
 
     def source(self) -> str | None:
         if self.reading.source_column:

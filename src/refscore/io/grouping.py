@@ -20,7 +20,7 @@ def merge_rows(parts: list[Row]) -> Row:
     predictions, references, source = dict(lead.predictions), list(lead.references), lead.source
     origins = list(lead.origins)
     for part in parts[1:]:
-        is_other_system = not part.predictions.keys() <= predictions.keys()
+        is_other_system = part.predictions and not part.predictions.keys() <= predictions.keys()
         if is_other_system and part.references and references:
             if sorted(map(str, part.references)) != sorted(map(str, references)):
                 raise InputError(
@@ -33,8 +33,8 @@ def merge_rows(parts: list[Row]) -> Row:
             origins += part.origins
         predictions.update(part.predictions)
         source = part.source if source is None else source
-    fields = lead.id, predictions, references, source, lead.human, lead.system, lead.cells
-    return Row(lead.file, lead.number, *fields, tuple(origins))
+    file, number, id, _, _, _, human, system, cells, _ = lead
+    return Row(file, number, id, predictions, references, source, human, system, cells, tuple(origins))
 
 
 def gather_references(rows: Iterator[Row]) -> Iterator[Row]:
@@ -49,6 +49,8 @@ def gather_references(rows: Iterator[Row]) -> Iterator[Row]:
     sure = [name for name in first.cells if name == file.id_column or MEDIUM.fullmatch(name)]
     vague = [name for name in first.cells if first.predictions and (looks_like_id(name) or name in _INPUTS)]
     for column in [file.id_column] if file.id_column and file.reading.id_column else sure + vague:
+        if len({row.key(column) for row in head}) == len(head):
+            continue
         groups = _grouped(head, column)
         repeated = [group for group in groups if len(group) > 1]
         is_rare = len(repeated) <= len(groups) / 2
@@ -120,6 +122,9 @@ def split_systems(rows: Iterable[Row]) -> Iterator[Row]:
 
 def named(row: Row, names: dict[str, str]) -> Row:
     """Give a row's systems other names."""
+    if not row.parts and "" in row.predictions and len(row.predictions) == 1:  # The usual case, made quick.
+        row.predictions[names[""]] = row.predictions.pop("")
+        return row
     predictions = {names.get(system, system): text for system, text in row.predictions.items()}
     parts = row.parts and tuple(named(part, names) for part in row.parts)
     return Row(*row[:3], predictions, *row[4:-1], parts)

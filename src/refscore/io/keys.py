@@ -29,6 +29,8 @@ def possible_keys(ours: Sequence[Row], theirs: Sequence[Row]) -> list[Key]:
 def choose_keys(ours: Sequence[Row], theirs: Sequence[Row], possible: list[Key]) -> list[Key]:
     """Return the key to join whole files by, and then those that must agree with it."""
     own = [key for key in possible if key == (ours[0].file.id_column, theirs[0].file.id_column)]
+    if possible == own:
+        return own
     fitting = [key for key in possible if _is_unique(ours, key[0]) and _overlap(ours, theirs, key)]
     fitting.sort(key=lambda key: (key[0] != key[1], not is_usual_id(key[0]), not looks_like_id(key[0])))
     counting = {key: [_numbers_rows(ours, key[0]), _numbers_rows(theirs, key[1])] for key in fitting}

@@ -54,6 +54,8 @@ class Row(NamedTuple):
 
 def key_of(value: object) -> str | None:
     """See `Row.key`."""
+    if type(value) is int:
+        return str(value)
     text = "" if value is None else str(value).strip()
     number = _WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else text or None
@@ -83,39 +85,42 @@ def read_rows(file: InputFile) -> Iterator[Row]:
 def _rows(file: InputFile) -> Iterator[Row]:
     layouts: dict[tuple[str, ...], Layout] = {}
     kept = set(map(plain_name, file.reading.extra_columns))
-    for number, record in _in_split(read_records(file), file):
+    records = read_records(file)
+    for number, record in _in_split(records, file) if file.reading.split else records:
         layout = layouts.get(names := tuple(record))
         if layout is None:
             layout = layouts[names] = layout_of(names, file, file.place(number))
             _check_same_columns(layout, next(iter(layouts.values())), file.place(number))
             file.id_column = file.id_column or (layout.id and plain_name(layout.id))
             file.human_column = file.human_column or layout.human
-        row = Row(
+        predicted, referenced, source, id, human, system, others = layout
+        predictions = _predictions(record, predicted) if predicted else {}
+        references = _references(record, referenced, file, number) if referenced else []
+        # The checker would refuse it too, but only once a whole block of such rows is in memory.
+        for text in (*predictions.values(), *references):
+            if type(text) is str and len(text) > MAX_CHARACTERS:
+                size = f"{len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
+                role = "reference" if text in references else "prediction"
+                raise InputError(f"{file.place(number)}: the {role} has {size}.")
+        cells = {}
+        for name, plain in others:
+            cells[plain] = record[name] if plain in kept else _brief(record[name])
+        yield Row(
             file,
             number,
-            record[layout.id] if layout.id else None,
-            _predictions(record, layout),
-            _references(record, layout.references, file, number),
-            record[layout.source] if layout.source else None,
-            record[layout.human] if layout.human else None,
-            record[layout.system] if layout.system else None,
-            {plain: record[name] if plain in kept else _brief(record[name]) for name, plain in layout.others},
+            id and record[id],
+            predictions,
+            references,
+            source and record[source],
+            human and record[human],
+            system and record[system],
+            cells,
         )
-        # The checker would refuse it too, but only once a whole block of such rows is in memory.
-        for role, texts in (("prediction", row.predictions.values()), ("reference", row.references)):
-            for text in texts:
-                if isinstance(text, str) and len(text) > MAX_CHARACTERS:
-                    size = f"{len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
-                    raise InputError(f"{row.place}: the {role} has {size}.")
-        yield row
 
 
 def _in_split(records: Iterator[Record], file: InputFile) -> Iterator[Record]:
     """Keep the records of the user's splits. A file that has no splits is kept whole."""
-    if not file.reading.split:
-        yield from records
-        return
-    wanted, seen = set(file.reading.split.replace(",", " ").split()), set()
+    wanted, seen = set((file.reading.split or "").replace(",", " ").split()), set()
     for number, record in records:
         name = next((name for name in record if plain_name(name) == "split"), None)
         if name:
@@ -137,10 +142,10 @@ def _check_same_columns(layout: Layout, first: Layout, place: str) -> None:
         raise InputError(f"{place} has no {first.references[0]!r}, unlike the rows before it.")
 
 
-def _predictions(record: dict[str, Any], layout: Layout) -> dict[str, Any]:
-    if "" not in layout.predictions:
-        return {system: record[name] for system, name in layout.predictions.items()}
-    value = record[layout.predictions[""]]
+def _predictions(record: dict[str, Any], columns: dict[str, str]) -> dict[str, Any]:
+    if "" not in columns:
+        return {system: record[name] for system, name in columns.items()}
+    value = record[columns[""]]
     while isinstance(value, list) and len(value) == 1:  # As `batch_decode` and lm-eval give one text.
         value = value[0]
     return value if isinstance(value, dict) and value else {"": value}
@@ -158,6 +163,8 @@ def _without_brackets(rows: Iterator[Row], system: str) -> Iterator[Row]:
 
 
 def _references(record: dict[str, Any], names: list[str], file: InputFile, number: int) -> list[Any]:
+    if len(names) == 1 and type(value := record[names[0]]) is str and value[:1] not in " [(":
+        return [value]
     # A table has no other way than empty cells to give a row fewer references.
     filled = names[1:] and [name for name in names if record[name] is not None and str(record[name]).strip()]
     references = []
@@ -180,4 +187,4 @@ def _brief(value: object) -> object:
     """Keep enough of a cell to join and group by, and let go of documents and images."""
     if isinstance(value, str):
         return value if len(value) <= _LONGEST_CELL else f"{value[:60]}... ({hash(value):x})"
-    return None if isinstance(value, list | dict | bytes) else value
+    return None if type(value) in (list, dict, bytes) else value

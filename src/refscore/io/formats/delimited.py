@@ -89,7 +89,7 @@ def _loose_rows(file: InputFile, separator: str, header: list[str]) -> Iterator[
             if quoted is None:
                 ahead.extendleft(reversed(taken[1:]))
                 del taken[1:]
-            cells = quoted or [_unquoted(cell) for cell in cells]
+            cells = quoted or [unquoted(cell) for cell in cells]
         yield number, cells
         number += len(taken)
     if has_bare_quote and stripped:
@@ -118,6 +118,7 @@ def _quoted_row(
     return None
 
 
-def _unquoted(cell: str) -> str:
+def unquoted(cell: str) -> str:
+    """Take off the quotes of a cell that has them as a CSV writer puts them."""
     found = _QUOTED.fullmatch(cell)
     return found[1].replace('""', '"') if found else cell

@@ -7,6 +7,7 @@ from itertools import islice
 
 from refscore.errors import InputError
 from refscore.io.files import InputFile, Record
+from refscore.io.formats.delimited import unquoted
 from refscore.io.names import count_known
 from refscore.messages import Option
 
@@ -54,6 +55,11 @@ def read(file: InputFile) -> Iterator[Record]:
             raise InputError(
                 f"{file.place(number)} has {len(texts)} texts after its id. Give the file a header."
             )
+        if len(texts) > 1:
+            problem = (
+                f"{file.place(number)} has {len(texts)} texts after its id, and each was read as a reference."
+            )
+            file.warn("several-texts", problem, " A header would say which are.")
         yield number, {"id": found["id"], "text": texts if len(texts) > 1 else texts[0]}
 
 
@@ -79,6 +85,6 @@ def _texts(rest: str, separator: str) -> list[str]:
     if separator in (",", ";"):
         is_quoted = re.fullmatch(r'"[^"]*(?:""[^"]*)*"(?:[,;]"[^"]*(?:""[^"]*)*")*', rest.strip())
         return next(csv.reader([rest.strip()], delimiter=separator)) if is_quoted else [rest.strip()]
-    texts = [text.strip() for text in (rest.split(separator) if separator[0] in "\t|" else [rest])]
+    texts = [unquoted(text.strip()) for text in rest.split(separator)] if separator[0] in "\t|" else [rest]
     # A number beside the text is the caption's turn, or the model's score.
     return [text for text in texts if text and not re.fullmatch(r"-?[\d.]+", text)] or texts[-1:]
