@@ -16,7 +16,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from refscore import read_corpus
+from refscore import RefscoreError, read_corpus
 from tests.cli.samples import (
     CELLS,
     HEADER,
@@ -185,7 +185,7 @@ def test_text_that_looks_like_json(cli):
         ("a.txt", "eine Katze\ta cat\nein Hund\ta dog\n", "hold a tab"),
         ("a.txt", "Reference\na dog\n", "looks like a header"),
         ("a.txt", "a cat ||| one cat\na dog ||| one dog\n", "hold |||"),
-        ("a.txt", "['a cat']\n['a dog']\n", "A list saved as a string"),
+        ("a.txt", "['a cat']\n['a dog']\n", "saved as a string"),
         ("a.csv", "target\n0\n1\n", "are numbers"),
         ("a.csv", "text,abstract\nall about a cat,a cat\nall about a dog,a dog\n", "took 'text' for the ref"),
     ],
@@ -320,7 +320,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, name, at, j
     )
     try:
         outcome = str(read_corpus(path)) + name
-    except ValueError as error:
+    except RefscoreError as error:
         outcome = str(error)
     assert name in outcome
 

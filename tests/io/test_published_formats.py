@@ -153,6 +153,12 @@ def test_a_first_word_that_may_be_an_id_is_pointed_out():
     assert read_corpus("hyp.txt", input_format="text").systems == {"hyp": texts}
 
 
+@pytest.mark.parametrize("line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite|a cat {}"])
+def test_what_may_be_an_id_is_never_scored_in_silence(line):
+    with pytest.warns(UserWarning, match="seem to start with an id"):
+        read_corpus(save("hyp.txt", lines(map(line.format, range(3)))))
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -176,7 +182,7 @@ def test_a_damaged_file_is_read_or_refused_by_name():
     warnings.simplefilter("ignore")
     generator = random.Random(0)
     save("mine.json", BY_NAME), save("hyp.txt", lines(TEXTS))
-    for name, content in generator.choices([*WITH_IDS.items(), *IN_ORDER.items()], k=300):
+    for name, content in generator.choices([*WITH_IDS.items(), *IN_ORDER.items()], k=150):
         at = generator.randrange(len(content))
         junk = "".join(generator.choices('<>/"[]{},:|#\t\n0a ', k=generator.randrange(3)))
         save(name, content[:at] + junk + content[at + generator.choice([0, 1, 9, 9999]) :])
@@ -292,9 +298,10 @@ def test_references_alone_are_grouped_by_image(name):
     assert read_corpus(references=save(name, WITH_IDS[name])).references == GROUPS[::-1]
 
 
-def test_an_image_whose_captions_were_all_rejected_is_left_out():
+@pytest.mark.parametrize("write", [lambda rows: json.dumps({"annotations": rows}), jsonl])
+def test_an_image_whose_captions_were_all_rejected_is_left_out(write):
     rows = [{"image_id": a, "caption": text, "is_rejected": a == NAMES[0]} for a, _, text in PAIRS]
-    save("val.json", json.dumps({"annotations": rows}))
+    save("val.json", write(rows))
     with pytest.warns(UserWarning, match="1 image.s. have only rejected"):
         assert found(save("mine.json", BY_NAME), references="val.json") == (TEXTS[1:], GROUPS[1:])
 

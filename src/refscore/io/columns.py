@@ -92,7 +92,7 @@ class _Finder:
             return {name if len(given) > 1 else "": self.named(name) for name in given}
         prefixed = {match[1]: name for name in self.names if (match := _SYSTEM_PREFIX.fullmatch(name))}
         # Systems may be named like languages, as in pred_de and pred_fr.
-        is_wide = prefixed and not self.reading.lang
+        is_wide = prefixed and not (self.reading.lang and all(without_language(name)[1] for name in prefixed))
         usual = self._matches(PREDICTION[:2]) if is_wide else self._in_language(PREDICTION[:2], "prediction")
         if usual or prefixed:
             return {"": self._only(usual, "prediction")} if usual else prefixed

@@ -54,7 +54,7 @@ class InputFile:
         #: Whether it is a data set's whole annotation, of which predictions usually cover one split.
         self.is_annotations = False
         #: The ids whose references the data set's makers all rejected.
-        self.rejected_ids: set[object] = set()
+        self.rejected_ids: set[str | None] = set()
         #: The plain name of the column that holds its ids, and the name of that with its ratings.
         self.id_column: str | None = None
         self.human_column: str | None = None

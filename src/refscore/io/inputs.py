@@ -148,12 +148,6 @@ class Inputs:
             first.file.warn("all-splits", problem, Option("split", "train"), ".")
 
 
-def read_lines(path: Location, encoding: str | None = None) -> list[str]:
-    """Return a file's lines as they stand, whatever they look like."""
-    file = InputFile(path, os.fspath(path), (), Reading(encoding=encoding), None)
-    return [line.rstrip("\r\n") for line in file.lines()]
-
-
 def _stem(file: InputFile) -> str:
     """Return the name without its folder, and without the endings that only tell its format."""
     if str(file.path) == "-":

@@ -110,7 +110,7 @@ def _by_key(groups: list[Group], side: int, rows: list[Row], keys: list[Key]) ->
     # Another key contradicts the join if it points to another row, and a usual id if it differs at all.
     others = {key: {row.key(key[1]) for row in rows} for key in keys[1:]}
     ids = [name for name in rows[0].cells if is_usual_id(name) and name not in ("id", ours, theirs)]
-    rejected = set(map(key_of, file.rejected_ids)) - unused.keys()
+    rejected = file.rejected_ids - unused.keys()
     for group in groups:
         lead = group[side]
         key = _key(lead, ours, label)

@@ -19,6 +19,8 @@ _LINE_SIGNS = {
     **_SIGNS,
     r".*\t": "hold a tab, and each was read as one text. A table needs a header and the ending .tsv.",
 }
+# Too like prose to be taken for an id and a text: "12. a cat", "img_7: a cat", "kite|a kite".
+_NUMBERED_LINE = r"[\w-]*\d[,:.)]? +[^\W\d]+\b|[^\s|]+\|\S+ "
 
 
 def check_texts(file: InputFile, role: str, sample: Sequence[object], system: str = "") -> None:
@@ -37,6 +39,9 @@ def check_texts(file: InputFile, role: str, sample: Sequence[object], system: st
     for sign, problem in (_LINE_SIGNS if file.format == "text" else _SIGNS).items():
         if mostly(sign):
             file.warn(f"odd-{role}s", f"{what} {problem}")
+    if file.format == "text" and len(texts) > 2 and mostly(_NUMBERED_LINE) and not is_confirmed:
+        problem = f"{what} seem to start with an id, which was scored as a word. Put a tab after it"
+        file.warn("ids-as-text", problem, ", or confirm with ", Option("input_format", "text"), ".")
     if file.format == "text" and texts and len(texts[0]) > 2 and holds_text(texts[0], file.reading):
         problem = (
             f"{file.name} starts with {texts[0]!r}, which looks like a header and was read as a segment."

@@ -20,6 +20,8 @@ SAMPLE_ROWS = 100
 
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
 _LONGEST_CELL = 1000
+# VizWiz marks spam, and the stock caption for a poor photo. Its own tools leave both out.
+_REJECTED = frozenset({"is_rejected", "is_precanned"})
 
 
 class Row(NamedTuple):
@@ -105,6 +107,9 @@ def _rows(file: InputFile) -> Iterator[Row]:
         cells = {}
         for name, plain in others:
             cells[plain] = record[name] if plain in kept else _brief(record[name])
+        if not (predicted or _REJECTED.isdisjoint(cells)) and _is_rejected(cells):
+            file.rejected_ids.add(key_of(id and record[id]))
+            continue
         yield Row(
             file,
             number,
@@ -181,6 +186,10 @@ def _references(record: dict[str, Any], names: list[str], file: InputFile, numbe
             value = texts or value
         references += [text for text in value if text is not None] if isinstance(value, list) else [value]
     return references
+
+
+def _is_rejected(cells: dict[str, Any]) -> bool:
+    return any(str(cells.get(name)).strip().lower() in ("true", "1") for name in _REJECTED)
 
 
 def _brief(value: object) -> object:

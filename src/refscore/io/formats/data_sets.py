@@ -17,18 +17,12 @@ _SPLIT = re.compile(r"(train(ing)?|(rest)?val(id|idate|idation)?|dev|eval|test)(
 
 
 def coco(file: InputFile, tables: Tables) -> Rows:
-    """COCO and its followers. As VizWiz's own tools do, leave out rejected and pre-canned captions."""
+    """COCO, and those that copy it: nocaps, VizWiz."""
     if "annotations" not in tables:
         return None
     file.is_annotations, file.unit = True, "annotation"
     images = {str(image.get("id")): image for image in tables.get("images", ())}
-    rows = []
-    for row in tables["annotations"]:
-        if row.get("is_rejected") or row.get("is_precanned"):
-            file.rejected_ids.add(str(row.get("image_id")))
-        else:
-            rows.append(_facts(images.get(str(row.get("image_id")), {})) | row)
-    return rows
+    return (_facts(images.get(str(row.get("image_id")), {})) | row for row in tables["annotations"])
 
 
 def karpathy(file: InputFile, tables: Tables) -> Rows:
