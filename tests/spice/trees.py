@@ -12,12 +12,6 @@ def tree(notation):
     return build_tree(tokens(notation))
 
 
-def tagged(notation):
-    """Return unattached words from text/TAG, or text/TAG/lemma."""
-    words = [word.split("/") for word in notation.split()]
-    return build_tree(Token(w[0], w[2] if len(w) > 2 else w[0], w[1], 0, "dep") for w in words)
-
-
 def conllu(notation):
     return "".join(
         f"{number}\t{token.text}\t{token.lemma}\t_\t{token.tag}\t_\t{token.head}\t{token.relation}\t_\t_\n"

@@ -9,9 +9,8 @@ from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.cache import TupleCache
 from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.graph import build_graph
-from refscore.scorers.spice.habits import imitate_official_parser
+from refscore.scorers.spice.lexicon import standardize_lemmas
 from refscore.scorers.spice.parsers import Parser
-from refscore.scorers.spice.repairs import repair
 from refscore.scorers.spice.rules import SceneTuple, official_tuples, paper_tuples
 from refscore.scorers.spice.tree import Tree
 from refscore.storage import cache_folder
@@ -27,13 +26,7 @@ _SENTENCES_PER_STEP = 512
 
 def tree_tuples(tree: Tree, rules: Rules) -> list[SceneTuple]:
     """Return the tuples of one sentence, whichever parser its tree came from. The tree is used up."""
-    if rules == "paper":
-        repair(tree)
-        return paper_tuples(build_graph(tree))
-    # Where another parser takes the "swimming" of "a dog swimming" for a noun, so does the official one.
-    repair(tree, keep_gerund_nouns=True)
-    imitate_official_parser(tree)
-    return official_tuples(build_graph(tree))
+    return (paper_tuples if rules == "paper" else official_tuples)(build_graph(tree))
 
 
 def sentence_tuples(
@@ -63,7 +56,8 @@ def _spaces(sentence: str) -> int:
 def _parse(sentences: list[str], parser: Parser, rules: Rules) -> list[list[SceneTuple]]:
     if isinstance(parser, BuiltinParser):
         return parser.tuples(sentences)
-    return [tree_tuples(tree, rules) for tree in parser.parse([sentence.split() for sentence in sentences])]
+    trees = parser.parse([sentence.split() for sentence in sentences])
+    return [tree_tuples(standardize_lemmas(tree), rules) for tree in trees]
 
 
 def _steps(sentences: list[str], progress_bar: bool) -> Iterator[list[str]]:

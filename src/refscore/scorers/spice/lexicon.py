@@ -4,10 +4,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from refscore.scorers.spice.tree import ADJECTIVES, PLURALS, VERBS, Tree
+from refscore.scorers.spice.words import AUXILIARIES, PLURAL_ONLY_NOUNS
 from refscore.text.wordnet import OFFSET_LIMIT, load_wordnet
 
 _NOUN, _VERB = 0, 1
-_RARE_VERB_SENSES = 5
+_INFLECTED = PLURALS | {"VBD", "VBG", "VBN", "VBZ"}
 # Patterns for regular inflections, each with what turns it into a possible base.
 _PLURAL_ENDINGS = (("(.+)s", ""), ("(.+)ies", "y"), ("(.+(?:[sxzo]|[cs]h))es", ""))
 _PATTERNS = {
@@ -41,12 +43,6 @@ def senses_of(word: str) -> Senses:
     return Senses(*map(parts.count, range(4)))
 
 
-def is_noun_like_gerund(word: str) -> bool:
-    """Tell whether an -ing word is a noun too, of a verb so rare that the noun is better known: "grazing"."""
-    senses = senses_of(word)
-    return senses.noun > 0 and senses.verb <= _RARE_VERB_SENSES
-
-
 @lru_cache(maxsize=1 << 16)
 def base_form(word: str, is_verb: bool) -> str | None:
     """Return the base of an inflected noun or verb, or None if WordNet knows of none.
@@ -63,6 +59,18 @@ def base_form(word: str, is_verb: bool) -> str | None:
     shared = {base: len(own & _senses(base, part)) for base in bases}
     best = max(shared, key=shared.__getitem__)
     return best if shared[best] and best != word else None
+
+
+def standardize_lemmas(tree: Tree) -> Tree:
+    """Give each word the lemma that the official scorer would, whatever the parser's conventions."""
+    for word in tree:
+        # A participle before a noun counts as an adjective: a "stuffed animal" is (animal, stuffed).
+        is_adjective = word.tag in ADJECTIVES or (word.relation == "amod" and word.tag in ("VBD", "VBN"))
+        if is_adjective or word.tag == "NN" or word.text in PLURAL_ONLY_NOUNS:
+            word.lemma = word.text
+        elif word.tag in _INFLECTED and word.lemma not in AUXILIARIES:
+            word.lemma = base_form(word.text, word.tag in VERBS) or word.lemma
+    return tree
 
 
 def _senses(word: str, part: int) -> set[int]:

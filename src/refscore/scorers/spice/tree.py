@@ -14,7 +14,6 @@ NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 PLURALS = frozenset({"NNS", "NNPS"})
 ADJECTIVES = frozenset({"JJ", "JJR", "JJS"})
 VERBS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
-FINITE_VERBS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 
 position = attrgetter("index")
 
@@ -112,16 +111,6 @@ def build_tree(tokens: Iterable[Token]) -> Tree:
 def sentence_text(tree: Tree) -> str:
     """Return the words of a tree as running text."""
     return "".join(word.text + " " * word.space_after for word in tree).strip()
-
-
-def tag_at(tree: Tree, index: int) -> str:
-    """Return the tag at a position, or "." beyond either end of the sentence."""
-    return tree[index].tag if 0 <= index < len(tree) else "."
-
-
-def text_at(tree: Tree, index: int) -> str:
-    """Return the word at a position, or "" beyond either end of the sentence."""
-    return tree[index].text if 0 <= index < len(tree) else ""
 
 
 def promote_predicate(predicate: Word, copula: Word) -> None:

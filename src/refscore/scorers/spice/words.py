@@ -69,5 +69,4 @@ FUNCTION_WORDS = _words(
     your"""
 )
 AUXILIARIES = _words("be do have")
-SUBORDINATORS = _words("because if when where while whilst")
 SENTENCE_ENDS = (".", "!", "?")
