@@ -1,60 +1,36 @@
-"""SPICE with spaCy: the parser's share of the time, the cache, memory, and the soft variant."""
+"""SPICE's built-in parser: time, memory, and time beside spaCy's."""
 
-import json
 import sys
 import tempfile
 
-from benchmarks.harness import Comparison, Figure, Rows, run_process
+from benchmarks.harness import Comparison, Figure, Process, Rows, run_process
 
-# Prints the seconds of a first run, those of it that spaCy took, and those of a run from the cache.
-TWO_RUNS = """
-import json, sys, time
+# Prints the seconds of a first run, once the parser is loaded.
+ONE_RUN = """
+import sys, time
 sys.path.insert(0, "scripts")
 from benchmarks.harness import workload
 from refscore import SpiceScorer
-from refscore.scorers.spice.parsers import shared_parser
 
-SpiceScorer(parser="spacy", cache=False).score(["a dog runs"], ["a cat sits"])
-parser, parsing = shared_parser("spacy"), []
-annotate = parser.annotate
-
-def timed_annotate(sentences):
-    start = time.perf_counter()
-    tokens = annotate(sentences)
-    parsing.append(time.perf_counter() - start)
-    return tokens
-
-parser.annotate = timed_annotate
-seconds, scores = [], []
-for _ in range(2):
-    captions = workload("captions")
-    start = time.perf_counter()
-    scores.append(SpiceScorer(parser="spacy", progress_bar=False).score(*captions).score)
-    seconds.append(time.perf_counter() - start)
-assert scores[0] == scores[1]
-print(json.dumps([seconds[0], sum(parsing), seconds[1]]))
+scorer = SpiceScorer(parser=sys.argv[1], device="cpu", progress_bar=False)
+scorer.score(["a dog runs"], ["a cat sits"])
+captions = [column[: int(sys.argv[2])] for column in workload("captions")]
+start = time.perf_counter()
+scorer.score(*captions)
+print(time.perf_counter() - start)
 """
 
-SOFT = """
-import sys
-sys.path.insert(0, "scripts")
-from benchmarks.harness import read_rows
-from refscore import SpiceScorer
 
-rows = read_rows("flickr8k_expert")
-scorer = SpiceScorer("soft", parser="spacy", device="cpu", cache=False, progress_bar=False)
-scorer.score([row["prediction"] for row in rows], [row["references"] for row in rows])
-"""
+def first_run(parser: str, rows: int) -> Process:
+    with tempfile.TemporaryDirectory() as cache:
+        command = (sys.executable, "-c", ONE_RUN, parser, str(rows))
+        # Only spaCy stores parses. An empty folder would make the other compile its kernels.
+        return run_process(*command, environment={"REFSCORE_CACHE": cache} if parser == "spacy" else {})
 
 
 def run() -> Rows:
-    with tempfile.TemporaryDirectory() as cache:
-        process = run_process(sys.executable, "-c", TWO_RUNS, environment={"REFSCORE_CACHE": cache})
-    first, parsing, second = json.loads(process.output)
-    yield Figure("SPICE with spaCy, captions", first, "s")
-    yield Figure("SPICE with spaCy, captions: time outside the parser", 100 * (1 - parsing / first), "%", 20)
-    yield Comparison("SPICE with spaCy, captions, from the cache", "the first run", second, first, aim=10)
-    yield Figure("SPICE with spaCy, captions: peak memory", process.megabytes, "MB", 1500)
-
-    process = run_process(sys.executable, "-c", SOFT)
-    yield Figure("Soft SPICE with spaCy, Flickr8k-Expert, from a cold start", process.seconds, "s", 120)
+    whole = first_run("builtin", 5000)
+    yield Figure("SPICE, captions", float(whole.output), "s", 6.2)
+    yield Figure("SPICE, captions: peak memory", whole.megabytes, "MB", 500)
+    ours, spacy = (float(first_run(parser, 1500).output) for parser in ("builtin", "spacy"))
+    yield Comparison("SPICE, first 1,500 captions", "our spaCy path (other tuples)", ours, spacy, aim=10)

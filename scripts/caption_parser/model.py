@@ -62,3 +62,19 @@ class Model(nn.Module):
         # One mask for all the words of a sentence.
         kept = torch.rand(len(states), 1, states.shape[2]) >= self.dropout
         return states * (kept / (1 - self.dropout)).to(states.dtype)
+
+
+def narrowed(model: Model, hidden: int, dropout: float) -> Model:
+    """Return a copy with the first `hidden` units of each LSTM. Dropout lets it spare the rest."""
+    before = model.layers[0].hidden_size
+    assert isinstance(before, int)
+    narrow = Model(model.embedding.num_embeddings, hidden, len(model.layers), dropout)
+    state = model.state_dict()
+    for name, wanted in narrow.state_dict().items():
+        for axis, (size, kept) in enumerate(zip(state[name].shape, wanted.shape, strict=True)):
+            if size != kept:
+                units = state[name].unflatten(axis, (-1, before)).narrow(axis + 1, 0, hidden)
+                # Along axis 1 lie the inputs, and fewer of them must add up to as much.
+                state[name] = units.flatten(axis, axis + 1) * (before / hidden if axis else 1)
+    narrow.load_state_dict(state)
+    return narrow

@@ -15,6 +15,11 @@ def cache_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def builtin_scorer():
+    return SpiceScorer()
+
+
+@pytest.fixture(scope="session")
 def spacy_scorer():
     pytest.importorskip("spacy")
     pytest.importorskip("en_core_web_sm")

@@ -159,7 +159,7 @@ def test_equal_settings_share_a_parser():
     assert shared_parser("spacy") is not shared_parser("spacy", device="cpu")
 
 
-@pytest.mark.parametrize("fixture", ["spacy_scorer", "tiny_scorer"])
+@pytest.mark.parametrize("fixture", ["builtin_scorer", "spacy_scorer", "tiny_scorer"])
 def test_threads_get_their_own_answers(fixture, request):
     scorer = request.getfixturevalue(fixture)
     captions = [

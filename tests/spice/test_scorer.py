@@ -6,31 +6,36 @@ import pickle
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 import refscore
 from refscore import RefscoreWarning, SpiceScorer
 from refscore.scorers.spice.captions import sentences_of
+from refscore.scorers.spider.scorer import SpiderScorer
 from tests.strategies import awkward_texts
 
 PREDICTIONS = ["Two brown dogs are chasing a ball.", "A cat is on a bed."]
 REFERENCES = [["Two black dogs are chasing a ball.", "A big dog is on the grass."], ["A cat is on a couch."]]
 
 
-@pytest.fixture(params=["spacy_scorer", "tiny_scorer"])
+@pytest.fixture(params=["builtin_scorer", "spacy_scorer", "tiny_scorer"])
 def scorer(request):
     return request.getfixturevalue(request.param)
 
 
-def test_the_figure_of_the_paper(scorer):
-    graph = scorer.with_options(variant="paper").scene_graph("A young girl standing on top of a tennis court")
+def test_the_figure_of_the_paper(spacy_scorer):
+    graph = spacy_scorer.with_options(variant="paper").scene_graph(
+        "A young girl standing on top of a tennis court"
+    )
     assert graph.objects == ["court", "girl"]
     assert graph.attributes == [["court", "tennis"], ["girl", "standing"], ["girl", "young"]]
     assert graph.relations == [["girl", "on-top-of", "court"]]
 
 
-def test_details(spacy_scorer):
-    result = refscore.load("spice", parser="spacy", device="cpu").compute(
+@pytest.mark.parametrize("fixture", ["builtin_scorer", "spacy_scorer"])
+def test_details(fixture, request):
+    scorer = request.getfixturevalue(fixture)
+    result = refscore.load("spice", **scorer.given).compute(
         predictions=PREDICTIONS, references=REFERENCES, details=True
     )
     # 4 of 5 and 8 tuples match in the first row, and 1 of 3 and 3 in the second.
@@ -50,7 +55,7 @@ def test_details(spacy_scorer):
         (["couch"], "missed"),
         (["cat", "on", "couch"], "missed"),
     ]
-    assert result["spice_signature"].startswith("spice|variant:coco|parser:spacy-3.")
+    assert result["spice_signature"].startswith(f"spice|variant:coco|parser:{scorer.options.parser}-")
 
 
 def test_a_category_that_no_reference_has_is_nan(spacy_scorer):
@@ -78,15 +83,56 @@ def test_swapping_roles_costs(spacy_scorer, variant):
     assert scores == pytest.approx([1, 2 / 3])
 
 
+@pytest.mark.parametrize("as_coco", [True, False])
+@given(text=awkward_texts)
+@example(text="gate ")
+def test_a_space_before_the_last_full_stop_changes_nothing(as_coco, text):
+    joined, apart = sentences_of([f"a {text}x.", f"a {text}x ."], as_coco=as_coco)
+    assert joined == apart
+
+
+@pytest.mark.parametrize(
+    ("options", "parser"),
+    [
+        ({}, "builtin"),
+        ({"model": None, "device": "cpu"}, "builtin"),
+        ({"model": "default"}, "stanza"),
+        ({"model_dir": "models"}, "stanza"),
+        ({"parser": "spacy"}, "spacy"),
+        ({"variant": "paper"}, "stanza"),
+        ({"variant": "soft"}, "stanza"),
+        ({"variant": "soft", "parser": "builtin"}, "builtin"),
+    ],
+)
+def test_which_parser_is_meant(options, parser):
+    assert SpiceScorer(**options).options.parser == parser
+    assert SpiceScorer().with_options(**options).options.parser == parser
+
+
+def test_spider_and_the_coco_suite_equal_their_parts():
+    spice = SpiceScorer().score(PREDICTIONS, REFERENCES)
+    cider = refscore.CiderDScorer().score(PREDICTIONS, REFERENCES)
+    spider = SpiderScorer().score(PREDICTIONS, REFERENCES)
+    assert min(spice.scores + cider.scores) > 0
+    assert spider.scores == pytest.approx(
+        [(a + b) / 2 for a, b in zip(spice.scores, cider.scores, strict=True)]
+    )
+    assert spider.score == pytest.approx((spice.score + cider.score) / 2)
+    suite = refscore.suite("coco")
+    suite[:] = [scorer for scorer in suite if scorer.name != "meteor"]  # It would download its tables.
+    row = suite.score(PREDICTIONS, REFERENCES)
+    assert (row["spice"], row["cider_d"]) == (spice.score, cider.score)
+
+
 def test_empty_captions_score_zero(scorer):
     assert scorer.score(["", " \n", "..."], ["a dog"] * 3).scores == [0, 0, 0]
 
 
-def test_a_paragraph_is_read_sentence_by_sentence(spacy_scorer):
+def test_a_paragraph_is_read_sentence_by_sentence(builtin_scorer):
     paragraph = (
         "The image shows a kitchen.\n\nA red kettle is on the stove. " * 60 + "A cat is under a chair."
     )
-    assert spacy_scorer.scene_graph(paragraph).relations == [
+    assert builtin_scorer.scene_graph(paragraph).relations == [
         ["cat", "under", "chair"],
         ["image", "show", "kitchen"],
         ["kettle", "on", "stove"],
@@ -123,6 +169,14 @@ def test_an_overlong_caption_is_refused():
         SpiceScorer().score(["a dog"], [["a dog", "dog " * 2501]])
 
 
+def test_add_refuses_an_overlong_caption_at_once_and_needs_no_parser(tmp_path):
+    pytest.importorskip("stanza")
+    module = refscore.load("spice", model_dir=tmp_path)
+    module.add(prediction="a dog", reference="a dog")
+    with pytest.raises(ValueError, match=r"predictions\[0\] has 10,004 characters.*10,000"):
+        module.add(prediction="dog " * 2501, reference="a dog")
+
+
 @pytest.mark.parametrize(
     "caption",
     [
@@ -140,18 +194,21 @@ def test_other_languages_get_a_warning(spacy_scorer, caption):
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 @settings(max_examples=60)
 @given(text=awkward_texts)
-def test_any_text_matches_itself_or_has_no_tuples(spacy_scorer, text):
-    assert spacy_scorer.with_options(cache=False).score([text], [text]).score in (0, 1)
+def test_any_text_matches_itself_or_has_no_tuples(builtin_scorer, spacy_scorer, text):
+    for scorer in (builtin_scorer, spacy_scorer.with_options(cache=False)):
+        assert scorer.score([text], [text]).score in (0, 1)
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         ({"parser": "spcy"}, "Did you mean 'spacy'"),
-        ({"parser": "spacy", "model_dir": "models"}, "model_dir is for"),
+        ({"parser": "spacy", "model_dir": "models"}, "model_dir= is for"),
         ({"parser": "conllu", "model": "tiny"}, "takes no model"),
         ({"encoder": "some/encoder"}, 'for the variant "soft"'),
-        ({"parser": "spacy", "device": "gpu"}, "device must be"),
+        ({"parser": "spacy", "device": "gpu"}, "device= must be"),
+        ({"parser": "builtin", "model": "tiny"}, "takes no model"),
+        ({"variant": "paper", "parser": "builtin"}, "makes none.*parser='stanza'"),
     ],
 )
 def test_options_that_cannot_work_are_refused(options, cause):

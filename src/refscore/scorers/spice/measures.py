@@ -30,7 +30,7 @@ def count_columns(rows: Sequence[RowTuples]) -> dict[str, Floats]:
     columns: dict[str, Floats] = {}
     # Every tuple is an object, an attribute or a relation.
     for category, (tp, own, others) in zip(
-        ("all", *CATEGORIES), (sum(by_category[:3]), *by_category), strict=True
+        ("all", *CATEGORIES), (by_category[:3].sum(axis=0), *by_category), strict=True
     ):
         # Matching is not one-to-one, so as in the official scorer `fn` can be negative.
         tp, fp, fn = tp.copy(), own - tp, others - tp

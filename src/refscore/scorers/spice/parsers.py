@@ -1,6 +1,6 @@
 """Choosing a parser, and sharing it between scorers."""
 
-from refscore.errors import MissingExtraError
+from refscore.extras import missing_package
 from refscore.locks import Lock
 from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.dependency_parser import DependencyParser, ParserStatus, installed_version
@@ -34,7 +34,7 @@ def shared_parser(
 def require_some_parser() -> None:
     """Say what to install if neither parser's library is there."""
     if installed_version("stanza") is None and installed_version("spacy") is None:
-        raise MissingExtraError(NOT_INSTALLED, name="stanza")
+        raise missing_package("stanza", NOT_INSTALLED)
 
 
 def parser_status() -> list[ParserStatus]:

@@ -1,6 +1,6 @@
 """What the network says about a sentence's words and pairs of words, and the tuples that follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -47,17 +47,15 @@ def decode(
     found: list[list[SceneTuple]] = [[] for _ in sentences]
     other_word = ~np.eye(links.shape[2], dtype=bool)
 
-    def pairs(link: Link) -> list[list[int]]:
-        chosen: list[list[int]] = np.argwhere((links[:, link] > threshold) & other_word).tolist()
-        return chosen
+    def pairs(link: Link) -> Iterator[tuple[int, ...]]:
+        return _rows(*np.nonzero((links[:, link] > threshold) & other_word))
 
     for row, verb, particle in pairs(Link.PARTICLE):
         readers[row].particles[verb] = particle
     rows, verbs, subjects = np.nonzero((links[:, Link.SUBJECT] > threshold) & other_word)
     both = links[rows, Link.SUBJECT, verbs, subjects, None] * links[rows, Link.COMPLEMENT, verbs]
     clauses, complements = np.nonzero((both > threshold) & other_word[verbs] & other_word[subjects])
-    relations = np.column_stack([rows[clauses], subjects[clauses], verbs[clauses], complements])
-    for row, subject, verb, noun in relations.tolist():
+    for row, subject, verb, noun in _rows(rows[clauses], subjects[clauses], verbs[clauses], complements):
         read = readers[row]
         found[row].append((read.noun(subject), read.predicate(verb, noun), read.noun(noun)))
     for row, noun, attribute in pairs(Link.ATTRIBUTE):
@@ -70,9 +68,13 @@ def decode(
     for row, owner, noun in pairs(Link.POSSESSION):
         read = readers[row]
         found[row].append((read.noun(owner), "have", read.noun(noun)))
-    for row, noun in np.argwhere(flags[:, :, Flag.OBJECT] > threshold).tolist():
+    for row, noun in _rows(*np.nonzero(flags[:, :, Flag.OBJECT] > threshold)):
         found[row].append((readers[row].lemma(noun),))
     return found
+
+
+def _rows(*columns: NDArray[np.intp]) -> Iterator[tuple[int, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)
 
 
 def long_preposition(words: Sequence[str]) -> str | None:

@@ -93,5 +93,4 @@ class Network:
 
 
 def _chances(logits: Floats32) -> Floats32:
-    chances: Floats32 = np.tanh(logits / 2) / 2 + 0.5
-    return chances
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits), np.float32)

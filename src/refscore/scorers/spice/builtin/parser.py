@@ -20,16 +20,17 @@ _BATCH_WORDS = 3000
 class BuiltinParser:
     """Gives the official program's tuples directly, with no tree. It is safe from several threads."""
 
-    def __init__(self, weights: bytes | None = None) -> None:
-        self._weights = weights or read_packaged("spice-parser.npz")
+    def __init__(self) -> None:
+        self._weights = read_packaged("spice-parser.npz")
         self.signature = f"builtin-{hashlib.sha256(self._weights).hexdigest()[:8]}"
 
     def tuples(self, sentences: Sequence[str]) -> list[list[SceneTuple]]:
         """Return the tuples of each sentence, which is one or more of COCO's tokens joined by spaces."""
         found: dict[str, list[SceneTuple]] = {}
         for batch in _batches(sentences):
+            tokens = Tokens.from_spaced(batch)
             with NO_FORK:
-                outputs = list(self._network.run(Tokens.from_spaced(batch)))
+                outputs = list(self._network.run(tokens))
             remaining = iter(batch)
             for flags, links in outputs:
                 texts = list(islice(remaining, len(flags)))
