@@ -1,6 +1,7 @@
 """Whole processes of an installed wheel on one ordinary file, beside sacreBLEU's."""
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -15,14 +16,20 @@ _THEIR_CALL = f"import sacrebleu; print(sacrebleu.corpus_bleu({_TEXTS}).score / 
 _ROUNDS = 5
 
 
-def one_file(folder: Path, installation: Installation) -> Rows:
-    rows = read_rows("wmt23_en-de")
+def commands(folder: Path, step: int = 1) -> tuple[list[str | Path], list[str | Path]]:
+    """Write one system's files, and return our arguments and sacreBLEU's command, up to the metrics."""
+    rows = read_rows("wmt23_en-de")[::step]
     system = next(iter(rows[0]["predictions"]))
     reference = write_lines(folder / "reference.txt", [row["references"][0] for row in rows])
     output = write_lines(folder / "system.txt", [row["predictions"][system] for row in rows])
-    ours = ["-m", "refscore", "score", output, "--references", reference, "--json", "--metrics"]
-    theirs = [sys.executable, "-m", "sacrebleu", reference, "-i", output, "-b", "-w", "10", "-m"]
+    return (
+        ["-m", "refscore", "score", output, "--references", reference, "--json", "--metrics"],
+        [sys.executable, "-m", "sacrebleu", reference, "-i", output, "-b", "-w", "10", "-m"],
+    )
 
+
+def bleu(folder: Path, installation: Installation) -> Rows:
+    ours, theirs = commands(folder)
     rounds = [
         (installation.run_first(*ours, "bleu"), installation.run(*ours, "bleu"), run_process(*theirs, "bleu"))
         for _ in range(_ROUNDS)
@@ -35,7 +42,15 @@ def one_file(folder: Path, installation: Installation) -> Rows:
     yield Figure("sacreBLEU, peak memory", peer.megabytes, "MB", is_detail=True)
     yield Figure("BLEU, first run if it must compile", installation.run_bare(*ours, "bleu").seconds, "s")
 
-    task, metrics = "BLEU, chrF and TER, first run", ("bleu", "chrf", "ter")
+
+def three_metrics(folder: Path, installation: Installation) -> Rows:
+    # sacreBLEU's TER takes minutes on the whole file.
+    step = 1 if os.environ.get("REFSCORE_ALL_DATA") else 10
+    ours, theirs = commands(folder, step)
+    task, metrics = (
+        "BLEU, chrF and TER, first run" + ", every tenth row" * (step > 1),
+        ("bleu", "chrf", "ter"),
+    )
     first = median_run([installation.run_first(*ours, *metrics) for _ in range(3)])
     peer = run_process(*theirs, *metrics)
     for metric, score in zip(metrics, json.loads(peer.output), strict=True):
@@ -62,5 +77,6 @@ def one_call(installation: Installation) -> Rows:
 def run() -> Rows:
     with tempfile.TemporaryDirectory() as folder:
         installation = Installation(Path(folder))
-        yield from one_file(Path(folder), installation)
+        yield from bleu(Path(folder), installation)
+        yield from three_metrics(Path(folder), installation)
         yield from one_call(installation)
