@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 from refscore.errors import MissingExtraError
+from refscore.locks import NO_FORK
 
 # Plain package names, because a module loaded from the Hub has no refscore to ask extras of.
 INSTALL_COMMANDS = {
@@ -26,7 +27,8 @@ INSTALL_COMMANDS = {
 def require(module: str, extra: str) -> Any:
     """Import `module`, or raise one line with the command that installs the `extra` it belongs to."""
     try:
-        return importlib.import_module(module)
+        with NO_FORK:
+            return importlib.import_module(module)
     except ModuleNotFoundError as error:
         message = f"{error.name or module} is not installed (the {extra!r} extra): {INSTALL_COMMANDS[extra]}"
         raise missing_package(error.name or module, message) from None

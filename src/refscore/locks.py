@@ -1,5 +1,7 @@
 """Locking and caching that are safe to fork: no child inherits a lock in its held state."""
 
+# Its own fork hook takes a lock that compiling needs. Hooks run last first, so it must come before ours.
+import logging  # noqa: F401
 import os
 import sys
 import threading
@@ -38,6 +40,9 @@ class Lock:
 
 
 _LOCKS: "weakref.WeakSet[Lock]" = weakref.WeakSet()
+#: A fork waits until no other thread holds this. A child made in the middle of an import, a threaded matrix
+#: product, an SQLite transaction or an analyser's call would wait for ever on a lock that is not ours.
+NO_FORK = Lock()
 
 
 def _renew_all() -> None:
@@ -51,3 +56,6 @@ def _renew_all() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_all)
+    os.register_at_fork(
+        before=NO_FORK.__enter__, after_in_parent=NO_FORK.__exit__, after_in_child=NO_FORK.__exit__
+    )

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from refscore.locks import Lock, cached_property
+from refscore.locks import NO_FORK, cached_property
 from refscore.native.objects import Compiled, read_object, write_object
 from refscore.native.signature import Signature
 from refscore.native.source import Subkernel
@@ -20,7 +20,6 @@ from refscore.version import __version__
 
 # What "x86-64-v3" stands for, which processors have had since 2015. LLVM names them.
 _X86_V3 = ("avx", "avx2", "bmi", "bmi2", "cx16", "f16c", "fma", "lzcnt", "movbe", "popcnt", "sse4.2", "xsave")
-_LOCK = Lock()
 
 
 class Kernel(Subkernel):
@@ -56,9 +55,9 @@ class Kernel(Subkernel):
         return compiled
 
     def _link(self) -> Callable[[bytes, Any], int | None]:
-        import llvmlite.binding as llvm
+        with NO_FORK:
+            import llvmlite.binding as llvm
 
-        with _LOCK:
             if self._entry is None:
                 compiled, engine = self.machine_code(checks_bounds()), _engine()
                 if not all(map(llvm.address_of_symbol, compiled.needs)):

@@ -7,13 +7,11 @@ from typing import Any
 
 from refscore.errors import InputError
 from refscore.extras import require
-from refscore.locks import Lock
+from refscore.locks import NO_FORK
 from refscore.text.plain import SpacedTokenizer
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 
-# The analysers are loaded once and shared, and they keep state during a call.
-_LOCK = Lock()
 # Kiwi's time grows with the square of a text's length, and MeCab's with the square of a run of like
 # characters. Such a text is analysed in pieces of this length.
 _PIECE = 2000
@@ -38,7 +36,7 @@ class _MecabTokenizer(SpacedTokenizer):
         # MeCab would silently stop at a NUL.
         line = text.replace("\0", " ").strip()
         pieces = _cut(line) if len(line) > _PIECE and _UNBROKEN_RUN.search(line) else [line]
-        with _LOCK:
+        with NO_FORK:  # An analyser is shared, and keeps state during a call.
             spaced = [self._tagger.parse(piece) for piece in pieces]
         if None in spaced:
             raise InputError(f"{self.name} could not analyse the text that begins {text[:40]!r}.")
@@ -75,7 +73,7 @@ class KiwiTokenizer(Tokenizer):
     def encode(self, texts: Sequence[str]) -> Tokens:
         pieces = [(i, piece) for i, text in enumerate(texts) for piece in _cut(" ".join(text.split()))]
         forms: list[list[str]] = [[] for _ in texts]
-        with _LOCK:
+        with NO_FORK:
             kiwi = _load_kiwi()
             # One text at a time: Kiwi's own thread pool does not survive a fork.
             for i, piece in pieces:

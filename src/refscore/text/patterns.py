@@ -3,6 +3,8 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from refscore.locks import NO_FORK
+
 if TYPE_CHECKING:
     import regex
 
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
 @cache
 def unicode_pattern(pattern: str) -> "regex.Pattern[str]":
     r"""Compile a pattern that may use properties such as \p{L}, and operations on sets."""
-    import regex
+    with NO_FORK:
+        import regex
 
-    return regex.compile(pattern, regex.VERSION1)
+        return regex.compile(pattern, regex.VERSION1)

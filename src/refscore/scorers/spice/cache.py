@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from refscore.errors import InputError, warn
+from refscore.locks import NO_FORK
 from refscore.messages import Option
-from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.rules import SceneTuple
 
 FORMAT_VERSION = 2

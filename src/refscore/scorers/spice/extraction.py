@@ -5,9 +5,9 @@ from typing import Literal
 
 from tqdm.auto import tqdm
 
+from refscore.locks import NO_FORK
 from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.cache import TupleCache
-from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.graph import build_graph
 from refscore.scorers.spice.lexicon import standardize_lemmas
 from refscore.scorers.spice.parsers import Parser

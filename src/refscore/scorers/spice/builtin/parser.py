@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from refscore.data.files import read_packaged
-from refscore.locks import cached_property
+from refscore.locks import NO_FORK, cached_property
 from refscore.scorers.spice.builtin.decoding import decode
 from refscore.scorers.spice.builtin.network import Network
 from refscore.scorers.spice.builtin.vocabulary import forms_of
-from refscore.scorers.spice.forks import NO_FORK
 from refscore.scorers.spice.rules import SceneTuple
 from refscore.text.tokens import Tokens
 
