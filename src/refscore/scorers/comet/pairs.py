@@ -55,7 +55,7 @@ def _score_pairs(head: Head, own: Tensor, theirs: Tensor, source: Tensor) -> Flo
     the same both ways round. The other four are multiplied out once for each text.
     """
     weight, bias = head.first_layer
-    of_own, of_theirs, of_pair, of_source = weight.T.split([size * own.shape[1] for size in (1, 1, 2, 2)])
+    of_own, of_theirs, of_pair, of_source = torch.split(weight.T, [n * own.shape[1] for n in (1, 1, 2, 2)])
     from_own = own @ of_own + _compared(own, source) @ of_source + bias
     from_theirs = theirs @ of_theirs
     scores = torch.empty(len(own), len(theirs), device=own.device)
