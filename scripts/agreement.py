@@ -2,7 +2,8 @@
 
     python scripts/agreement.py [--keep FOLDER] [--comet MODEL] [--write]
 
-It reads the rated data sets from the `data` folder under REFSCORE_SHARED, and needs the `soft` extra.
+It reads the rated data sets from the `data` folder under REFSCORE_SHARED, and needs the `soft` and `spacy`
+extras with en_core_web_sm.
 """
 
 import argparse
@@ -58,7 +59,7 @@ METRICS = [
     Metric({"meteor": "METEOR"}, "meteor"),
     Metric({"cider_d": "CIDEr-D"}, "cider_d"),
     Metric({"spice": "SPICE"}, "spice", corpora=["flickr8k"]),
-    Metric({"spice": "SPICE, `soft`"}, "spice", {"variant": "soft"}, ["flickr8k"]),
+    Metric({"spice": "SPICE, `soft`, spaCy"}, "spice", {"variant": "soft", "parser": "spacy"}, ["flickr8k"]),
     # Not a metric: it shows how much agreement a corpus gives away for knowing nothing but the length.
     Metric({"shortness": "Fewer characters"}, "shortness"),
 ]
