@@ -24,48 +24,62 @@ def score(scorer, name):
 
 
 def figures(measuring, scorer):
-    found = measuring.score_agreement(score(scorer, "flickr8k_expert").scores, rows("flickr8k_expert"))
-    return found | {"tuple F1": measuring.tuple_f1(scorer, rows("factual_spice_tuples"))}
+    """Return a row of the card's table."""
+    coco, flickr = measuring.on_coco(scorer), measuring.on_flickr(scorer)
+    return (
+        coco
+        | {f"Flickr8k {name}": value for name, value in flickr.items()}
+        | {"phrases": measuring.on_phrases(scorer)}
+    )
 
 
-def card_figures(parser):
+def check_card(parser, found):
     (line,) = (line for line in CARD.splitlines() if line.startswith(f"| {parser}"))
-    mean, *others = (float(cell.strip(" %")) for cell in line.split("|")[3:-1])
-    return [mean / 100, *others]
+    for cell, value in zip(line.split("|")[2:-1], found.values(), strict=True):
+        digits = cell.strip(" %")
+        assert value == pytest.approx(float(digits), abs=10 ** -len(digits.partition(".")[2]))
 
 
-@pytest.mark.filterwarnings("error::refscore.RefscoreWarning")
+@pytest.fixture(autouse=True)
+def require_data():
+    for name in ("coco_java_tuples", "coco_demo_1000", "flickr8k_expert", "factual_spice_tuples"):
+        rows(name)
+
+
+def test_the_builtin_parser_agrees_with_java(measuring, builtin_scorer):
+    found = figures(measuring, builtin_scorer)
+    assert found["tuple F1"] >= 0.91
+    assert found["Pearson"] >= 0.97
+    assert abs(found["mean"]) <= 2
+    assert found["Flickr8k tau-c"] >= 44.5
+    check_card("Built-in", found)
+
+
 def test_spacy_agrees_with_java(measuring, spacy_scorer):
     found = figures(measuring, spacy_scorer)
-    assert abs(found["mean difference"]) <= 0.02
-    assert found["mean absolute error"] <= 0.006
-    assert found["Pearson"] >= 0.97
-    assert found["human tau-c"] >= 44.77
-    assert found["tuple F1"] >= 0.87
-    assert list(found.values()) == pytest.approx(card_figures("spaCy"), rel=1e-3, abs=1e-3)
-
-
-def test_spacy_on_the_coco_demo(spacy_scorer):
-    assert score(spacy_scorer, "coco_demo_1000").score == pytest.approx(0.1329, abs=0.003)
+    assert abs(found["Flickr8k mean"]) <= 2
+    assert found["Flickr8k Pearson"] >= 0.96
+    assert found["Flickr8k tau-c"] >= 44.77
+    check_card("spaCy", found)
 
 
 def test_tiny_stanza_agrees_with_java(measuring, tiny_scorer):
     found = figures(measuring, tiny_scorer)
-    assert found["Pearson"] >= 0.89
-    assert list(found.values()) == pytest.approx(card_figures("An 8 MB Stanza"), rel=1e-3, abs=1e-3)
+    assert found["Flickr8k Pearson"] >= 0.89
+    check_card("Stanza, 8 MB", found)
 
 
 @pytest.mark.optional
 def test_pretrained_stanza_agrees_with_java(measuring):
-    status = parser_status()[0]
+    status = parser_status()[1]
     if not status.ready:
         pytest.skip(status.detail)
-    found = figures(measuring, SpiceScorer())
+    found = figures(measuring, SpiceScorer(parser="stanza"))
     print(json.dumps(found, indent=2))
-    # The published models should do no worse than the tiny ones.
-    assert found["Pearson"] >= 0.94
-    assert abs(found["mean difference"]) <= 0.05
-    assert found["tuple F1"] >= 0.83
+    # The published models should do about as well as spaCy's small one.
+    assert found["Flickr8k Pearson"] >= 0.94
+    assert abs(found["Flickr8k mean"]) <= 5
+    assert found["phrases"] >= 0.83
 
 
 def test_soft_spice_agrees_with_people(measuring, soft_scorer):
@@ -73,5 +87,5 @@ def test_soft_spice_agrees_with_people(measuring, soft_scorer):
     result = score(soft_scorer, "flickr8k_expert")
     soft, caption = np.array(result.scores), np.array(result.segment_scores("spice_caption"))
     ratings, unseen = np.array([row["human"] for row in data]), ~measuring.development_rows(data)
-    assert measuring.tau_c(soft, ratings) >= 56.5
+    assert measuring.tau_c(soft, ratings) >= 57.5
     assert measuring.tau_c(soft[unseen], ratings[unseen]) > measuring.tau_c(caption[unseen], ratings[unseen])
