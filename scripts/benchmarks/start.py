@@ -71,7 +71,7 @@ def one_call(installation: Installation) -> Rows:
     for when, done in (("first run", first), ("later runs", later)):
         task = f"Import and one sentence, {when}"
         check_agreement(task, float(done.output), float(peer.output))
-        yield Comparison(task, "sacreBLEU", done.seconds, peer.seconds, 1, is_detail=done is later)
+        yield Comparison(task, "sacreBLEU", done.seconds, peer.seconds, is_detail=done is later)
 
 
 def run() -> Rows:
