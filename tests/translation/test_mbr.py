@@ -113,3 +113,8 @@ def test_warnings_name_the_candidate():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(RefscoreError, match=message):
         mbr(**arguments)
+
+
+def test_empty_references_are_padding_where_the_metric_drops_them():
+    padded = mbr([["a b c", "a x"]], "rouge", references=[["a b c", ""]])
+    assert padded.utilities == mbr([["a b c", "a x"]], "rouge", references=["a b c"]).utilities

@@ -70,6 +70,8 @@ def mbr(
     if cleaner.steps:
         own = _check_candidates(map(cleaner, group) for group in given)
     theirs = own if references is None else _check_references(references, len(own))
+    if references is not None and not scorer.keeps_empty_references:
+        theirs = [[text for text in group if text.strip()] or group[:1] for group in theirs]
     origins = None
     if sources is not None and scorer.uses_sources:
         origins = check_texts(sources, "sources")
