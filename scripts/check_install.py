@@ -80,7 +80,7 @@ def main() -> None:
         environment |= {"HF_HUB_OFFLINE": "1", "HF_EVALUATE_OFFLINE": "1"}
         script = ROOT / "scripts" / "score_installed.py"
         run(python, "-I", script, shared, arguments.rows, cwd=folder, env=environment)
-    print(f"The {arguments.versions} versions work, from the {arguments.source}.")
+    print(f"The {arguments.versions} versions work (source: {arguments.source}).")
 
 
 if __name__ == "__main__":
