@@ -6,6 +6,7 @@ CONTRIBUTING.md says what a kernel may do.
 import ctypes
 import os
 import threading
+from collections import deque
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar, cast
@@ -101,17 +102,24 @@ def run_in_blocks(work: Callable[[int, int], object], rows: int, cost: int) -> N
     # Python starts no thread once the main one has ended.
     threads = min(thread_count(), rows) if threading.main_thread().is_alive() else 1
     count = min(rows, max(4 * threads - 3, cost // _BLOCK_COST))
-    blocks = iter(list(pairwise(rows * block // count for block in range(count + 1))))
+    # Unlike an iterator, a deque gives each item out once in a Python that has no GIL too.
+    blocks = deque(pairwise(rows * block // count for block in range(count + 1)))
     errors: dict[int, Exception] = {}
+
+    def next_block() -> tuple[int, int] | None:
+        try:
+            return blocks.popleft()
+        except IndexError:
+            return None
 
     def take_blocks() -> None:
         try:
-            for start, stop in blocks:
+            for start, stop in iter(next_block, None):
                 work(start, stop)
         except Exception as error:
             errors[start] = error
         finally:
-            list(blocks)  # After an error or Ctrl-C, this leaves none for the other threads.
+            blocks.clear()  # After an error or Ctrl-C, this leaves none for the other threads.
 
     others = [threading.Thread(target=take_blocks) for _ in range(threads - 1)]
     for thread in others:
