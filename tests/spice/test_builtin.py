@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from refscore.data.files import read_packaged
-from refscore.scorers.spice.builtin.decoding import Link, decode
+from refscore.scorers.spice.builtin.decoding import Flag, Link, decode
 from refscore.scorers.spice.builtin.network import Network
 from refscore.scorers.spice.builtin.vocabulary import forms_of
 from refscore.text.tokens import Tokens
@@ -52,6 +52,13 @@ def outputs(network, sentences):
 def test_it_follows_the_official_rules(builtin_scorer, caption, expected):
     graph = builtin_scorer.scene_graph(caption)
     assert set(map(tuple, graph.attributes + graph.relations)) == parts(expected)
+
+
+def test_a_pointer_never_goes_forward_however_low_its_scores():
+    links = np.zeros((1, len(Link), 2, 2), np.float32)
+    links[0, Link.POSSESSION, 0, 1], links[0, Link.ANTECEDENT, 0, 0] = 1, -5
+    flags = np.zeros((1, 2, len(Flag)), np.float32)
+    assert decode([[forms_of("his"), forms_of("hat")]], flags, links, 0.5) == [[("his", "have", "hat")]]
 
 
 def test_a_sentence_gets_the_same_bits_in_any_batch():

@@ -60,3 +60,10 @@ def test_a_caption_without_tuples_is_compared_whole(soft_scorer):
 def test_truncation_gets_a_warning(soft_scorer):
     with pytest.warns(RefscoreWarning, match="longer than the encoder can read"):
         soft_scorer.score(["A dog is on the grass. " * 60], ["A dog."])
+
+
+def test_the_builtin_parser_gives_it_the_official_tuples(builtin_scorer, encoder):
+    soft = builtin_scorer.with_options(variant="soft", parser="builtin")
+    result = soft.score(["A puppy is sitting on a lawn."], ["A dog is on the grass."]).to_dict(details=True)
+    assert ["puppy", "sit on", "lawn"] in [m["tuple"] for m in result["spice_similarities"][0]["prediction"]]
+    assert 0.5 < result["spice"] < 1

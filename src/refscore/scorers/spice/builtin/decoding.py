@@ -30,7 +30,7 @@ class Link(IntEnum):
     SUBJECT = 3  # holds, man
     COMPLEMENT = 4  # holds, hat; learned only for a verb with a subject
     PARTICLE = 5  # holds, up
-    # For these two, each word points to one other, or to itself if it has none.
+    # For these two, each word points to an earlier one, or to itself if it has none.
     PREPOSITION = 6  # hill, on
     ANTECEDENT = 7  # his, man
 
@@ -42,7 +42,8 @@ def decode(
 
     `flags` is indexed by sentence, word and `Flag`, and `links` by sentence, `Link` and two words.
     """
-    pointers = np.tril(links[:, Link.PREPOSITION :]).argmax(axis=3).tolist()
+    not_later = np.tri(links.shape[2], dtype=bool)
+    pointers = np.where(not_later, links[:, Link.PREPOSITION :], -np.inf).argmax(axis=3).tolist()
     readers = list(map(_Reader, sentences, (flags > 0.5).transpose(0, 2, 1).tolist(), pointers))
     found: list[list[SceneTuple]] = [[] for _ in sentences]
     other_word = ~np.eye(links.shape[2], dtype=bool)
