@@ -50,6 +50,7 @@ def install(arguments: argparse.Namespace, folder: Path) -> Path:
     if arguments.versions == "lowest":
         # Naming them makes them direct. What they need in turn is the newest that fits, as with pip.
         wanted += ["--resolution=lowest-direct", "--only-binary=:all:", *requirements(*EXTRAS)]
+        wanted += ["--no-binary=refscore"] if arguments.source == "git" else []
     if arguments.own_torch:
         (folder / "overrides.txt").write_text("torch; sys_platform == 'never'\n")
         wanted += ["--overrides", folder / "overrides.txt"]

@@ -40,7 +40,9 @@ def look_up(api: HfApi, repo_id: str) -> Published | None:
                 return None
             raise
         names = {entry.path for entry in api.list_repo_tree(repo_id, repo_type="space")}
-        is_new = names <= _TEMPLATE and len(api.list_repo_commits(repo_id, repo_type="space")) == 1
+        # A Space that was duplicated or squashed has one commit too, under another title.
+        commits = api.list_repo_commits(repo_id, repo_type="space") if names <= _TEMPLATE else []
+        is_new = [commit.title for commit in commits] == ["initial commit"]
         return Published(info.sdk, info.private, is_new or not names.isdisjoint(MARKS))
 
 

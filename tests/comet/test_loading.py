@@ -123,6 +123,13 @@ def test_a_cut_off_checkpoint_is_reported(tmp_path, size, is_zip):
         scores(tmp_path)
 
 
+def test_a_checkpoint_with_a_damaged_directory_is_reported(tmp_path):
+    path = tiny_comet.build(tmp_path) / "checkpoints" / "model.ckpt"
+    path.write_bytes(path.read_bytes().replace(b"PK\x01\x02", b"PK\x00\x00"))
+    with pytest.raises(ValueError, match=r"model\.ckpt cannot be read"):
+        scores(tmp_path)
+
+
 def test_an_old_checkpoint_loads(models, tmp_path, monkeypatch):
     """It is not a zip file, names classes of Lightning and has weights that nothing uses."""
     module = types.ModuleType("pytorch_lightning.utilities.parsing")

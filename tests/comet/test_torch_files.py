@@ -22,7 +22,9 @@ DTYPES = (
 )
 
 
-def test_every_kind_of_tensor_and_value_survives(tmp_path):
+@pytest.mark.filterwarnings("ignore:Detected pickle protocol")
+@pytest.mark.parametrize("protocol", [2, 3])
+def test_every_kind_of_tensor_and_value_survives(tmp_path, protocol):
     base = torch.arange(24.0).reshape(4, 6)
     # Enough of them that the pickle's memo needs its long form.
     tensors = OrderedDict(
@@ -34,7 +36,12 @@ def test_every_kind_of_tensor_and_value_survives(tmp_path):
         base=base, view=base[1:, ::2].T, scalar=torch.tensor(2.5), weight=torch.nn.Parameter(base + 1)
     )
     values = {"storage": ("storage", None, "고양이\n", 2**70, [None, None]), "none": None}
-    torch.save({"tensors": tensors, "values": values}, tmp_path / "old", _use_new_zipfile_serialization=False)
+    torch.save(
+        {"tensors": tensors, "values": values},
+        tmp_path / "old",
+        pickle_protocol=protocol,
+        _use_new_zipfile_serialization=False,
+    )
 
     convert(tmp_path / "old", tmp_path / "new")
     assert (is_old_format(tmp_path / "old"), is_old_format(tmp_path / "new")) == (True, False)

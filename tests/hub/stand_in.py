@@ -33,6 +33,7 @@ class Space:
     private: bool = False
     #: The files after each commit.
     commits: list = field(default_factory=lambda: [template("gradio")])
+    title: str = "initial commit"
 
     @property
     def files(self):
@@ -113,7 +114,7 @@ class Handler(BaseHTTPRequestHandler):
         return {**file, "actions": {"upload": {"href": f"{self.server.url}/lfs/{file['oid']}"}}}
 
     def commits(self, space, **_):
-        commit = {"authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""}
+        commit = {"authors": [], "date": "2026-01-01T00:00:00.000Z", "title": space.title, "message": ""}
         self.reply([{"id": space.commit_id(number), **commit} for number in range(len(space.commits))])
 
     def preupload(self, space, body, **_):

@@ -95,6 +95,11 @@ def test_a_space_made_by_someone_else_is_written_over_only_when_asked(hub, publi
     assert rouge.files["rouge.py"] != b"mine"
 
 
+def test_a_duplicated_page_is_not_taken_for_a_new_space(hub, publish):
+    hub.spaces["acme/bleu"] = Space(commits=[template("static")], title="Duplicate from someone/bleu")
+    assert "did not make acme/bleu" in error_line(publish())
+
+
 def test_a_free_account_that_asks_for_gradio_is_told_why_not(hub, publish):
     hub.paid = False
     assert "needs a paid plan" in error_line(publish("--sdk", "gradio"))

@@ -31,7 +31,8 @@ def damaged_file(path: Path, cause: object) -> InputError:
 def is_old_format(path: Path) -> bool:
     """Whether torch saved this file in its format of before version 1.6."""
     with path.open("rb") as file:
-        return file.read(len(_OLD_START)) == _OLD_START
+        # The first two bytes name the pickle's protocol, which is 3 in some of Stanza's word vectors.
+        return file.read(len(_OLD_START))[2:] == _OLD_START[2:]
 
 
 def convert(path: Path, target: Path) -> None:

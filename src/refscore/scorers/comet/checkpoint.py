@@ -53,9 +53,12 @@ def _load(archive: Path, source: Path) -> object:
 
 def _refusal(archive: Path, source: Path, error: Exception) -> InputError:
     """Say why torch did not load a file. Only one that fails its own checksums is called damaged."""
-    with zipfile.ZipFile(archive) as opened:
-        if entry := opened.testzip():
-            return damaged_file(source, f"{entry} fails its checksum")
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            if entry := opened.testzip():
+                return damaged_file(source, f"{entry} fails its checksum")
+    except zipfile.BadZipFile as damage:
+        return damaged_file(source, damage)
     if isinstance(error, pickle.UnpicklingError):
         return InputError(
             f"{source} is not loaded: it holds Python objects beside weights and settings, and reading those"
