@@ -14,23 +14,21 @@ from refscore import SpiceScorer
 
 scorer = SpiceScorer(parser=sys.argv[1], device="cpu", progress_bar=False)
 scorer.score(["a dog runs"], ["a cat sits"])
-captions = [column[: int(sys.argv[2])] for column in workload("captions")]
+captions = workload("captions")
 start = time.perf_counter()
 scorer.score(*captions)
 print(time.perf_counter() - start)
 """
 
 
-def first_run(parser: str, rows: int) -> Process:
+def first_run(parser: str) -> Process:
     with tempfile.TemporaryDirectory() as cache:
-        command = (sys.executable, "-c", ONE_RUN, parser, str(rows))
+        command = (sys.executable, "-c", ONE_RUN, parser)
         # Only spaCy stores parses. An empty folder would make the other compile its kernels.
         return run_process(*command, environment={"REFSCORE_CACHE": cache} if parser == "spacy" else {})
 
 
 def run() -> Rows:
-    whole = first_run("builtin", 5000)
-    yield Figure("SPICE, captions", float(whole.output), "s", 6.2)
-    yield Figure("SPICE, captions: peak memory", whole.megabytes, "MB", 500)
-    ours, spacy = (float(first_run(parser, 1500).output) for parser in ("builtin", "spacy"))
-    yield Comparison("SPICE, first 1,500 captions", "our spaCy path (other tuples)", ours, spacy, aim=10)
+    builtin, spacy = map(first_run, ("builtin", "spacy"))
+    yield Comparison("SPICE, captions", "with spaCy", float(builtin.output), float(spacy.output), aim=10)
+    yield Figure("SPICE, captions: peak memory", builtin.megabytes, "MB", 500)

@@ -36,11 +36,9 @@ class Senses(NamedTuple):
     adverb: int
 
 
-@lru_cache(maxsize=1 << 16)
 def senses_of(word: str) -> Senses:
     """Count the senses of a word and of its base forms. All are 0 if WordNet lacks it."""
-    parts = [sense // OFFSET_LIMIT for sense in load_wordnet().senses(word)]
-    return Senses(*map(parts.count, range(4)))
+    return Senses(*map(len, _senses(word)))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -55,8 +53,8 @@ def base_form(word: str, is_verb: bool) -> str | None:
         bases = [found[1] + rest for ending, rest in _ENDINGS[part] if (found := ending.fullmatch(word))]
     if not bases:
         return None
-    own = _senses(word, part)
-    shared = {base: len(own & _senses(base, part)) for base in bases}
+    own = _senses(word)[part]
+    shared = {base: len(own & _senses(base)[part]) for base in bases}
     best = max(shared, key=shared.__getitem__)
     return best if shared[best] and best != word else None
 
@@ -73,5 +71,9 @@ def standardize_lemmas(tree: Tree) -> Tree:
     return tree
 
 
-def _senses(word: str, part: int) -> set[int]:
-    return {sense for sense in load_wordnet().senses(word) if sense // OFFSET_LIMIT == part}
+@lru_cache(maxsize=1 << 10)
+def _senses(word: str) -> list[set[int]]:
+    by_part: list[set[int]] = [set() for _ in Senses._fields]
+    for sense in load_wordnet().senses(word):
+        by_part[sense // OFFSET_LIMIT].add(sense)
+    return by_part

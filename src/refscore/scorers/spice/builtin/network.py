@@ -61,7 +61,8 @@ class Network:
             yield flags[words].reshape(count, length, -1), links
 
     def _embed(self, words: Sequence[str]) -> Floats32:
-        vectors: Floats32 = self._arrays["embeddings"][list(map(self._features, words))].sum(axis=1)
+        features = np.array(list(map(self._features, words)))
+        vectors: Floats32 = self._arrays["embeddings"][features.T].sum(axis=0)
         squash(vectors, np.zeros(vectors.shape[1], np.float32))
         return vectors
 
@@ -77,7 +78,8 @@ class Network:
         for step in range(lengths[0]):
             count = np.count_nonzero(lengths > step)
             places = offsets[1 : count + 1] - 1 - step if backwards else offsets[:count] + step
-            advance(states[:count] @ state_weights, products, rows[places], bias, cells, states)
+            gates = states[:count] @ state_weights if step else np.zeros((count, len(bias)), np.float32)
+            advance(gates, products, rows[places], bias, cells, states)
             outputs[places] = states[:count]
 
     def _links(self, ends: Floats32) -> Floats32:

@@ -22,7 +22,9 @@ def forms_of(word: str) -> Forms:
     """Return a word's forms. One that WordNet lacks loses a regular ending, as in the official program."""
     prefix, hyphen, last = word.rpartition("-")
     noun, verb = base_form(last, is_verb=False), base_form(last, is_verb=True)
-    guess = last if senses_of(last).verb else _REGULAR_ENDING.sub("", last)
+    guess = _REGULAR_ENDING.sub("", last)
+    if guess != last and senses_of(last).verb:
+        guess = last
     return Forms(word, prefix + hyphen + (noun or verb or guess), prefix + hyphen + (verb or noun or guess))
 
 
