@@ -60,7 +60,8 @@ def test_a_space_carries_the_packages_code_unchanged_and_only_its_own_data(built
     assert read(PACKAGE / "scorers/base.py") in text
     data = {path.removeprefix("data/") for path in library["DATA"]}
     every = {path.name for path in PACKAGE.glob("data/*.*") if path.suffix != ".py"}
-    assert data == {"spice": every, "meteor": {"wordnet-3.0.npz"}}.get(name, set())
+    wordnet = {"wordnet-3.0.npz"}
+    assert data == {"spice": every, "meteor": wordnet, "rouge": wordnet}.get(name, set())
     assert len(notices) == len(data)
     assert ("Princeton University" in text) == bool(data)
 
