@@ -307,3 +307,48 @@ def test_references_in_groups_beside_piped_predictions(cli):
     save("refs.txt", "\n".join(map(lines, REFERENCES * 400)))
     found = cli.json("score -r refs.txt -m bleu", stdin=lines(OTHERS * 400).encode())
     assert found == bleu(OTHERS * 400, REFERENCES * 400)
+
+
+def two_files(columns, ours, theirs):
+    """Save predictions p0, p1... and references r0, r1..., in the order of the keys that they map to."""
+    for name, header, role, keys in (("p", columns[0], "pred", ours), ("r", columns[1], "ref", theirs)):
+        save(f"{name}.csv", delimited([(header, role), *((key, f"{name}{at}") for at, key in keys.items())]))
+
+
+@pytest.mark.parametrize(
+    ("columns", "key"),
+    [(("photo", "picture"), "{}.jpg"), (("name", "id"), "CXR100{}_IM"), (("studyId", "id"), "500{}")],
+)
+@pytest.mark.filterwarnings("ignore:.*were joined by")
+def test_ids_are_known_by_their_values_under_any_heading(cli, columns, key):
+    two_files(columns, {at: key.format(at) for at in (2, 0, 1)}, {at: key.format(at) for at in range(3)})
+    assert read_corpus("p.csv", references="r.csv").references == [["r2"], ["r0"], ["r1"]]
+
+
+def test_a_shared_column_that_repeats_still_shows_another_order(cli):
+    ours, theirs = {3: 8, 0: 7, 1: 7, 2: 8}, {0: 7, 1: 7, 2: 8, 3: 8}
+    two_files(["story_id"] * 2, ours, theirs)
+    with pytest.raises(ValueError, match=r"same values of story_id in different orders.*line 2 has '8'"):
+        read_corpus("p.csv", references="r.csv")
+    assert len(read_corpus("p.csv", references="r.csv", id_column="none")) == 4
+    two_files(["topic"] * 2, ours, theirs)
+    with pytest.warns(UserWarning, match="same values of topic in different orders"):
+        read_corpus("p.csv", references="r.csv")
+
+
+@pytest.mark.filterwarnings("error::refscore.RefscoreWarning")
+@pytest.mark.parametrize(
+    ("header", "line"), [(["id,pred"], "{},a"), (["idx,pred"], "{},a"), ([], "{}\ta"), ([], "D-{}\ta")]
+)
+def test_shuffled_row_numbers_beside_plain_lines_are_pointed_out(cli, header, line):
+    save("r.txt", "a\nb\nc\nd\n")
+    with pytest.warns(UserWarning, match="numbers its rows in another order"):
+        read_corpus(save("p.txt", lines([*header, *map(line.format, (0, 2, 1, 3))])), references="r.txt")
+    read_corpus("p.txt", references="r.txt", id_column="none")
+    for ids in ((1, 2, 3, 4), (90, 1, 42, 7)):
+        read_corpus(save("p.txt", lines([*header, *map(line.format, ids)])), references="r.txt")
+
+
+def test_unrelated_ids_name_the_flag_that_joins_in_order(cli):
+    two_files(["id"] * 2, {0: 0, 1: 1}, {0: "d:1", 1: "d:2"})
+    assert "--id-column none" in cli.error("score p.csv -r r.csv")

@@ -7,6 +7,7 @@ from refscore.errors import InputError
 from refscore.io.grouping import consecutive_references, merge_rows
 from refscore.io.keys import Key, choose_keys, is_number, note_unused_keys, possible_keys
 from refscore.io.names import LABEL, is_usual_id, looks_like_id
+from refscore.io.order import OrderCheck
 from refscore.io.rows import SAMPLE_ROWS, Row, key_of
 from refscore.messages import Option
 
@@ -53,18 +54,24 @@ def _in_order(groups: Iterator[Group], rows: Iterator[Row], unique: set[str]) ->
     pairs = zip_longest(groups, rows)
     last: Group = []
     labels: list[str] = []
+    order = None
     for count, (group, row) in enumerate(pairs):
         if group is None or row is None:
             surplus = (parts or [other] for parts, other in chain([(group, row)], pairs))
             _check_surplus(last[0] if group is None else last[-1], count, surplus)
-            return
+            break
         if not count and row.file.reading.id_column != "none":
             labels = [name for name in row.cells if name in (*unique, "source") or LABEL.fullmatch(name)]
+            order = OrderCheck(group[0], row)
         for name in labels:
             for part in group:
                 _check_same(part, row, (name, name), "in order")
+        if order:
+            order.add(group[0], row)
         last = [*group, row]
         yield last
+    if order:
+        order.finish()
 
 
 def _check_same(left: Row, right: Row, key: Key, how: str) -> None:
@@ -123,7 +130,7 @@ def _by_key(groups: list[Group], side: int, rows: list[Row], keys: list[Key]) ->
             problem = (
                 f"{lead.place} has the {label} {lead.cells[ours]!r:.80}, which is missing from {file.name}."
             )
-            raise InputError(problem, *(() if label == "id" else _CHOOSE))
+            raise InputError(problem, *(() if label == "id" and len(used) > 1 else _CHOOSE))
         checked = [other for other, values in others.items() if lead.key(other[0]) in values]
         for other in checked + [(name, name) for name in ids if not file.reading.id_column]:
             _check_same(lead, unused[key][0], other, "by another id")

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import product
 
-from refscore.io.names import is_usual_id, looks_like_id
+from refscore.io.names import MEDIA_FILE, is_usual_id, looks_like_id
 from refscore.io.rows import Row
 from refscore.messages import Option
 
 #: The plain name of a column in the first file, and that of its partner in the other.
 Key = tuple[str, str]
+
+_ID_VALUE = re.compile(rf"{MEDIA_FILE}|\S*\d{{3}}\S*")
 
 
 def possible_keys(ours: Sequence[Row], theirs: Sequence[Row]) -> list[Key]:
@@ -21,7 +23,7 @@ def possible_keys(ours: Sequence[Row], theirs: Sequence[Row]) -> list[Key]:
         return own
     shared = [(name, name) for name in left.cells if name in right.cells and not _is_measure(ours, name)]
     # Names, such as a.jpg, are known under any heading. Numbers could be one another's by chance.
-    crossed = product(filter(looks_like_id, left.cells), filter(looks_like_id, right.cells))
+    crossed = product(_may_be_ids(ours, by_value=not own), _may_be_ids(theirs, by_value=not own))
     unlike = [key for key in crossed if not own or not is_number(left, key[0])]
     return [key for key in dict.fromkeys(own + shared + unlike) if key in own or _is_unique(ours, key[0])]
 
@@ -46,7 +48,8 @@ def choose_keys(ours: Sequence[Row], theirs: Sequence[Row], possible: list[Key])
 def note_unused_keys(ours: Sequence[Row], theirs: Sequence[Row], possible: list[Key]) -> None:
     """Warn where files are joined in order, though both have something like ids."""
     left, right = ours[0], theirs[0]
-    for one, other in [key for key in possible if key[0] == key[1]] or possible:
+    named = [key for key in possible if all(map(looks_like_id, key))]
+    for one, other in [key for key in possible if key[0] == key[1]] or named:
         differs = any(a.key(one) != b.key(other) for a, b in zip(ours, theirs, strict=False))
         if differs and (looks_like_id(one) or (len(ours) > 1 and not is_number(left, one))):
             right.file.warn(
@@ -61,6 +64,20 @@ def note_unused_keys(ours: Sequence[Row], theirs: Sequence[Row], possible: list[
 def is_number(row: Row, name: str) -> bool:
     """Whether a row has a whole number in this column."""
     return (row.key(name) or "").isdigit()
+
+
+def _may_be_ids(rows: Sequence[Row], *, by_value: bool) -> list[str]:
+    """Return the columns that look like ids by their names or, as "photo" does, by what they hold."""
+    return [
+        name
+        for name in rows[0].cells
+        if looks_like_id(name)
+        or (
+            by_value
+            and all(_ID_VALUE.fullmatch(row.key(name) or "") for row in rows)
+            and not _is_measure(rows, name)
+        )
+    ]
 
 
 def _is_measure(rows: Sequence[Row], name: str) -> bool:

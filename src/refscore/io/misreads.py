@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from refscore.errors import InputError
 from refscore.io.files import InputFile
-from refscore.io.formats.keyed import MEDIA_FILE
-from refscore.io.names import holds_text, is_usual_id, plain_name
+from refscore.io.names import MEDIA_FILE, holds_text, is_usual_id, plain_name
 from refscore.messages import Option
 
 # The start of a text, and what to say if most texts have it.

@@ -31,6 +31,9 @@ SYSTEM = ("system|system_?(name|id)", "model|model_name")
 
 #: What a caption describes. Rows that name the same one belong together.
 MEDIUM = re.compile("(image|img|video|audio|clip|youtube|file)_?(name|path|file|id)?|fname")
+MEDIA_ENDING = r"\.(?i:jpe?g|png|gif|webp|bmp|tiff?|dcm|mp[34]|avi|webm|mkv|mov|wav|flac|ogg)"
+#: The name of an image, a video or a sound.
+MEDIA_FILE = rf"[^\s,;|\"]{{1,200}}{MEDIA_ENDING}"
 #: These may name a segment, and may also repeat. Rows that differ in one are not the same segment.
 LABEL = re.compile(
     "|".join((*ID, MEDIUM.pattern, "(doc|utt|sent|sentence)_?id|key|uid|uuid|guid|qid|idx|index|path|url"))

@@ -8,12 +8,9 @@ from itertools import islice
 from refscore.errors import InputError
 from refscore.io.files import InputFile, Record
 from refscore.io.formats.delimited import unquoted
-from refscore.io.names import count_known
+from refscore.io.names import MEDIA_ENDING, MEDIA_FILE, count_known
 from refscore.messages import Option
 
-_MEDIA = r"\.(?i:jpe?g|png|gif|webp|bmp|tiff?|dcm|mp[34]|avi|webm|mkv|mov|wav|flac|ogg)"
-#: The name of an image, a video or a sound.
-MEDIA_FILE = rf"[^\s,;|\"]{{1,200}}{_MEDIA}"
 _NAME = r"[A-Za-z0-9_./:@+-]{1,200}"
 # Flickr numbers an image's captions, as in 1000.jpg#0. One of its names has a stray ending: 1000.jpg.1#0.
 _TURN = r"(?:#\w{1,8})*"
@@ -21,14 +18,14 @@ _TURN = r"(?:#\w{1,8})*"
 _SHAPES = [
     (re.compile(rf'"?(?P<id>{id}){_TURN}"?{separator}(?P<text>.*)', re.DOTALL), least)
     for id, separator, least in (
-        (rf"[^\t|]{{1,200}}{_MEDIA}|{_NAME}", r" *(?P<by>\t)", 1),
-        (rf"[^\t|]{{1,200}}{_MEDIA}|{_NAME}", r" *(?P<by>\|+)", 1),
+        (rf"[^\t|]{{1,200}}{MEDIA_ENDING}|{_NAME}", r" *(?P<by>\t)", 1),
+        (rf"[^\t|]{{1,200}}{MEDIA_ENDING}|{_NAME}", r" *(?P<by>\|+)", 1),
         (MEDIA_FILE, r"(?P<by>[,;]|:? )", 1),
         (_NAME, r"(?P<by>[,;])(?![\d ])", 2),
         (r"(?=\S*\d{3})(?=\S*[A-Za-z_])" + _NAME, r"(?P<by> )(?!\S*\d{3})", 3),
     )
 ]
-_STANDS_OUT = re.compile(rf"\d|{_MEDIA}")
+_STANDS_OUT = re.compile(rf"\d|{MEDIA_ENDING}")
 
 
 def fits(file: InputFile) -> bool:
