@@ -153,7 +153,9 @@ def test_a_first_word_that_may_be_an_id_is_pointed_out():
     assert read_corpus("hyp.txt", input_format="text").systems == {"hyp": texts}
 
 
-@pytest.mark.parametrize("line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite|a cat {}"])
+@pytest.mark.parametrize(
+    "line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite|a cat {}", "kite,a cat {}"]
+)
 def test_what_may_be_an_id_is_never_scored_in_silence(line):
     with pytest.warns(UserWarning, match="seem to start with an id"):
         read_corpus(save("hyp.txt", lines(map(line.format, range(3)))))
@@ -339,3 +341,54 @@ def test_repeated_predictions_without_an_id_are_pointed_out():
 def test_predictions_saved_as_lists_of_one():
     rows = [([text], group) for _, text, group in ROWS]
     assert found(save("a.csv", delimited([("filtered_resps", "target"), *rows]))) == (TEXTS, GROUPS)
+
+
+@pytest.mark.parametrize("header", ["photo,caption", "no|caption", "picture;prediction"])
+def test_a_header_with_one_known_name(header):
+    rows = delimited([row[:2] for row in ROWS], delimiter=header.strip("abcdefghijklmnopqrstuvwxyz"))
+    warnings.filterwarnings("ignore", ".*took 'caption'")
+    assert read_corpus(save("run.txt", f"{header}\n{rows}")).systems == {"run": TEXTS}
+
+
+def test_an_unknown_header_over_file_names_is_no_text():
+    with pytest.raises(ValueError, match="no prediction column. It has 'name', 'description'"):
+        read_corpus(save("run.txt", delimited([("name", "description"), *(row[:2] for row in ROWS)])))
+
+
+@pytest.mark.parametrize("name", ["run.txt", "run.csv"])
+def test_file_names_with_spaces_and_no_header(name):
+    sounds = ["creek.wav", "Rain on a roof.wav", "Birds, at dawn (2).wav"]
+    corpus = read_corpus(save(name, delimited(zip(sounds, TEXTS, strict=True))))
+    assert (corpus.ids, corpus.systems) == (sounds, {"run": TEXTS})
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        """[u'caf\\xe9', u"it's"]""",
+        """[b'caf\\xc3\\xa9' b"it's"]""",
+        """[['café', "it's"]]""",
+        """array(['café',\n       "it's"], dtype=object)""",
+    ],
+)
+def test_lists_as_other_programs_print_them(saved):
+    table = delimited([("resps", "gt"), ("[['a']]", saved)])
+    assert found(save("a.csv", table)) == (["a"], [["café", "it's"]])
+
+
+def test_a_list_without_quotes_is_pointed_out():
+    with pytest.warns(UserWarning, match="look like lists without quotes"):
+        read_corpus(save("a.csv", delimited([("pred", "refs"), ("a cat", "[a cat, the cat]")])))
+
+
+def test_a_language_that_the_table_lacks():
+    save("ref.csv", "caption_en,caption_ne,caption_id\ncat,बिरालो,7\n")
+    assert read_corpus(references="ref.csv", lang="ne").references == [["बिरालो"]]
+    with pytest.warns(UserWarning, match="took 'caption_en' for the reference"):
+        read_corpus(references="ref.csv")
+    assert read_corpus(references=save("ref.csv", "caption_en,caption_id\ncat,7\n")).references == [["cat"]]
+
+
+@pytest.mark.parametrize("row", [{"summary_text": "a"}, {"output": "gold", "model_response": "a"}])
+def test_the_names_that_pipelines_and_instruction_sets_use(row):
+    assert read_corpus(save("run.json", json.dumps([row, row]))).systems == {"run": ["a", "a"]}

@@ -16,6 +16,7 @@ from refscore.io.names import (
     SOURCE,
     SYSTEM,
     count_known,
+    looks_like_id,
     plain_name,
     wanted_language,
     without_language,
@@ -163,8 +164,10 @@ class _Finder:
 
     def _in_language(self, tiers: Sequence[str], role: str) -> list[str]:
         """As `_matches`, where a name may also say its language, as caption_ko does."""
-        free = {name: without_language(name) for name in self.names if plain_name(name) not in self.taken}
         wanted = wanted_language(self.reading)
+        free = {
+            name: without_language(name, wanted) for name in self.names if plain_name(name) not in self.taken
+        }
         for tier in tiers:
             found: dict[str | None, list[str]] = {}
             for name, (kind, language) in free.items():
@@ -178,7 +181,12 @@ class _Finder:
             if len(found) > 1:
                 raise self._ambiguous([names[0] for names in found.values()], role, Option("lang"), " or ")
             if found and not wanted:
-                return found.popitem()[1]
+                language, names = found.popitem()
+                # The other may be in a language that we do not know by that name.
+                others = (name for name in free if name not in names and not looks_like_id(plain_name(name)))
+                if language and any(free[names[0]][0] in plain_name(name).split("_") for name in others):
+                    self.note_guess(names[0], role)
+                return names
         return []
 
     def _only(self, found: list[str], role: str) -> str:

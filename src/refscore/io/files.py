@@ -132,7 +132,7 @@ class InputFile:
         given, fault = self.reading.encoding, self._faulty_line("utf-8")
         try:
             "".encode(given or "utf-8")
-        except LookupError:
+        except (LookupError, UnicodeError):
             raise InputError(f"Unknown encoding {given!r}. Examples: cp949, cp1252, gb18030.") from None
         # Without a byte order mark, UTF-16 can pass for UTF-8 that is full of NULs.
         if fault is None and b"\0" not in self.start:

@@ -12,14 +12,15 @@ from refscore.messages import Option
 _SIGNS = {
     r"[-+]?\d+([.,]\d+)?(e-\d+)?$": "are numbers. Is that the right column?",
     r"""\{\s*".*\}$""": "look like JSON, and each was read as one text. JSON Lines has the ending .jsonl.",
+    r"""\[[^][{('"][^]]*, [^]]*\]$""": "look like lists without quotes, and each was read as one text.",
     r".*\|\|\|": "hold |||, and each was read as one text. Give each a column or a file of its own.",
 }
 _LINE_SIGNS = {
     **_SIGNS,
     r".*\t": "hold a tab, and each was read as one text. A table needs a header and the ending .tsv.",
 }
-# Too like prose to be taken for an id and a text: "12. a cat", "img_7: a cat", "kite|a kite".
-_NUMBERED_LINE = r"[\w-]*\d[,:.)]? +[^\W\d]+\b|[^\s|]+\|\S+ "
+# Too like prose to be taken for an id and a text: "12. a cat", "img_7: a cat", "kite|a kite", "kite,a kite".
+_NUMBERED_LINE = r"[\w-]*\d[,:.)]? +[^\W\d]+\b|[^\s|]+\|\S+ |[\w-]+,\"?[A-Za-z]\S* "
 
 
 def check_texts(file: InputFile, role: str, sample: Sequence[object], system: str = "") -> None:

@@ -13,7 +13,7 @@ _KIND = "(text|caption|summary|summaries|translation|answer|report|sentence)s?"
 PREDICTION = (
     "predictions?|preds?|hypothes[ie]s|hyps?|candidates?|cands?|mt|predict|predicted|filtered_resps",
     f"(generated|predicted|prediction|pred|candidate)_?{_KIND}|{_KIND}_(predicted|prediction|pred|generated)"
-    "|generated|generations?|(system|model)_?outputs?|resps",
+    "|generated|generations?|(system|model)_?(outputs?|responses?)|resps",
     "outputs?|responses?|completions?",
 )
 NUMBERED = r"(_?\d+|_[a-z])?"
@@ -23,7 +23,11 @@ REFERENCE = (
     rf"(caption|cap|label|answer)s?{NUMBERED}",
 )
 #: These say only that there is text, so they serve a file that is given for one role.
-ANY_TEXT = ("captions?|translations?|summary|summaries|highlights", "texts?|sentences?", "reports?|comment")
+ANY_TEXT = (
+    "captions?|translations?|summary|summaries|highlights",
+    "texts?|sentences?",
+    "reports?|comment|(summary|translation)_text",
+)
 SOURCE = ("sources?|src|(source|src)_?(text|sentence)", "inputs?|input_text", "mr|meaning_representation")
 ID = ("id", "image_?id|img_?id", "(segment|seg|sample|example|item|question|video|audio)_?id")
 HUMAN = ("human|human_?(score|rating)s?", "ratings?|mqm|mqm_score")
@@ -48,8 +52,8 @@ _LANGUAGES = {
         "en eng english", "ko kor kr korean", "zh zho cn ch chinese", "ja jpn jp japanese", "de deu german",
         "fr fra french", "es spa spanish", "ru rus russian", "pt por portuguese", "it ita italian",
         "ar ara arabic", "cs ces czech", "hi hin hindi", "nl dutch", "pl polish", "tr turkish", "th thai",
-        "vi vietnamese", "uk ukrainian", "bg", "bn", "da", "el", "et", "fa", "fi", "he", "hr", "hu", "lt",
-        "lv", "ro", "sk", "sl", "sr", "sv", "sw", "ta", "te", "ur",
+        "vi vietnamese", "uk ukrainian", "bn bengali bangla", "bg", "da", "el", "et", "fa persian", "fi",
+        "he", "hr", "hu", "lt", "lv", "ro", "sk", "sl", "sr", "sv", "sw", "ta tamil", "te", "ur urdu",
     )
     for tag in tags.split()
 }  # fmt: skip
@@ -61,13 +65,17 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
 
 
-def without_language(name: str) -> tuple[str, str | None]:
-    """Return a plain name such as caption_ko or VATEX's enCap as "caption" or "cap", and the language."""
+def without_language(name: str, wanted: str | None = None) -> tuple[str, str | None]:
+    """Return a plain name such as caption_ko or VATEX's enCap as "caption" or "cap", and the language.
+
+    The `wanted` language is known even if the table lacks it.
+    """
+    known = {wanted: wanted, **_LANGUAGES} if wanted and wanted not in ("id", "no") else _LANGUAGES
     words = re.sub("^(en|ch)cap$", r"\1_cap", plain_name(name)).split("_")
-    at = next((at for at, word in enumerate(words) if word in _LANGUAGES), None)
+    at = next((at for at, word in enumerate(words) if word in known), None)
     if at is None:
         return "_".join(words), None
-    return "_".join(words[:at] + words[at + 1 :]) or "text", _LANGUAGES[words[at]]
+    return "_".join(words[:at] + words[at + 1 :]) or "text", known[words[at]]
 
 
 def wanted_language(reading: "Reading") -> str | None:

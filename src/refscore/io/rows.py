@@ -20,6 +20,7 @@ SAMPLE_ROWS = 100
 
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
 _LONGEST_CELL = 1000
+_MAY_BE_LIST = (" ", "[", "(", "array(")
 # VizWiz marks spam, and the stock caption for a poor photo. Its own tools leave both out.
 _REJECTED = frozenset({"is_rejected", "is_precanned"})
 
@@ -168,7 +169,7 @@ def _without_brackets(rows: Iterator[Row], system: str) -> Iterator[Row]:
 
 
 def _references(record: dict[str, Any], names: list[str], file: InputFile, number: int) -> list[Any]:
-    if len(names) == 1 and type(value := record[names[0]]) is str and value[:1] not in " [(":
+    if len(names) == 1 and type(value := record[names[0]]) is str and not value.startswith(_MAY_BE_LIST):
         return [value]
     # A table has no other way than empty cells to give a row fewer references.
     filled = names[1:] and [name for name in names if record[name] is not None and str(record[name]).strip()]

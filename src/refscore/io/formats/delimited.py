@@ -12,7 +12,7 @@ from refscore.errors import InputError
 from refscore.io.files import InputFile, Record
 from refscore.io.formats.grids import HEAD_ROWS, Cells, find_header, grid_records
 from refscore.io.limits import LONGEST_LINE
-from refscore.io.names import LABEL, count_known, plain_name
+from refscore.io.names import LABEL, MEDIA_FILE, count_known, holds_text, plain_name
 from refscore.messages import Option
 
 _QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
@@ -20,7 +20,14 @@ _QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 
 def fits(file: InputFile) -> bool:
     """Whether the first line is a header. Even a .txt file may be a table, saved by Excel."""
-    cells = re.split("[\r\n]", file.head.lstrip("\r\n "), maxsplit=1)[0].split(_header(file)[0])
+    first, second, *_ = *re.split("[\r\n]+", file.head.lstrip("\r\n "), maxsplit=2), ""
+    separator = _header(file)[0]
+    cells = first.split(separator)
+    # Prose has spaces, so bare words such as "photo,caption" need less to be a header.
+    are_words = len(cells) > 1 and all(re.fullmatch(r"[A-Za-z]\w{,38}", cell) for cell in cells)
+    has_sign = any(holds_text(cell, file.reading) for cell in cells[1:]) or re.match(MEDIA_FILE, second)
+    if are_words and has_sign and separator in second:
+        return True
     return count_known(cells, file.reading) >= max(2, len(cells) / 3) and max(map(len, cells)) < 40
 
 

@@ -12,6 +12,8 @@ from refscore.io.names import MEDIA_ENDING, MEDIA_FILE, count_known
 from refscore.messages import Option
 
 _NAME = r"[A-Za-z0-9_./:@+-]{1,200}"
+# Clotho's sounds have names such as "Rain on a roof.wav".
+_SPACED_FILE = rf'[^\t|"]{{1,200}}?{MEDIA_ENDING}'
 # Flickr numbers an image's captions, as in 1000.jpg#0. One of its names has a stray ending: 1000.jpg.1#0.
 _TURN = r"(?:#\w{1,8})*"
 # How a line starts, and how many lines must show it. The vaguer the separator, the more an id must stand out.
@@ -20,7 +22,7 @@ _SHAPES = [
     for id, separator, least in (
         (rf"[^\t|]{{1,200}}{MEDIA_ENDING}|{_NAME}", r" *(?P<by>\t)", 1),
         (rf"[^\t|]{{1,200}}{MEDIA_ENDING}|{_NAME}", r" *(?P<by>\|+)", 1),
-        (MEDIA_FILE, r"(?P<by>[,;]|:? )", 1),
+        (rf'{MEDIA_FILE}|{_SPACED_FILE}(?="?[,;]\S)', r"(?P<by>[,;]|:? )", 1),
         (_NAME, r"(?P<by>[,;])(?![\d ])", 2),
         (r"(?=\S*\d{3})(?=\S*[A-Za-z_])" + _NAME, r"(?P<by> )(?!\S*\d{3})", 3),
     )
