@@ -152,3 +152,19 @@ def test_mbr_in_every_layout(cli):
         (f"s{at}", utilities) for at, utilities in enumerate(mbr(pools, "bleu").utilities)
     ]
     assert json.loads(cli("mbr lists.jsonl --json").out.split("\n")[0])["index"] == expected.indices[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("mbr a.jsonl --num-samples 99999999999999999999", "--num-samples must be from 1 to"),
+        ("mbr a.jsonl --num-samples 2", "line 1 does not start a run of 2"),
+        ("mbr none.jsonl", "line 2 has no candidates"),
+        ("score a.jsonl -m bleu --group-by tags", "the group in a.jsonl, line 1 must be a name"),
+        ("sacrebleu a.jsonl -i a.jsonl -w 99999999999", "--width must be from 0 to 100"),
+    ],
+)
+def test_refusals_name_their_cause(cli, command, message):
+    save("a.jsonl", jsonl({"pred": "a b c d", "ref": f"a b c {at}", "tags": [at]} for at in range(2)))
+    save("none.jsonl", jsonl([{"candidates": ["a", "b"]}, {"candidates": []}]))
+    assert message in cli.error(command)

@@ -392,3 +392,19 @@ def test_a_language_that_the_table_lacks():
 @pytest.mark.parametrize("row", [{"summary_text": "a"}, {"output": "gold", "model_response": "a"}])
 def test_the_names_that_pipelines_and_instruction_sets_use(row):
     assert read_corpus(save("run.json", json.dumps([row, row]))).systems == {"run": ["a", "a"]}
+
+
+def test_a_row_for_each_reference_under_any_heading():
+    rows = [(name, text, group[turn]) for turn in range(2) for name, text, group in ROWS]
+    assert found(save("a.csv", delimited([("photo", "pred", "ref"), *rows]))) == (TEXTS, GROUPS)
+
+
+def test_a_prediction_in_the_first_of_its_rows_only():
+    rows = [(name, "" if turn else text, group[turn]) for name, text, group in ROWS for turn in range(2)]
+    assert found(save("a.csv", delimited([("image", "pred", "ref"), *rows]))) == (TEXTS, GROUPS)
+
+
+def test_two_files_that_each_have_a_row_for_each_reference():
+    save("a.csv", delimited([("image", "pred"), *((name, text) for name, text, _ in ROWS for _ in range(2))]))
+    save("b.csv", delimited([("image", "caption"), *((a, text) for a, _, group in ROWS for text in group)]))
+    assert found("a.csv", references="b.csv") == (TEXTS, GROUPS)

@@ -7,7 +7,10 @@ from refscore.io.corpus import Corpus
 from refscore.io.inputs import Inputs
 from refscore.io.rows import Row
 from refscore.io.saved_lists import saved_list
+from refscore.messages import Option
 from refscore.text.checks import check_references
+
+_MOST_PER_INPUT = 1_000_000
 
 
 class Candidates(NamedTuple):
@@ -21,11 +24,13 @@ class Candidates(NamedTuple):
 
 def read_candidates(inputs: Inputs, per_input: int | None = None) -> Candidates:
     """Read a list in each row, or a system for each candidate, or `per_input` consecutive rows an input."""
-    if per_input is not None and per_input < 1:
-        raise InputError(f"Each input needs at least one candidate, not {per_input}.")
+    if per_input is not None and not 1 <= per_input <= _MOST_PER_INPUT:
+        raise InputError(Option("num_samples"), f" must be from 1 to {_MOST_PER_INPUT:,}, not {per_input}.")
     rows = list(inputs.rows(by_system=per_input is None, per_input=per_input))
     corpus = Corpus(rows)
     candidates = [[text for cell in row.predictions.values() for text in _texts(cell, row)] for row in rows]
+    if [] in candidates:
+        raise InputError(f"{rows[candidates.index([])].place} has no candidates.")
     with corpus.naming_lines():
         check_references(candidates, "predictions")
         check_references(corpus.references or [], "references")

@@ -1,11 +1,12 @@
 """Rows of one file that are the same segment: a row for each reference, or a row for each system."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 
 from refscore.errors import InputError
-from refscore.io.names import MEDIUM, looks_like_id
+from refscore.io.names import MEDIA_FILE, MEDIUM, looks_like_id
 from refscore.io.rows import Row, peek
 from refscore.messages import Option
 
@@ -46,11 +47,13 @@ def gather_references(rows: Iterator[Row]) -> Iterator[Row]:
     if not first.predictions and file.id_column:
         return map(merge_rows, _grouped(rows, file.id_column))
     head, rows = peek(rows, _ROWS_SEARCHED)
-    sure = [name for name in first.cells if name == file.id_column or MEDIUM.fullmatch(name)]
+    sure = [name for name in first.cells if _names_medium(first, name)]
     vague = [name for name in first.cells if first.predictions and (looks_like_id(name) or name in _INPUTS)]
     for column in [file.id_column] if file.id_column and file.reading.id_column else sure + vague:
         if len({row.key(column) for row in head}) == len(head):
             continue
+        if column in sure and _predicts_once(head, column):
+            return map(merge_rows, _grouped(_filled_down(rows, column), column))
         groups = _grouped(head, column)
         repeated = [group for group in groups if len(group) > 1]
         is_rare = len(repeated) <= len(groups) / 2
@@ -79,7 +82,7 @@ def consecutive_references(rows: Iterator[Row]) -> Iterator[Row]:
     if first.predictions or len(first.references) != 1 or file.is_annotations or file.lead is None:
         return rows
     for column in first.cells:
-        may_name = column == file.id_column or MEDIUM.fullmatch(column) or column in _INPUTS
+        may_name = _names_medium(first, column) or column in _INPUTS
         if may_name and len(_grouped(head, column)) <= len(head) * 0.75:
             held = list(rows)
             groups, rows = _grouped(held, column), iter(held)
@@ -94,7 +97,9 @@ def gather_candidates(rows: Iterator[Row], size: int) -> Iterator[Row]:
     """Make one row of every `size` consecutive rows, with a list for its prediction."""
     while run := list(islice(rows, size)):
         first = run[0]
-        if len(run) < size or any(row.source != first.source for row in run):
+        if len(run) < size or any(
+            (row.source, row.references) != (first.source, first.references) for row in run
+        ):
             raise InputError(f"{first.place} does not start a run of {size:,} candidates for one input.")
         lists = {name: [row.predictions.get(name) for row in run] for name in first.predictions}
         yield first._replace(predictions=lists)
@@ -158,6 +163,28 @@ def noting_repeats(rows: Iterable[Row]) -> Iterator[Row]:
             Option("id_column", "none"),
             ".",
         )
+
+
+def _names_medium(row: Row, column: str) -> bool:
+    """Whether a column is the id, or says by its name or its value what a caption describes."""
+    is_file = re.fullmatch(MEDIA_FILE, row.key(column) or "")
+    return column == row.file.id_column or bool(MEDIUM.fullmatch(column) or is_file)
+
+
+def _predicts_once(rows: list[Row], column: str) -> bool:
+    """Whether most keys have further rows with no prediction, as merged cells in a sheet leave them."""
+    further = [list(run)[1:] for _, run in groupby(rows, lambda row: row.key(column))]
+    is_blank = all(row.predictions and not any(row.predictions.values()) for row in chain(*further))
+    is_any_filled = any(any(row.predictions.values()) for row in rows)
+    return is_blank and is_any_filled and sum(map(bool, further)) > len(further) / 2
+
+
+def _filled_down(rows: Iterable[Row], column: str) -> Iterator[Row]:
+    for _, run in groupby(rows, lambda row: row.key(column)):
+        first, *further = run
+        yield first
+        for row in further:
+            yield row if any(row.predictions.values()) else row._replace(predictions=dict(first.predictions))
 
 
 def _grouped(rows: Iterable[Row], column: str) -> list[list[Row]]:

@@ -91,7 +91,9 @@ class Inputs:
         if not head:
             raise InputError(f"No row of {self.paths[0].name} has a reference that can be used.")
         self._check_named_columns(head[0])
-        return rows
+        # Two files without ids may each have a row for each reference.
+        is_by_row = streams and self._others and head[0].id is None and not per_input
+        return gather_references(rows) if is_by_row else rows
 
     def _keep(self, corpus: Corpus) -> Corpus:
         self._latest = corpus

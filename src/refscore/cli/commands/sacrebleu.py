@@ -128,7 +128,7 @@ def _read_flags(parser: Parser) -> Namespace:
 def _check_mode(flags: Namespace, systems: int) -> None:
     is_paired = flags.paired_bs or flags.paired_ar
     for is_wrong, problem in (
-        (flags.width < 0, "--width must not be negative."),
+        (not 0 <= flags.width <= 100, "--width must be from 0 to 100."),
         (flags.paired_bs and flags.paired_ar, "Give --paired-bs or --paired-ar, not both."),
         (is_paired and systems == 1, "A paired test needs several systems after --input."),
         (flags.confidence and systems > 1, "--confidence is for one system. For several, use --paired-bs."),
