@@ -161,10 +161,19 @@ def test_mbr_in_every_layout(cli):
         ("mbr a.jsonl --num-samples 2", "line 1 does not start a run of 2"),
         ("mbr none.jsonl", "line 2 has no candidates"),
         ("score a.jsonl -m bleu --group-by tags", "the group in a.jsonl, line 1 must be a name"),
+        (
+            "compare a.jsonl -m bleu --score-column judge",
+            "line 2: the value for scores['judge']['a'] is missing",
+        ),
         ("sacrebleu a.jsonl -i a.jsonl -w 99999999999", "--width must be from 0 to 100"),
     ],
 )
 def test_refusals_name_their_cause(cli, command, message):
-    save("a.jsonl", jsonl({"pred": "a b c d", "ref": f"a b c {at}", "tags": [at]} for at in range(2)))
+    save(
+        "a.jsonl",
+        jsonl(
+            {"pred": "a b c d", "ref": f"a b c {at}", "tags": [at], "judge": [1, None][at]} for at in range(2)
+        ),
+    )
     save("none.jsonl", jsonl([{"candidates": ["a", "b"]}, {"candidates": []}]))
     assert message in cli.error(command)

@@ -351,7 +351,7 @@ def test_a_header_with_one_known_name(header):
 
 
 def test_an_unknown_header_over_file_names_is_no_text():
-    with pytest.raises(ValueError, match="no prediction column. It has 'name', 'description'"):
+    with pytest.raises(ValueError, match=r"no prediction column\. It has 'name', 'description'"):
         read_corpus(save("run.txt", delimited([("name", "description"), *(row[:2] for row in ROWS)])))
 
 
@@ -399,8 +399,9 @@ def test_a_row_for_each_reference_under_any_heading():
     assert found(save("a.csv", delimited([("photo", "pred", "ref"), *rows]))) == (TEXTS, GROUPS)
 
 
-def test_a_prediction_in_the_first_of_its_rows_only():
-    rows = [(name, "" if turn else text, group[turn]) for name, text, group in ROWS for turn in range(2)]
+@pytest.mark.parametrize("repeats_name", [True, False])
+def test_a_prediction_in_the_first_of_its_rows_only(repeats_name):
+    rows = [row for a, b, group in ROWS for row in ((a, b, group[0]), (a * repeats_name, "", group[1]))]
     assert found(save("a.csv", delimited([("image", "pred", "ref"), *rows]))) == (TEXTS, GROUPS)
 
 

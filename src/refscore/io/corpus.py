@@ -122,8 +122,8 @@ class Corpus:
         row = self._rows[place.row - self.first_row]
         if place.column == "sources":
             return next((part for part in row.origins if part.source is not None), row), "the source"
-        if place.column == "labels":
-            return row, "the group"
+        if place.column.startswith(("labels", "scores")):
+            return row, "the group" if place.column == "labels" else f"the value for {place.column}"
         if place.column != "references":
             part = next((part for part in row.origins if (place.system or "") in part.predictions), row)
             is_named = place.system and len(part.predictions) > 1

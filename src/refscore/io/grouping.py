@@ -53,7 +53,7 @@ def gather_references(rows: Iterator[Row]) -> Iterator[Row]:
         if len({row.key(column) for row in head}) == len(head):
             continue
         if column in sure and _predicts_once(head, column):
-            return map(merge_rows, _grouped(_filled_down(rows, column), column))
+            return map(merge_rows, _runs(rows, column))
         groups = _grouped(head, column)
         repeated = [group for group in groups if len(group) > 1]
         is_rare = len(repeated) <= len(groups) / 2
@@ -172,19 +172,26 @@ def _names_medium(row: Row, column: str) -> bool:
 
 
 def _predicts_once(rows: list[Row], column: str) -> bool:
-    """Whether most keys have further rows with no prediction, as merged cells in a sheet leave them."""
-    further = [list(run)[1:] for _, run in groupby(rows, lambda row: row.key(column))]
-    is_blank = all(row.predictions and not any(row.predictions.values()) for row in chain(*further))
-    is_any_filled = any(any(row.predictions.values()) for row in rows)
-    return is_blank and is_any_filled and sum(map(bool, further)) > len(further) / 2
+    """Whether most keys go on in rows with no prediction, as merged cells in a sheet leave them."""
+    runs = list(_runs(rows, column))
+    are_distinct = len({run[0].key(column) for run in runs}) == len(runs)
+    return are_distinct and sum(len(run) > 1 and not _is_unpredicted(run[0]) for run in runs) > len(runs) / 2
 
 
-def _filled_down(rows: Iterable[Row], column: str) -> Iterator[Row]:
-    for _, run in groupby(rows, lambda row: row.key(column)):
-        first, *further = run
-        yield first
-        for row in further:
-            yield row if any(row.predictions.values()) else row._replace(predictions=dict(first.predictions))
+def _runs(rows: Iterable[Row], column: str) -> Iterator[list[Row]]:
+    """Yield each row with those below it that have no prediction, and its key or none."""
+    run: list[Row] = []
+    for row in rows:
+        if run and _is_unpredicted(row) and row.key(column) in (None, run[0].key(column)):
+            run.append(row._replace(predictions={}))
+        else:
+            yield from [run] if run else []
+            run = [row]
+    yield run
+
+
+def _is_unpredicted(row: Row) -> bool:
+    return not any(row.predictions.values())
 
 
 def _grouped(rows: Iterable[Row], column: str) -> list[list[Row]]:
