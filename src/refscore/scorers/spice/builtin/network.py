@@ -20,6 +20,7 @@ from refscore.scorers.spice.builtin.vocabulary import features_of
 from refscore.text.tokens import Tokens
 
 FORMAT_VERSION = 1
+_TILE_ROWS, _TILE_COLUMNS = 16, 64
 
 
 class Network:
@@ -37,7 +38,7 @@ class Network:
         # Row 0 of the embeddings is all zeros.
         self._features = lru_cache(1 << 16)(lambda word: [numbers.get(name, 0) for name in features_of(word)])
         self._arrays: dict[str, Floats32] = {
-            name: array.astype(np.float32) / (STEPS if name.endswith("_weights") else 1)
+            name: _tiled(array) if name.endswith("_weights") else array.astype(np.float32)
             for name, array in arrays.items()
         }
 
@@ -46,12 +47,12 @@ class Network:
         arrays, lengths = self._arrays, sentences.lengths()
         states, rows = self._embed(sentences.vocabulary), sentences.ids
         for layer in ("lower", "upper"):
-            inputs, states = states, np.empty((len(rows), 2, arrays[f"{layer}_state_weights"].shape[1]), "f")
+            inputs, states = states, np.empty((len(rows), 2, arrays[f"{layer}_state_weights"].shape[2]), "f")
             for direction in range(2):
                 self._sweep(layer, direction, inputs, rows, sentences.offsets, states[:, direction])
             states, rows = states.reshape(len(rows), -1), np.arange(len(rows), dtype=np.int32)
-        flags = _chances(states @ arrays["flag_weights"] + arrays["flag_bias"])
-        ends = states @ arrays["end_weights"]
+        flags = _chances(_product(states, arrays["flag_weights"]) + arrays["flag_bias"])
+        ends = _product(states, arrays["end_weights"])
         squash(ends, arrays["end_bias"])
         start = 0
         for length, run in groupby(lengths.tolist()):
@@ -73,12 +74,12 @@ class Network:
         input_weights, state_weights, bias = (
             self._arrays[f"{layer}_{name}"][backwards] for name in ("input_weights", "state_weights", "bias")
         )
-        products, lengths = inputs @ input_weights, np.diff(offsets)
-        cells, states = np.zeros((2, len(lengths), len(state_weights)), np.float32)
+        products, lengths = _product(inputs, input_weights), np.diff(offsets)
+        cells, states = np.zeros((2, len(lengths), state_weights.shape[1]), np.float32)
         for step in range(lengths[0]):
             count = np.count_nonzero(lengths > step)
             places = offsets[1 : count + 1] - 1 - step if backwards else offsets[:count] + step
-            gates = states[:count] @ state_weights if step else np.zeros((count, len(bias)), np.float32)
+            gates = _product(states[:count], state_weights) if step else np.zeros((count, len(bias)), "f")
             advance(gates, products, rows[places], bias, cells, states)
             outputs[places] = states[:count]
 
@@ -92,6 +93,23 @@ class Network:
         # Of a pointer only the highest score counts.
         links[:, : Link.PREPOSITION] = _chances(links[:, : Link.PREPOSITION])
         return links
+
+
+def _tiled(weights: Floats32) -> Floats32:
+    """Cut matrices into strips of columns, for inputs that are counted in steps."""
+    strips = np.split(weights.astype(np.float32) / STEPS, max(weights.shape[-1] // _TILE_COLUMNS, 1), axis=-1)
+    return np.stack(strips, axis=-3)
+
+
+def _product(inputs: Floats32, strips: Floats32) -> Floats32:
+    """Multiply in tiles too small for BLAS to use its threads, which crawl on a busy machine."""
+    count, depth, width = strips.shape
+    outputs = np.empty((len(inputs), count, width), np.float32)
+    whole = len(inputs) - len(inputs) % _TILE_ROWS
+    tiles = outputs[:whole].reshape(-1, _TILE_ROWS, count, width).swapaxes(1, 2)
+    np.matmul(inputs[:whole].reshape(-1, 1, _TILE_ROWS, depth), strips, out=tiles)
+    np.matmul(inputs[whole:], strips, out=outputs[whole:].swapaxes(0, 1))
+    return outputs.reshape(len(inputs), -1)
 
 
 def _chances(logits: Floats32) -> Floats32:

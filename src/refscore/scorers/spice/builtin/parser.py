@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from refscore.compiled import Floats32, run_in_blocks
 from refscore.data.files import read_packaged
 from refscore.locks import NO_FORK, cached_property
 from refscore.scorers.spice.builtin.decoding import decode
@@ -13,7 +14,8 @@ from refscore.scorers.spice.rules import SceneTuple
 from refscore.text.tokens import Tokens
 
 # Enough for the matrix products to run at full speed, and few enough to stay near the processor's cache.
-_BATCH_WORDS = 3000
+_BATCH_WORDS = 1400
+_WORD_COST = 100
 
 
 class BuiltinParser:
@@ -26,10 +28,8 @@ class BuiltinParser:
     def tuples(self, sentences: Sequence[str]) -> list[list[SceneTuple]]:
         """Return the tuples of each sentence, which is one or more of COCO's tokens joined by spaces."""
         found: dict[str, list[SceneTuple]] = {}
-        for batch in _batches(sentences):
-            tokens = Tokens.from_spaced(batch)
-            with NO_FORK:
-                outputs = list(self._network.run(tokens))
+        batches = list(_batches(sentences))
+        for batch, outputs in zip(batches, self._run(list(map(Tokens.from_spaced, batches))), strict=True):
             remaining = iter(batch)
             for flags, links in outputs:
                 texts = list(islice(remaining, len(flags)))
@@ -37,9 +37,26 @@ class BuiltinParser:
                 found.update(zip(texts, decode(words, flags, links, self._network.threshold), strict=True))
         return [found[sentence] for sentence in sentences]
 
+    def _run(self, batches: list[Tokens]) -> list[list[tuple[Floats32, Floats32]]]:
+        outputs: list[list[tuple[Floats32, Floats32]]] = [[] for _ in batches]
+        network = self._network
+
+        def work(start: int, stop: int) -> None:
+            for at in range(start, stop):
+                outputs[at] += network.run(batches[at])
+
+        with NO_FORK:
+            run_in_blocks(work, len(batches), _WORD_COST * sum(len(batch.ids) for batch in batches))
+        return outputs
+
     @cached_property
     def _network(self) -> Network:
-        return Network(self._weights)
+        network = Network(self._weights)
+        # Linking a kernel takes NO_FORK, which the threads of `_run` could not get.
+        first = Tokens.from_lists([["a", "dog"]])
+        with NO_FORK:
+            list(network.run(first))
+        return network
 
 
 def _batches(sentences: Sequence[str]) -> Iterator[list[str]]:
