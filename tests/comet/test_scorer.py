@@ -201,9 +201,14 @@ def test_statistics_travel_and_merge(models):
     worker = pickle.loads(pickle.dumps(scorer))
     parts = [worker.statistics([p], [r], [s]) for p, r, s in zip(*ROWS.values(), strict=True)]
     merged = Statistics.merge(pickle.loads(pickle.dumps(parts)))
-    assert scorer.result(merged).to_dict(details=True) == whole.to_dict(details=True)
+    at_home = [scorer.statistics([p], [r], [s]) for p, r, s in zip(*ROWS.values(), strict=True)]
+    result = scorer.result(merged)
+    assert result.to_dict(details=True) == scorer.result(Statistics.merge(at_home)).to_dict(details=True)
+    # On some processors, the size of the head's batch moves float32's last bit.
+    assert result.scores == pytest.approx(whole.scores, abs=1e-7, rel=0)
+    assert result.signature == whole.signature
     assert scorer.result(merged.summed()).to_dict() == close(
-        {"comet": whole.score, "mean_score": whole.score}
+        {"comet": result.score, "mean_score": result.score}
     )
 
 
