@@ -1,5 +1,6 @@
 """Files as data sets, shared tasks and toolkits publish them."""
 
+import csv
 import json
 import random
 import warnings
@@ -409,3 +410,11 @@ def test_two_files_that_each_have_a_row_for_each_reference():
     save("a.csv", delimited([("image", "pred"), *((name, text) for name, text, _ in ROWS for _ in range(2))]))
     save("b.csv", delimited([("image", "caption"), *((a, text) for a, _, group in ROWS for text in group)]))
     assert found("a.csv", references="b.csv") == (TEXTS, GROUPS)
+
+
+def test_a_quoted_text_after_an_id_may_pass_the_csv_modules_limit():
+    limit = csv.field_size_limit(10)
+    try:
+        assert found(save("run.txt", delimited(row[:2] for row in ROWS))) == (TEXTS, None)
+    finally:
+        csv.field_size_limit(limit)

@@ -15,7 +15,7 @@ from refscore.io.limits import LONGEST_LINE
 from refscore.io.names import LABEL, MEDIA_FILE, count_known, holds_text, plain_name
 from refscore.messages import Option
 
-_QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
+QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 
 
 def fits(file: InputFile) -> bool:
@@ -127,5 +127,5 @@ def _quoted_row(
 
 def unquoted(cell: str) -> str:
     """Take off the quotes of a cell that has them as a CSV writer puts them."""
-    found = _QUOTED.fullmatch(cell)
+    found = QUOTED.fullmatch(cell)
     return found[1].replace('""', '"') if found else cell

@@ -1,13 +1,12 @@
 """Lines of an id and a text, with no header: Flickr8k.token.txt, `id|caption`, `image,caption`."""
 
-import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from refscore.errors import InputError
 from refscore.io.files import InputFile, Record
-from refscore.io.formats.delimited import unquoted
+from refscore.io.formats.delimited import QUOTED, unquoted
 from refscore.io.names import MEDIA_ENDING, MEDIA_FILE, count_known
 from refscore.messages import Option
 
@@ -82,8 +81,8 @@ def _has_id(line: str) -> bool:
 
 def _texts(rest: str, separator: str) -> list[str]:
     if separator in (",", ";"):
-        is_quoted = re.fullmatch(r'"[^"]*(?:""[^"]*)*"(?:[,;]"[^"]*(?:""[^"]*)*")*', rest.strip())
-        return next(csv.reader([rest.strip()], delimiter=separator)) if is_quoted else [rest.strip()]
+        is_quoted = re.fullmatch(f"{QUOTED.pattern}(?:{separator}{QUOTED.pattern})*", rest.strip())
+        return [unquoted(cell[0]) for cell in QUOTED.finditer(rest)] if is_quoted else [rest.strip()]
     texts = [unquoted(text.strip()) for text in rest.split(separator)] if separator[0] in "\t|" else [rest]
     # A number beside the text is the caption's turn, or the model's score.
     return [text for text in texts if text and not re.fullmatch(r"-?[\d.]+", text)] or texts[-1:]
