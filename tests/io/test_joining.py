@@ -352,3 +352,13 @@ def test_shuffled_row_numbers_beside_plain_lines_are_pointed_out(cli, header, li
 def test_unrelated_ids_name_the_flag_that_joins_in_order(cli):
     two_files(["id"] * 2, {0: 0, 1: 1}, {0: "d:1", 1: "d:2"})
     assert "--id-column none" in cli.error("score p.csv -r r.csv")
+
+
+def test_systems_may_each_have_their_own_request_ids(cli):
+    for name in "ab":
+        save(
+            f"{name}.jsonl",
+            jsonl({"request_id": f"{name}{at}", "pred": name, "ref": f"r{at}"} for at in "12"),
+        )
+    with pytest.warns(UserWarning, match="request_id of b.jsonl differ, so the files were joined in order"):
+        assert read_corpus("a.jsonl", "b.jsonl").references == [["r1"], ["r2"]]

@@ -43,7 +43,8 @@ def _joined(groups: Iterator[Group], rows: Iterator[Row]) -> Iterator[Group]:
             ours = [group[side] for group in held]
             if keys := choose_keys(ours, theirs, possible):
                 return _by_key(held, side, theirs, keys)
-            unique |= {one for one, other in possible if one == other and looks_like_id(one)}
+            if not theirs[0].predictions:  # Each system may have ids of its own, such as request_id.
+                unique |= {one for one, other in possible if one == other and looks_like_id(one)}
             if not unique:
                 note_unused_keys(ours, theirs, possible)
     rows = consecutive_references(chain(theirs, rows))
