@@ -54,8 +54,7 @@ class ParaphraseTable:
 @cache
 def no_paraphrases() -> ParaphraseTable:
     """Return a table with nothing in it."""
-    # Read-only like a mapped one, so that both use the same compiled kernels.
-    nothing = np.frombuffer(bytes(4), np.int32)
+    nothing = np.zeros(1, np.int32)
     return ParaphraseTable(Trie(nothing, nothing, nothing, nothing, 0), {})
 
 

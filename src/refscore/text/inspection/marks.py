@@ -37,10 +37,11 @@ for _kind, _mark in _MARKS.items():
     for _pattern in _mark.patterns:
         _BY_START[_pattern.lstrip("\\")[0]].append((_kind, _pattern))
 
-# A model may write these in one row of thousands. A pipeline leaves the others throughout.
-_STRAY_STARTS = "<*`"
-# Beyond about this many characters, a pipeline's marks are first looked for in a sample.
+# Up to about this many characters are searched whole. Beyond that, marks are first looked for in a sample.
 _PREDICTION_CHARACTERS, _REFERENCE_CHARACTERS = 300_000, 50_000
+_SAMPLE_SHARE = 0.15
+# One row of thousands may have a tag, which can ruin that row. Other marks come in numbers, or cost little.
+_TAG_START = "<"
 _PIECE = 64
 _compiled = cache(re.compile)
 
@@ -49,12 +50,12 @@ def marks(sample: Sample) -> Notices:
     """Return a notice for each kind of mark in the predictions, or else in the references."""
     batch = sample.batch
     notices: Notices = {}
-    found = _find(batch.predictions, _PREDICTION_CHARACTERS, _STRAY_STARTS)
+    found = _find(batch.predictions, _PREDICTION_CHARACTERS, seeks_tags=True)
     if any(map(BARE_CONVERSATION.match, sample.predictions)):
         bare = sample.rows(lambda text, _: BARE_CONVERSATION.match(text))
         found["special-tokens"] = sorted({*found.get("special-tokens", ()), *bare})
-    in_references = _find(batch.references, _REFERENCE_CHARACTERS, "")
-    for kind, mark in _MARKS.items():
+    in_references = _find(batch.references, _REFERENCE_CHARACTERS, seeks_tags=False)
+    for kind, mark in _MARKS.items() if found or in_references else ():
         rows = found.get(kind)
         if rows and mark.is_also_text:
             groups = batch.reference_groups()
@@ -73,14 +74,16 @@ def marks(sample: Sample) -> Notices:
     return notices
 
 
-def _find(texts: list[str], characters: int, always: str) -> dict[str, list[int]]:
-    usual_length = sum(map(len, texts[::_PIECE])) // (len(texts) // _PIECE + 1) + 1
-    most = max(characters // usual_length, _PIECE)
+def _find(texts: list[str], characters: int, *, seeks_tags: bool) -> dict[str, list[int]]:
+    if len(texts) <= _PIECE:
+        return _search(texts, _BY_START)
+    most = characters * len(texts[::_PIECE]) // (sum(map(len, texts[::_PIECE])) + 1)
     if len(texts) <= most:
         return _search(texts, _BY_START)
-    found = _search(list(map(texts.__getitem__, spread(len(texts), most).tolist())), _BY_START)
-    starts = {start for start, patterns in _BY_START.items() for kind, _ in patterns if kind in found}
-    return _search(texts, starts.union(always)) if starts or always else {}
+    rows = spread(len(texts), max(int(most * _SAMPLE_SHARE), _PIECE))
+    found = _search(list(map(texts.__getitem__, rows.tolist())), _BY_START)
+    tagged = "\n".join([text for text in texts if _TAG_START in text] if seeks_tags else ())
+    return _search(texts, _BY_START) if found or _any_pattern(_TAG_START).search(tagged) else {}
 
 
 def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:
@@ -88,7 +91,7 @@ def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:
 
     Looking for one character is many times faster than any pattern, so few texts meet a pattern at all.
     """
-    found: dict[str, set[int]] = defaultdict(set)
+    found: dict[str, set[int]] = {}
     for first in range(0, len(texts), _PIECE):
         piece = texts[first : first + _PIECE]
         joined = "\n".join(piece)
@@ -96,7 +99,7 @@ def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:
             for kind, pattern in _BY_START[start] if _has_mark(joined, start) else ():
                 for at, text in enumerate(piece, first):
                     if _compiled(pattern).search(text):
-                        found[kind].add(at)
+                        found.setdefault(kind, set()).add(at)
     return {kind: sorted(places) for kind, places in found.items()}
 
 

@@ -17,9 +17,7 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 def spread(size: int, most: int) -> Offsets:
-    """Return positions from all over a list. Unlike a fixed step, they fall in with no period of the data."""
-    if size <= most:
-        return np.arange(size, dtype=np.int64)
+    """Return positions from all over a longer list. A fixed step could fall in with the data's period."""
     steps = np.arange(most)
     return ((steps + steps * _GOLDEN_RATIO % 1) * (size / most)).astype(np.int64)
 
@@ -29,10 +27,14 @@ class Sample:
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
+        if len(batch) <= _ROWS:
+            self.predictions, self.references = batch.predictions, batch.references
+            self.groups = batch.reference_groups()
+            return
         rows, offsets = spread(len(batch), _ROWS), batch.reference_offsets
         self.predictions = list(map(batch.predictions.__getitem__, rows.tolist()))
         spans = map(slice, offsets[rows].tolist(), offsets[rows + 1].tolist())
-        self.groups: list[list[str]] = list(map(batch.references.__getitem__, spans))
+        self.groups = list(map(batch.references.__getitem__, spans))
         self.references = [text for group in self.groups for text in group]
 
     def share(self, test: RowTest) -> float:

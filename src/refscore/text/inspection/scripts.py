@@ -28,9 +28,10 @@ def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> Not
 
     `is_chosen` is false if the user could have named a language or a tokenizer, and did not.
     """
-    texts = [text[:_CHARACTERS] for text in sample.predictions + sample.references]
+    texts = sample.predictions + sample.references
     if all(map(str.isascii, texts)):
         return {}
+    texts = [text[:_CHARACTERS] for text in texts]
     joined = " ".join(filterfalse(str.isascii, texts))
     beyond_latin = _NOT_LATIN.search(joined) is not None
     notices = _other_script(sample) if beyond_latin else {}

@@ -12,6 +12,7 @@ from refscore.text.tokenizer import Tokenizer
 # How str() and JSON start and end a list, an array, a tuple or a dict of strings.
 _SAVED_START = re.compile(r"""\s*(?:[\[{][\s\[{]*|\((?=.*['"],(?: ['"]|\))))['"]""", re.DOTALL)
 _SAVED_END = re.compile(r"""['"][\s,]*[\]})]+\s*\Z""")
+_CLOSERS = tuple("]})\n ")
 _LEAST_COPIES, _SHORTEST_COPY = 3, 15
 
 _PADDING_DROPPED = Notice(
@@ -65,7 +66,7 @@ def saved_lists(sample: Sample) -> Notices:
 
 
 def _is_saved_list(text: str) -> bool:
-    return bool(_SAVED_START.match(text) and _SAVED_END.search(text[-20:]))
+    return bool(text.endswith(_CLOSERS) and _SAVED_START.match(text) and _SAVED_END.search(text[-20:]))
 
 
 def token_lists(sample: Sample) -> Notices:
@@ -87,6 +88,8 @@ def _has_token_list(prediction: str, group: list[str]) -> bool:
 
 def copies(sample: Sample) -> Notices:
     """Find a column that was scored against itself, or a held-out reference that was left in."""
+    if len(sample.predictions) < _LEAST_COPIES:
+        return {}
     rows = sample.rows(lambda text, group: text in group and len(text) >= _SHORTEST_COPY, 0.8)
     if len({sample.batch.predictions[row] for row in rows}) < _LEAST_COPIES:
         return {}
@@ -96,6 +99,8 @@ def copies(sample: Sample) -> Notices:
 
 def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> Notices:
     """Find one side that was tokenised beforehand, by its detached full stops, where that changes tokens."""
+    if not any(map(_is_tokenized, sample.predictions[:8] + sample.references[:8])):
+        return {}
 
     def is_split_otherwise(text: str) -> bool:
         split = (tokenizer or Tokenizer13a()).split
