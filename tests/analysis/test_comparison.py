@@ -199,6 +199,7 @@ def test_few_rows_are_warned_of():
         ({"baseline": "aa"}, ValueError, "Did you mean 'a'"),
         ({"test": "randomisation"}, ValueError, "Did you mean 'randomization'"),
         ({"resamples": 1}, ValueError, "resamples must be at least"),
+        ({"resamples": 10**20}, ValueError, "at most 1,000,000"),
         ({"resamples": 1e3}, TypeError, "whole number"),
         ({"confidence": 95}, ValueError, "such as 0.95"),
         ({"seed": None}, TypeError, "seed"),

@@ -14,6 +14,7 @@ from refscore.scorers.statistics import Statistics, Sums
 DEFAULT_SEED = 12345
 # Resamples are drawn in blocks of about this many weights, so memory does not grow with their number.
 _BLOCK_WEIGHTS = 1 << 21
+_MOST_RESAMPLES = 1_000_000
 
 
 def check_resampling(resamples: int, confidence: float, seed: int, *, least_resamples: int) -> None:
@@ -23,6 +24,8 @@ def check_resampling(resamples: int, confidence: float, seed: int, *, least_resa
             raise InputTypeError(f"{name} must be a whole number, not {value!r:.80}.")
         if value < least:
             raise InputError(f"{name} must be at least {least}, not {value}.")
+    if resamples > _MOST_RESAMPLES:
+        raise InputError(f"resamples must be at most {_MOST_RESAMPLES:,}, not {resamples:,}.")
     if not isinstance(confidence, numbers.Real) or not 0 < confidence < 1:
         raise InputError(f"confidence must be between 0 and 1, such as 0.95, not {confidence!r:.80}.")
 
