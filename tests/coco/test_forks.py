@@ -5,12 +5,13 @@ import pickle
 from types import SimpleNamespace
 
 import pytest
-from pycocoevalcap.bleu import bleu_scorer
-from pycocoevalcap.cider import cider_scorer
+from pycocoevalcap.bleu import bleu, bleu_scorer
+from pycocoevalcap.cider import cider, cider_scorer
 
 import refscore
 from refscore import coco
 from refscore.coco.bleu.bleu_scorer import BleuScorer
+from refscore.integrations.coco.accumulators import CiderDScorer
 from refscore.integrations.coco.cider import PlainCider
 from tests.support import as_coco, close
 from tests.tiny_models import sentences
@@ -60,6 +61,42 @@ def test_self_critical_samples_get_the_scores_of_the_converted_table(tmp_path, m
             expected[images]
         )
     assert coco.CiderD(df="train").compute_score({3: GROUPS[3]}, samples[2:])[0] == close(expected[3])
+    assert filled(CiderDScorer("train"), 2).compute_score()[1] == close(expected[:2])
+
+
+def test_attributes_that_scripts_set_count():
+    def scores(cider_class, accumulator_class, bleu_class):
+        by_dict, by_row, orders = cider_class(), filled(accumulator_class()), bleu_class()
+        by_dict._sigma = by_row.sigma = 1.5
+        orders._n = 2
+        captions = as_coco(CAPTIONS, GROUPS)
+        ciders = by_dict.compute_score(*captions)[0], by_row.compute_score()[0]
+        return [*ciders, *orders.compute_score(*captions)[0]]
+
+    expected = scores(cider.Cider, cider_scorer.CiderScorer, bleu.Bleu)
+    assert scores(coco.Cider, coco.CiderScorer, coco.Bleu) == close(expected)
+
+
+def test_a_subclass_whose_own_step_would_be_skipped_is_refused():
+    class Fixed(coco.CiderScorer):
+        def compute_doc_freq(self):
+            pass
+
+    class Halved(coco.Rouge):
+        def calc_score(self, candidate, refs):
+            return super().calc_score(candidate, refs) / 2
+
+    with pytest.raises(ValueError, match="Fixed overrides compute_doc_freq"):
+        filled(Fixed()).compute_score()
+    with pytest.raises(ValueError, match="Halved overrides calc_score"):
+        Halved().compute_score(*as_coco(CAPTIONS, GROUPS))
+    assert Halved().calc_score(["a dog"], ["a dog"]) == 0.5
+
+
+def test_meteor_scores_one_sentence_and_can_be_closed():
+    meteor = coco.Meteor()
+    assert meteor._score(CAPTIONS[0], GROUPS[0]) == meteor.compute_score(*as_coco(CAPTIONS, GROUPS))[1][0]
+    meteor.close()
 
 
 def test_plain_cider_does_not_penalise_length():

@@ -109,28 +109,34 @@ def test_an_unchanged_script_prints_the_same(tmp_path):
 HARNESS = """
 import multiprocessing, sys
 sys.path.insert(0, "vendored")
+sys.path.append("fork")
 import beside
 import pycocoevalcap.cider.cider
 from pycocoevalcap.meteor import Meteor, meteor
 from pycocoevalcap.rouge import Rouge
 from pycocoevalcap.cider.cider_scorer import CiderScorer
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
+from pycocoevalcap.spice.get_stanford_models import get_stanford_models
+from pycocoevalcap.wmd import WMD
 from pyciderevalcap.ciderD.ciderD import CiderD
 
 def home(_):
-    PTBTokenizer(verbose=False)
-    classes = Meteor, meteor.Meteor, pycocoevalcap.cider.cider.Cider
+    PTBTokenizer(verbose=False), get_stanford_models()
+    classes = Meteor, meteor.Meteor, WMD, pycocoevalcap.cider.cider.Cider
     return {each.__module__.split(".")[0] for each in classes}
 
 if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        print(sys.argv[1:], home(0), pool.map(home, [0]))
+        print(sys.argv[1:], home(0), pool.map_async(home, [0]).get(120))
 """
 
 
 def test_the_runner_serves_the_forks_imports_in_spawned_workers_too(tmp_path):
     (tmp_path / "code").mkdir()
     (tmp_path / "code" / "beside.py").touch()
+    (fork := tmp_path / "fork" / "pycocoevalcap").mkdir(parents=True)
+    (fork / "__init__.py").touch()
+    (fork / "wmd.py").write_text("from .rouge.rouge import Rouge as WMD")
     (tmp_path / "code" / "harness.py").write_text(HARNESS)
     printed = run(["-m", "refscore.coco", "code/harness.py", "-m", "x"], tmp_path)
     assert printed[0] == "['-m', 'x'] {'refscore'} [{'refscore'}]"

@@ -10,7 +10,7 @@ import numpy as np
 from refscore.compiled import Floats
 from refscore.errors import InputError, unknown_name
 from refscore.integrations.coco.cider import Cider, Frequencies
-from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions
+from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions, refuse_overriding
 from refscore.integrations.coco.scorers import Bleu
 from refscore.scorers.result import Result
 
@@ -61,6 +61,7 @@ class CiderScorer(_Accumulator):
         df_mode: Frequencies = "corpus",
     ) -> None:
         super().__init__(test, refs)
+        self.n, self.sigma = n, sigma
         self._cider = Cider(n=n, sigma=sigma, df=df_mode)
         self._frequencies: defaultdict[tuple[str, ...], float] = defaultdict(float)
 
@@ -78,7 +79,23 @@ class CiderScorer(_Accumulator):
 
     def compute_score(self, option: object = None, verbose: int = 0) -> tuple[np.float64, Floats]:
         """Return the mean score, and the score of each image."""
+        refuse_overriding(self, CiderScorer, "compute_doc_freq", "compute_cider")
+        self._cider._n, self._cider._sigma = self.n, self.sigma
         return self._cider.compute_score(*self._captions())
+
+
+class CiderDScorer(CiderScorer):
+    """The same, with pyciderevalcap's order of arguments."""
+
+    def __init__(
+        self,
+        df_mode: Frequencies = "corpus",
+        test: str | None = None,
+        refs: Sequence[str] | None = None,
+        n: int = 4,
+        sigma: float = 6.0,
+    ) -> None:
+        super().__init__(test, refs, n, sigma, df_mode=df_mode)
 
 
 def _ngrams(words: list[str]) -> list[tuple[str, ...]]:
@@ -92,12 +109,14 @@ class BleuScorer(_Accumulator):
 
     def __init__(self, test: str | None = None, refs: Sequence[str] | None = None, n: int = 4) -> None:
         super().__init__(test, refs)
+        self.n = n
         self._bleu = Bleu(n)
 
     def compute_score(
         self, option: str | None = None, verbose: int = 0
     ) -> tuple[list[float], list[list[float]]]:
         """Return what `Bleu.compute_score` does. `option` names the reference length that brevity goes by."""
+        self._bleu._n = self.n
         option = option or ("average" if self.size() == 1 else "closest")
         if option == "closest":
             return self._bleu.compute_score(*self._captions(), verbose)

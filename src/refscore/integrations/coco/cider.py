@@ -10,6 +10,7 @@ import numpy as np
 from refscore.compiled import Floats
 from refscore.errors import InputError, warn
 from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions, CaptionScorer, with_mean
+from refscore.scorers.base import Scorer
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.scorer import CiderDScorer
 from refscore.text.batch import Batch
@@ -34,9 +35,10 @@ class Cider(CaptionScorer):
         sigma: float | None = 6.0,
         df: Frequencies = "corpus",
     ) -> None:
-        self._n = n
-        options = {"n": min(n, COUNTED_ORDERS), "sigma": sigma, "idf": _table(df), "use_stemmer": False}
-        self._scorer = CiderDScorer(self._variant, tokenizer="none", **options)
+        self._n, self._sigma = n, sigma
+        self._options = {"n": min(n, COUNTED_ORDERS), "sigma": sigma}
+        fixed = {"tokenizer": "none", "idf": _table(df), "use_stemmer": False}
+        self._scorer: Scorer[Any] = CiderDScorer(self._variant, **fixed, **self._options)
 
     def compute_score(self, gts: Captions, res: Captions | Sequence[Any]) -> tuple[np.float64, Floats]:
         """Return the mean score, and the score of each image.
@@ -45,12 +47,15 @@ class Cider(CaptionScorer):
         """
         if isinstance(res, list | tuple):
             gts, res = _by_position(gts, res)
-        return self._score(self._rows(gts, res))  # type: ignore[arg-type]
+        return self._score_rows(self._rows(gts, res))  # type: ignore[arg-type]
 
     def method(self) -> str:
         return "CIDEr"
 
-    def _score(self, rows: Batch) -> tuple[np.float64, Floats]:
+    def _score_rows(self, rows: Batch) -> tuple[np.float64, Floats]:
+        # Scripts set these two, since COCOEvalCap and its copies take no options.
+        if (options := {"n": min(self._n, COUNTED_ORDERS), "sigma": self._sigma}) != self._options:
+            self._scorer, self._options = self._scorer.with_options(**options), options
         if len(rows) == 1 and self._scorer.needs_corpus_pass:
             warn(
                 "CIDEr is always 0 for a single image, as in pycocoevalcap: it weighs an n-gram by how few"

@@ -19,6 +19,9 @@ class COCOEvalCap(CaptionScorer):
     `spice` is a `Spice` with the options to use, or False to leave SPICE out.
     """
 
+    # For subclasses whose constructor sets pycocoevalcap's attributes itself.
+    _spice: Spice | bool = True
+
     def __init__(self, coco: Any, cocoRes: Any, *, spice: Spice | bool = True) -> None:
         if not isinstance(spice, Spice | bool):
             raise InputTypeError(
@@ -55,11 +58,11 @@ class COCOEvalCap(CaptionScorer):
             scores.pop("SPICE", None)
 
         print("computing Bleu score...")
-        for n, bleu in enumerate(zip(*Bleu(4)._score(rows), strict=True), 1):
+        for n, bleu in enumerate(zip(*Bleu(4)._score_rows(rows), strict=True), 1):
             self._record(f"Bleu_{n}", images, *bleu)
         for name, scorer in (("METEOR", Meteor()), ("ROUGE_L", Rouge()), ("CIDEr", Cider())):
             print(f"computing {scorer.method()} score...")
-            self._record(name, images, *scorer._score(rows))
+            self._record(name, images, *scorer._score_rows(rows))
         # With Stanza or spaCy SPICE can take minutes, and whoever interrupts it keeps the other scores.
         self.setEvalImgs()
         if spice and spice._scorer:
@@ -81,7 +84,7 @@ class COCOEvalCap(CaptionScorer):
     def _add_spice(self, spice: Spice, images: list[Any], rows: Batch) -> None:
         print("computing SPICE score...")
         try:
-            score, scores = spice._score(rows)
+            score, scores = spice._score_rows(rows)
         except Exception as error:  # The parsers' libraries raise errors of every kind.
             # Printed too, because training scripts often silence warnings.
             print("SPICE: not computed")

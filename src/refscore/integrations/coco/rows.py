@@ -53,6 +53,16 @@ class CaptionScorer:
             self._warnings.issue(warning)
 
 
+def refuse_overriding(scorer: object, original: type, *steps: str) -> None:
+    """pycocoevalcap's `compute_score` would go through a subclass's version of these methods."""
+    for step in steps:
+        if getattr(type(scorer), step, None) is not getattr(original, step, None):
+            raise InputError(
+                f"{type(scorer).__name__} overrides {step}, which refscore's {original.__name__} does not"
+                " call, so the score would not be yours. Use the real pycocoevalcap for this class."
+            )
+
+
 def with_mean(scores: Floats) -> tuple[np.float64, Floats]:
     """Return the corpus score and the images' scores, as `compute_score` does."""
     return scores.mean(), scores

@@ -10,7 +10,13 @@ import numpy as np
 
 from refscore.compiled import Floats
 from refscore.errors import InputError
-from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions, CaptionScorer, with_mean
+from refscore.integrations.coco.rows import (
+    COUNTED_ORDERS,
+    Captions,
+    CaptionScorer,
+    refuse_overriding,
+    with_mean,
+)
 from refscore.scorers.bleu.scorer import BleuScorer
 from refscore.scorers.meteor.scorer import MeteorScorer
 from refscore.scorers.result import Result
@@ -33,7 +39,11 @@ class Bleu(CaptionScorer):
     """BLEU-1 to BLEU-n."""
 
     def __init__(self, n: int = 4) -> None:
-        self._scorer = BleuScorer("coco", tokenizer="none", max_order=n)
+        self._n = n
+
+    @property
+    def _scorer(self) -> BleuScorer:
+        return BleuScorer("coco", tokenizer="none", max_order=self._n)
 
     def compute_score(
         self, gts: Captions, res: Captions, verbose: int = 1
@@ -42,12 +52,12 @@ class Bleu(CaptionScorer):
 
         `verbose=1` prints the corpus's counts, and 2 each image's too.
         """
-        return self._score(self._rows(gts, res), verbose)
+        return self._score_rows(self._rows(gts, res), verbose)
 
     def method(self) -> str:
         return "Bleu"
 
-    def _score(self, rows: Batch, verbose: int = 1) -> tuple[list[float], list[list[float]]]:
+    def _score_rows(self, rows: Batch, verbose: int = 1) -> tuple[list[float], list[list[float]]]:
         return self._report(self._warnings.score(self._scorer, rows), rows, verbose)
 
     def _report(self, result: Result, rows: Batch, verbose: int) -> tuple[list[float], list[list[float]]]:
@@ -69,12 +79,21 @@ class Meteor(CaptionScorer):
 
     def compute_score(self, gts: Captions, res: Captions) -> tuple[float, list[float]]:
         """Return the corpus score, which pools counts and is not the mean, and the score of each image."""
-        return self._score(self._rows(gts, res))
+        return self._score_rows(self._rows(gts, res))
 
     def method(self) -> str:
         return "METEOR"
 
-    def _score(self, rows: Batch) -> tuple[float, list[float]]:
+    def close(self, *_: object) -> None:
+        """Scripts call this to end the jar's process. Here there is none."""
+
+    __exit__ = __del__ = close
+
+    def _score(self, hypothesis_str: str, reference_list: Sequence[str]) -> float:
+        """Scripts use this for a single sentence."""
+        return self.compute_score({0: reference_list}, {0: [hypothesis_str]})[0]
+
+    def _score_rows(self, rows: Batch) -> tuple[float, list[float]]:
         if _METEOR_SEPARATOR in " ".join(rows.distinct.texts):
             # pycocoevalcap deletes the jar's field separator from predictions, but not from references.
             predictions = [text.replace(_METEOR_SEPARATOR, "") for text in rows.predictions]
@@ -92,16 +111,17 @@ class Rouge(CaptionScorer):
 
     def compute_score(self, gts: Captions, res: Captions) -> tuple[np.float64, Floats]:
         """Return the mean score, and the score of each image."""
-        return self._score(self._rows(gts, res))
+        refuse_overriding(self, Rouge, "calc_score")
+        return self._score_rows(self._rows(gts, res))
 
     def calc_score(self, candidate: Sequence[str], refs: Sequence[str]) -> float:
         """Return the score of one image. `candidate` is a list of one caption."""
-        return float(self.compute_score({0: refs}, {0: candidate})[0])
+        return float(self._score_rows(self._rows({0: refs}, {0: candidate}))[0])
 
     def method(self) -> str:
         return "Rouge"
 
-    def _score(self, rows: Batch) -> tuple[np.float64, Floats]:
+    def _score_rows(self, rows: Batch) -> tuple[np.float64, Floats]:
         scorer = RougeScorer("coco", tokenizer="none", beta=self.beta)
         scorer.tokenizer = _AtEachSpace()
         return with_mean(np.array(self._warnings.score(scorer, rows).scores))
@@ -121,14 +141,14 @@ class Spice(CaptionScorer):
         self, gts: Captions, res: Captions
     ) -> tuple[np.float64, list[dict[str, dict[str, float]]]]:
         """Return the mean F, and each image's figures by category, in the order of the sorted ids."""
-        mean, images = self._score(self._rows(gts, res))
+        mean, images = self._score_rows(self._rows(gts, res))
         by_id = dict(zip(gts, images, strict=True))
         return mean, [by_id[image] for image in sorted(gts)]
 
     def method(self) -> str:
         return "SPICE"
 
-    def _score(self, rows: Batch) -> tuple[np.float64, list[dict[str, dict[str, float]]]]:
+    def _score_rows(self, rows: Batch) -> tuple[np.float64, list[dict[str, dict[str, float]]]]:
         if self._scorer is None:
             raise RuntimeError(f"SPICE is switched off by {SPICE_VARIABLE}=off.")
         result = self._warnings.score(self._scorer, rows)
@@ -138,6 +158,10 @@ class Spice(CaptionScorer):
             for row in range(len(rows))
         ]
         return np.float64(result.score), images
+
+
+def get_stanford_models() -> None:
+    """Scripts call this to download SPICE's Java parser, which is not needed here."""
 
 
 class _AtEachSpace(Tokenizer):
