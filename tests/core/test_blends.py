@@ -7,6 +7,9 @@ import pytest
 
 import refscore
 from refscore.catalog import make_scorers
+from refscore.distributed import score_across_ranks
+from refscore.integrations.first_warnings import FirstWarnings
+from refscore.integrations.training.scoring import scores_to_log
 from refscore.scorers.driver import score_blocks
 from refscore.text.batch import Batch
 from tests.support import ROOT, close, read_jsonl
@@ -66,3 +69,26 @@ def test_a_suite_gives_its_metrics_scores_and_shares_out_its_options():
         refscore.TerScorer(),
     )
     assert row == {scorer.name: scorer.score(PREDICTIONS, REFERENCES).score for scorer in scorers}
+
+
+def test_a_variant_goes_to_the_terms_that_have_it():
+    by_name = refscore.reward({"bleu": 0.5, "rougeL": 0.5}, variant="sacrebleu")
+    by_scorer = refscore.reward({refscore.BleuScorer("sacrebleu"): 0.5, "rougeL": 0.5})
+    assert by_name(PREDICTIONS, REFERENCES) == by_scorer(PREDICTIONS, REFERENCES)
+
+
+def test_an_error_rate_picked_from_a_blend_counts_downwards_from_zero():
+    ter = refscore.reward({"bleu": 1, "ter": -1}, key="ter")
+    assert repr(ter(["a b", "a c"], ["a b", "a b"])) == "[0.0, -0.5]"
+
+
+def test_a_blend_in_training_splits_sentences_for_rouge_lsum():
+    batch = Batch.check(["It rained. We left."], ["We left. It rained."])
+    assert scores_to_log(make_scorers({"rougeLsum": 2}), batch, False, FirstWarnings()) == {"rougeLsum": 2}
+
+
+def test_spider_across_ranks_is_the_mean_of_its_parts():
+    rows = [*range(len(ROWS)), 0]
+    texts = [PREDICTIONS[row] for row in rows], [REFERENCES[row] for row in rows]
+    found = score_across_ranks(["spider", "cider_d", "spice"], *texts, indices=rows, details=True)
+    assert found["spider_scores"] == close(np.mean([found["cider_d_scores"], found["spice_scores"]], axis=0))

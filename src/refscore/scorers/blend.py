@@ -46,7 +46,7 @@ class Blend(Scorer[_NoOptions]):
     def __init__(self, terms: Sequence[Term], name: str | None = None, title: str | None = None) -> None:
         self.name = name or "+".join(term.key for term in terms)  # type: ignore[misc]
         super().__init__()
-        self._terms = list(terms)
+        self.terms = list(terms)
         self._plain_options = {term.key: (term.weight, term.scorer._plain_options) for term in terms}
         self._title = title or " + ".join(term.scorer.title_of(term.key) for term in terms)
         self._scorers = scorers = [term.scorer for term in terms]
@@ -71,7 +71,7 @@ class Blend(Scorer[_NoOptions]):
         }
         settings = (
             f"{term.weight:g}*{term.key}({part.settings})"
-            for term, part in zip(self._terms, parts, strict=True)
+            for term, part in zip(self.terms, parts, strict=True)
         )
         return Statistics(
             {**columns, "rows": parts[0].columns["rows"], "nrefs": parts[0].columns["nrefs"]},
@@ -85,14 +85,14 @@ class Blend(Scorer[_NoOptions]):
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         values = []
-        for at, (scorer, key, _) in enumerate(self._terms):
+        for at, (scorer, key, _) in enumerate(self.terms):
             own = {name.partition(".")[2]: each for name, each in sums.items() if name.startswith(f"{at}.")}
             found = scorer.formulas(own, segments=segments)
             if key not in found:
                 raise InputError(unknown_name("key", key, found))
             values.append(found[key])
-        total: Any = sum(term.weight * value for term, value in zip(self._terms, values, strict=True))
-        return {**dict(zip((term.key for term in self._terms), values, strict=True)), self.name: total}
+        total: Any = sum(term.weight * value for term, value in zip(self.terms, values, strict=True))
+        return {**dict(zip((term.key for term in self.terms), values, strict=True)), self.name: total}
 
     def check_rows(self, batch: Batch) -> None:
         for scorer in self._scorers:
@@ -108,13 +108,17 @@ class Blend(Scorer[_NoOptions]):
         return self._with(fit(self._scorers, [counts.counts]))
 
     def with_options(self, **options: Any) -> "Blend":
-        """Give each option to the terms that have it."""
+        """Give each option to the terms that have it, and a variant to those that have that one."""
         shares = share_out(options, [scorer.option_types() for scorer in self._scorers], self.name)
+        has_variant = [str(options.get("variant")) in scorer.variants for scorer in self._scorers]
+        for share, has_it in zip(shares, has_variant, strict=True):
+            if any(has_variant) and not has_it:
+                del share["variant"]
         pairs = zip(self._scorers, shares, strict=True)
         return self._with([scorer.with_options(**share) if share else scorer for scorer, share in pairs])
 
     def _with(self, scorers: Sequence[Scorer[Any]]) -> "Blend":
-        terms = [term._replace(scorer=scorer) for term, scorer in zip(self._terms, scorers, strict=True)]
+        terms = [term._replace(scorer=scorer) for term, scorer in zip(self.terms, scorers, strict=True)]
         return Blend(terms, self.name, self._title)
 
     def _measure(self, batch: Batch) -> Measurement:
@@ -124,7 +128,7 @@ class Blend(Scorer[_NoOptions]):
         return {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Blend, (self._terms, self.name, self._title)
+        return Blend, (self.terms, self.name, self._title)
 
     def __repr__(self) -> str:
-        return " + ".join(f"{term.weight:g} * {term.scorer!r}" for term in self._terms)
+        return " + ".join(f"{term.weight:g} * {term.scorer!r}" for term in self.terms)

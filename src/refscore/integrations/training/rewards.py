@@ -57,8 +57,11 @@ class Reward:
         self, scorer: Scorer[Any], key: str, reference_column: str | None, source_column: str | None
     ) -> None:
         self.scorer = scorer
+        # A blend's key may be that of one term.
+        terms = getattr(scorer, "terms", ()) if key != scorer.name else ()
+        self._ascends = next((each for each, own, _ in terms if own == key), scorer).higher_is_better
         #: TRL logs the reward under this name.
-        self.__name__ = key if scorer.higher_is_better else f"negative_{key}"
+        self.__name__ = key if self._ascends else f"negative_{key}"
         self._key = key
         self._reference_column = reference_column
         self._source_column = source_column
@@ -107,7 +110,7 @@ class Reward:
             raise InputError(unknown_name("key", self._key, result.values))
         scores = result.segment_scores(self._key)
         # Trainers maximise a reward, so an error rate must count downwards.
-        return scores if self.scorer.higher_is_better else [-score for score in scores]
+        return scores if self._ascends else [0.0 - score for score in scores]
 
 
 def _find(columns: Mapping[str, Any], kind: str, chosen: str | None, required: bool) -> Any:
