@@ -145,15 +145,42 @@ def test_training_is_the_same_with_and_without_it(tmp_path):
             trainer.model.generation_config.to_dict(),
         )
 
-    assert train([refscore.GenerationCallback(ROWS, METRICS, do_sample=True)]) == train([])
+    def augment(rows):
+        return {**rows, "noise": [random.random() + torch.rand(1).item()] * len(rows["prompt"])}
+
+    dataset = datasets.Dataset.from_list(ROWS).with_transform(augment)
+    assert train([refscore.GenerationCallback(dataset, METRICS, do_sample=True)]) == train([])
 
 
 def test_several_evaluation_sets_generate_once_and_a_test_set_gets_no_scores(tmp_path):
-    trainer = tiny.plain_trainer(tmp_path, [refscore.GenerationCallback(ROWS, METRICS, log_samples=1)])
-    metrics = trainer.evaluate({"first": trainer.eval_dataset, "second": trainer.eval_dataset})
-    assert [key for key in metrics if "bleu" in key] == ["eval_bleu"]
-    assert not any("bleu" in key for key in trainer.evaluate(metric_key_prefix="test"))
-    assert len(read_jsonl(tmp_path / "generations.jsonl")) == 1
+    trainer = tiny.plain_trainer(
+        tmp_path, [refscore.GenerationCallback(ROWS, METRICS, log_samples=1)], **CHOOSING
+    )
+    trainer.eval_dataset = dict.fromkeys(("first", "second"), trainer.train_dataset)
+    trainer.train()
+    assert not any("bleu" in key for key in trainer.evaluate("first", metric_key_prefix="test"))
+    assert [each["step"] for each in read_jsonl(tmp_path / "generations.jsonl")] == [1, 2, 3, 4]
+    # The best weights have been loaded since, at the same step.
+    final = trainer.evaluate("first", metric_key_prefix="eval_final")
+    assert scores_in(final) == close(by_hand(trainer.model, tiny.chat_tokenizer(), QUESTIONS))
+    assert len(read_jsonl(tmp_path / "generations.jsonl")) == 5
+
+
+def test_evaluating_another_dataset_warns_that_the_scores_are_not_its(tmp_path):
+    trainer = tiny.plain_trainer(tmp_path, [refscore.GenerationCallback(ROWS, METRICS)])
+    trainer.eval_dataset = datasets.Dataset.from_list(trainer.eval_dataset).add_column("unused", QUESTIONS)
+    assert scores_in(trainer.evaluate()) == scores_in(trainer.evaluate())
+    with pytest.warns(refscore.RefscoreWarning, match="its own 7 rows.*name="):
+        trainer.evaluate(trainer.eval_dataset.select([0, 1]))
+
+
+def test_a_metric_watched_by_its_name_and_not_its_key_warns_before_training(tmp_path):
+    trainer = tiny.plain_trainer(
+        tmp_path, [refscore.GenerationCallback(ROWS, "cider")], max_steps=1, metric_for_best_model="cider"
+    )
+    trainer.args.save_strategy = "no"
+    with pytest.warns(refscore.RefscoreWarning, match="gives eval_cider_d"):
+        trainer.train()
 
 
 def test_reasoning_is_removed_even_where_its_tags_are_special_tokens(tmp_path):
@@ -222,6 +249,13 @@ def test_a_wrong_dataset_is_refused_at_once(dataset, options, message):
         (ROWS, {"max_new_token": 5}, {}, "max_new_token"),
         (ROWS, {}, {"greater_is_better": False}, "greater_is_better=True"),
         (ROWS[:1], {}, {}, "a single row"),
+        # The most tokens, and not the most characters.
+        (
+            [{"prompt": text, "reference": "a"} for text in ("park" * 600, "a " * 1020)],
+            {},
+            {},
+            r"prompts\[1\] has 1,020 tokens, its answer up to 9.*1,024 positions.*max_prompt_length=",
+        ),
     ],
 )
 def test_what_would_fail_later_fails_before_the_first_step(tmp_path, rows, options, changes, message):

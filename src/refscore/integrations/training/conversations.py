@@ -17,6 +17,16 @@ def texts_of(column: object, name: str, role: str) -> list[Any]:
     return [_last_message(item, role) if is_conversation(item) else item for item in as_list(column, name)]
 
 
+def in_blocks(messages: list[Any]) -> list[Any]:
+    """Return the messages as a processor takes them: each one's content is a list of typed blocks."""
+    return [
+        message
+        if isinstance(content := message.get("content"), list)
+        else {**message, "content": [{"type": "text", "text": content or ""}]}
+        for message in messages
+    ]
+
+
 def _last_message(messages: list[Any], role: str) -> Any:
     """Tool calls and their results are no part of the answer."""
     contents = [message.get("content") for message in messages if message.get("role", role) == role]

@@ -2,19 +2,20 @@
 
 import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from refscore.catalog import make_scorers
-from refscore.errors import InputError, RefscoreWarning
+from refscore.catalog import ALIASES, make_scorers
+from refscore.errors import InputError, RefscoreWarning, warn
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
-from refscore.integrations.training.prompts import PromptSet
+from refscore.integrations.training.prompts import Prompt, PromptSet
 from refscore.integrations.training.scoring import scores_to_log
+from refscore.integrations.training.undisturbed import random_state_kept
 from refscore.messages import Option
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
@@ -37,6 +38,7 @@ class GenerationCallback:
         processor: The tokenizer or processor. By default the Trainer's.
         clean: The repairs that the answers get.
         batch_size: By default the Trainer's evaluation batch size.
+        max_prompt_length: In tokens. A longer prompt keeps its end, or for an encoder-decoder its start.
         log_samples: How many rows to print, and to append to generations.jsonl in the output folder.
         name: Goes into the keys, as in `eval_news_bleu`, to tell several of these callbacks apart.
         details: Also log each metric's further numbers.
@@ -56,26 +58,31 @@ class GenerationCallback:
         processor: Any = None,
         clean: Any = ("reasoning", "special-tokens"),
         batch_size: int | None = None,
+        max_prompt_length: int | None = None,
         log_samples: int = 0,
         name: str | None = None,
         details: bool = False,
         chat_template_kwargs: Mapping[str, Any] | None = None,
         **generation: Any,
     ) -> None:
-        if log_samples < 0 or (batch_size is not None and batch_size < 1):
-            raise InputError("batch_size must be at least 1, and log_samples must not be negative.")
+        if any(size is not None and size < 1 for size in (batch_size, max_prompt_length)):
+            raise InputError("batch_size and max_prompt_length must be at least 1.")
+        if log_samples < 0:
+            raise InputError("log_samples must not be negative.")
         self._scorers = make_scorers(metrics)
         columns = prompt_column, reference_column, source_column, image_column
         roles = dict(zip(("prompt", "reference", "source", "image"), columns, strict=True))
         self._set = PromptSet(dataset, self._scorers, roles)
         self._cleaner = Cleaner(clean)
         self._processor, self._generation = processor, generation
-        self._template_options = chat_template_kwargs or {}
+        self._template_options, self._max_prompt_length = chat_template_kwargs or {}, max_prompt_length
         self._batch_size, self._log_samples, self._details = batch_size, log_samples, details
         self._prefix = f"eval_{name}_" if name else "eval_"
         self._warnings = FirstWarnings()
         self._scores: dict[str, float] = {}
-        self._logged: set[tuple[int, str]] = set()
+        self._logged: set[str] = set()
+        self._is_training = False
+        self._evaluated: dict[str, object] = {}
         #: The cleaned answers of the latest evaluation.
         self.predictions: list[str] = []
 
@@ -85,21 +92,32 @@ class GenerationCallback:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {event!r}")
         return lambda *_, **__: None
 
+    @random_state_kept()
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
-        """Try the longest prompt and every metric, so that nothing fails hours into the run."""
+        """Try every row and every metric, so that nothing fails hours into the run."""
+        watched = f"eval_{str(args.metric_for_best_model).removeprefix('eval_')}"
         for scorer in self._scorers:
-            watched = f"eval_{str(args.metric_for_best_model).removeprefix('eval_')}"
             is_watched = watched in [self._prefix + key for key in scorer.keys]
             if is_watched and bool(args.greater_is_better) != scorer.higher_is_better:
                 raise InputError(
                     f"The worst checkpoint by {scorer.title} would be kept. Set"
                     f" greater_is_better={scorer.higher_is_better} in the training arguments."
                 )
+        self._warn_if_misnamed(watched)
+        generator = self._generator(parts)
+        on_every_rank(lambda: [len(generator.encode(batch)) for batch in self._own_batches(generator, args)])
         longest = max(range(len(self._set)), key=lambda row: len(str(self._set.contents[row])))
-        on_every_rank(lambda: self._generator(parts).answer([self._set.prompt(longest)], args.seed))
-        sample = next(self._set.rows.blocks(2))
-        sample = replace(sample, predictions=["a"] * len(sample))
-        _on_first_rank(lambda: [len(scorer.measure(sample)) for scorer in self._scorers])
+        on_every_rank(lambda: generator.answer([self._set.prompt(longest)], args.seed))
+        _on_first_rank(self._try_metrics)
+        self._is_training, self._logged = True, set()
+
+    def on_step_end(self, *_: Any, **__: Any) -> None:
+        """The weights have changed."""
+        self._logged = set()
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        """From now on the weights may change between any two evaluations, as when the best are loaded."""
+        self._is_training = False
 
     def on_prediction_step(self, *_: Any, **__: Any) -> None:
         """Move ahead of the other callbacks, so that the loggers among them get the scores too.
@@ -122,20 +140,50 @@ class GenerationCallback:
         if timing is None:
             return
         # With several evaluation sets the Trainer logs once for each, and the model is the same.
-        step = state.global_step
-        if (step, timing) in self._logged or all(step != earlier for earlier, _ in self._logged):
+        if not (self._is_training and self._logged) or timing in self._logged:
             self._logged = set()
-            self._scores = self._evaluate(args, step, self._generator(parts))
-        self._logged.add((step, timing))
+            self._scores = self._evaluate(args, state.global_step, self._generator(parts))
+        self._logged.add(timing)
+        self._warn_of_other_data(timing, getattr(parts.get("eval_dataloader"), "dataset", None))
         logs.update(self._scores)
         state.log_history[-1].update(self._scores)
 
     def _generator(self, parts: Mapping[str, Any]) -> Generator:
         processor = self._processor or parts.get("processing_class")
-        return Generator(parts["model"], processor, self._template_options, self._generation)
+        options = self._template_options, self._generation, self._max_prompt_length
+        return Generator(parts["model"], processor, *options)
+
+    def _try_metrics(self) -> None:
+        rows = replace(self._set.rows, predictions=["a"] * len(self._set))
+        for scorer in self._scorers:
+            scorer.check_rows(rows)
+            scorer.measure(next(rows.blocks(2)))
+
+    def _warn_if_misnamed(self, watched: str) -> None:
+        """Not an error, since `compute_metrics` may give that key."""
+        name = watched.removeprefix(self._prefix)
+        for scorer in self._scorers:
+            if ALIASES.get(name, name) == scorer.name and name not in scorer.keys:
+                keys = ", ".join(self._prefix + key for key in scorer.keys)
+                warn(
+                    f"metric_for_best_model is {watched!r}, and GenerationCallback gives {keys}. Unless"
+                    " something else gives that key, training will fail at the first evaluation."
+                )
+
+    def _warn_of_other_data(self, timing: str, dataset: Any) -> None:
+        # The Trainer makes a new object of a `datasets.Dataset` for each evaluation.
+        identity = getattr(dataset, "_fingerprint", id(dataset))
+        if self._evaluated.setdefault(timing, identity) != identity and not self._is_training:
+            warn(
+                f"GenerationCallback's scores are of its own {len(self._set):,} rows, whichever dataset is"
+                " passed to evaluate(). For a test set, add a callback for it, with ",
+                Option("name", "test"),
+                ".",
+                kind="other-dataset",
+            )
 
     def _evaluate(self, args: Any, step: int, generator: Generator) -> dict[str, float]:
-        answers = self._generate(generator, self._batch_size or args.per_device_eval_batch_size, args.seed)
+        answers = self._generate(generator, args)
         texts = Batch.check([answer.text for answer in answers]).cleaned(self._cleaner)
         self.predictions = texts.predictions
         batch = replace(self._set.rows, predictions=self.predictions)
@@ -147,22 +195,25 @@ class GenerationCallback:
 
         return {self._prefix + key: value for key, value in _on_first_rank(score).items()}
 
-    def _generate(self, generator: Generator, batch_size: int, seed: int) -> list[Answer]:
+    def _own_batches(self, generator: Generator, args: Any) -> Iterator[list[Prompt]]:
         """Deal out whole batches, so that each row is padded as it would be on one rank."""
         rank, ranks = rank_and_size()
-        rows = range(len(self._set))
+        rows, batch_size = range(len(self._set)), self._batch_size or args.per_device_eval_batch_size
+        if not generator.takes_padding:
+            batch_size = 1
         batches = [rows[start : start + batch_size] for start in rows[::batch_size]]
         # Sharded weights need every rank in every call, so a rank that has no batch left repeats a row.
         batches += [rows[:1]] * (-len(batches) % ranks)
+        return (list(map(self._set.prompt, batch)) for batch in batches[rank::ranks])
 
+    @random_state_kept()
+    def _generate(self, generator: Generator, args: Any) -> list[Answer]:
         def own_share() -> list[list[Answer]]:
-            return [
-                generator.answer([self._set.prompt(row) for row in batch], seed + batch[0])
-                for batch in batches[rank::ranks]
-            ]
+            batches = self._own_batches(generator, args)
+            return [generator.answer(batch, args.seed + batch[0].row) for batch in batches]
 
         in_order = (batch for turn in zip(*on_every_rank(own_share), strict=True) for batch in turn)
-        return [answer for batch in in_order for answer in batch][: len(rows)]
+        return [answer for batch in in_order for answer in batch][: len(self._set)]
 
     def _warn_if_cut_short(self, answers: list[Answer], batch: Batch, tokenizer: Any) -> None:
         def lost_words(answer: Answer, prediction: str, references: list[str]) -> bool:

@@ -1,10 +1,13 @@
 """An evaluation set's prompts, images, references and sources, checked before training starts."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from refscore.errors import InputError, InputTypeError, unknown_name
-from refscore.integrations.training.conversations import is_conversation, texts_of
+from refscore.integrations.training.conversations import in_blocks, is_conversation, texts_of
 from refscore.messages import Option, Place
 from refscore.scorers.driver import Scorers
 from refscore.text.batch import Batch
@@ -21,9 +24,12 @@ _USUAL_COLUMNS = {
 class Prompt(NamedTuple):
     """What the model is given for one row."""
 
+    row: int
     #: A text, a list of chat messages, or None for a model that takes an image alone.
     content: Any
     images: list[Any]
+    #: From the columns "tools" and "chat_template_kwargs", which TRL renders the training rows with.
+    template_options: dict[str, Any]
 
 
 class PromptSet:
@@ -67,10 +73,15 @@ class PromptSet:
 
     def prompt(self, row: int) -> Prompt:
         """Return a row's prompt, with a place in its messages for each of its images."""
-        content = self.contents[row]
-        images = self._dataset[row].get(self._image_column) if self._image_column else None
-        images = [] if images is None else images if isinstance(images, list) else [images]
-        return _with_images(content, images) if isinstance(content, list) else Prompt(content, images)
+        content, cells = self.contents[row], self._dataset[row]
+        images = cells.get(self._image_column) if self._image_column else None
+        images = [] if images is None else list(images) if isinstance(images, list | tuple) else [images]
+        if not isinstance(content, list):
+            return Prompt(row, content, images, {})
+        options, tools = _filled(cells.get("chat_template_kwargs") or {}), cells.get("tools")
+        if tools := json.loads(tools) if isinstance(tools, str) else _filled(tools):
+            options["tools"] = tools
+        return Prompt(row, *_with_images(_filled(content), images), options)
 
 
 def _as_table(dataset: Any) -> Any:
@@ -78,7 +89,7 @@ def _as_table(dataset: Any) -> Any:
     if isinstance(getattr(dataset, "column_names", None), list) and hasattr(dataset, "select"):
         return dataset
     if hasattr(dataset, "iloc"):
-        return dataset.to_dict("records")
+        return list(map(_without_arrays, dataset.to_dict("records")))
     if isinstance(dataset, Mapping) and all(isinstance(column, list | tuple) for column in dataset.values()):
         if len(set(map(len, dataset.values()))) > 1:
             raise InputError("The dataset's columns differ in length.")
@@ -88,6 +99,14 @@ def _as_table(dataset: Any) -> Any:
     if not all(isinstance(row, Mapping) for row in rows):
         raise InputTypeError(f"dataset must be one split, or a list of dicts, not {dataset!r:.80}.")
     return rows
+
+
+def _without_arrays(value: Any) -> Any:
+    """A frame that was read from Parquet holds its lists as arrays of objects."""
+    if isinstance(value, dict):
+        return {key: _without_arrays(each) for key, each in value.items()}
+    is_list = isinstance(value, np.ndarray) and value.dtype == object
+    return list(map(_without_arrays, value)) if is_list else value
 
 
 def _column_names(dataset: Any) -> list[str]:
@@ -137,20 +156,20 @@ def _gives_away(content: Any, references: list[str]) -> bool:
     return isinstance(content, str) and content.rstrip().endswith(tuple(answers))
 
 
-def _with_images(messages: list[Any], images: list[Any]) -> Prompt:
+def _with_images(messages: list[Any], images: list[Any]) -> tuple[list[Any], list[Any]]:
     if not images and not any(isinstance(message.get("content"), list) for message in messages):
-        return Prompt(messages, [])
-    messages = [{**message, "content": _blocks(message.get("content"))} for message in messages]
+        return messages, []
+    messages = in_blocks(messages)
     places = [block for message in messages for block in message["content"] if block.get("type") == "image"]
     if not places:
         asker = next((message for message in messages if message.get("role") == "user"), messages[0])
         asker["content"][:0] = [{"type": "image"} for _ in images]
     inline = [block[key] for block in places for key in ("image", "path", "url") if key in block]
-    return Prompt(messages, images or inline)
+    return messages, images or inline
 
 
-def _blocks(content: Any) -> list[dict[str, Any]]:
-    if not isinstance(content, list):
-        return [{"type": "text", "text": content or ""}]
-    # Arrow gives every block all the keys that any block has, and templates test for keys.
-    return [{key: value for key, value in block.items() if value is not None} for block in content]
+def _filled(value: Any) -> Any:
+    """Arrow gives every message and block all the keys that any has, and templates test for keys."""
+    if isinstance(value, Mapping):
+        return {key: _filled(each) for key, each in value.items() if each is not None}
+    return list(map(_filled, value)) if isinstance(value, list) else value
