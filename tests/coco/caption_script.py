@@ -16,7 +16,8 @@ def show(value):
     kind = type(value).__name__
     if isinstance(value, float):
         return f"{kind}({value:.9f})"
-    return f"{kind}({', '.join(map(show, value))})"
+    items = value.values() if isinstance(value, dict) else value
+    return f"{kind}({', '.join(map(show, items))})"
 
 
 coco = COCO("annotations.json")
