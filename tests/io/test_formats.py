@@ -185,6 +185,7 @@ def test_text_that_looks_like_json(cli):
         ("a.txt", "eine Katze\ta cat\nein Hund\ta dog\n", "hold a tab"),
         ("a.txt", "Reference\na dog\n", "looks like a header"),
         ("a.txt", "a cat ||| one cat\na dog ||| one dog\n", "hold |||"),
+        ("a.csv", "references\na cat | one cat\na dog | one dog\n", "hold |,"),
         ("a.txt", "['a cat']\n['a dog']\n", "saved as a string"),
         ("a.csv", "target\n0\n1\n", "are numbers"),
         ("a.csv", "text,abstract\nall about a cat,a cat\nall about a dog,a dog\n", "took 'text' for the ref"),

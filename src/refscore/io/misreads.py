@@ -8,12 +8,13 @@ from refscore.io.files import InputFile
 from refscore.io.names import MEDIA_FILE, holds_text, is_usual_id, plain_name
 from refscore.messages import Option
 
+_SPLIT = "Give each a column or a file of its own."
 # The start of a text, and what to say if most texts have it.
 _SIGNS = {
     r"[-+]?\d+([.,]\d+)?(e-\d+)?$": "are numbers. Is that the right column?",
     r"""\{\s*".*\}$""": "look like JSON, and each was read as one text. JSON Lines has the ending .jsonl.",
     r"""\[[^][{('"][^]]*, [^]]*\]$""": "look like lists without quotes, and each was read as one text.",
-    r".*\|\|\|": "hold |||, and each was read as one text. Give each a column or a file of its own.",
+    r".*\|\|\|": f"hold |||, and each was read as one text. {_SPLIT}",
 }
 _LINE_SIGNS = {
     **_SIGNS,
@@ -39,6 +40,8 @@ def check_texts(file: InputFile, role: str, sample: Sequence[object], system: st
     for sign, problem in (_LINE_SIGNS if file.format == "text" else _SIGNS).items():
         if mostly(sign):
             file.warn(f"odd-{role}s", f"{what} {problem}")
+    if role == "reference" and mostly(r".* \| "):
+        file.warn("odd-references", f"{what} hold |, and each was read as one text. {_SPLIT}")
     if file.format == "text" and len(texts) > 2 and mostly(_NUMBERED_LINE) and not is_confirmed:
         problem = f"{what} seem to start with an id, which was scored as a word. Put a tab after it"
         file.warn("ids-as-text", problem, ", or confirm with ", Option("input_format", "text"), ".")
