@@ -11,6 +11,8 @@ from tests.support import NO_REAL_DATA, ROOT
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+# No test may fetch Stanza's pretrained models by accident. Those of downloading name their own server.
+os.environ["STANZA_RESOURCES_URL"] = "nowhere:"
 # The workers already fill the cores, and torch's threads would spin while they wait for one.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")

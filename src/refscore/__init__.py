@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import METRICS, load
 from refscore.errors import RefscoreError, RefscoreWarning
+from refscore.locks import NO_FORK
 from refscore.version import __version__
 
 if TYPE_CHECKING:
@@ -85,7 +86,8 @@ __all__ += [name for name in _HOMES if name not in __all__]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'refscore' has no attribute {name!r}")
-    value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
+    with NO_FORK:
+        value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
     return value
 
 

@@ -7,6 +7,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from refscore.errors import InputError, InputTypeError, unknown_name
+from refscore.locks import NO_FORK
 
 if TYPE_CHECKING:
     from refscore.integrations.evaluate.module import ScorerMetric
@@ -49,9 +50,9 @@ def metric_name(name: str) -> str:
 def scorer_class(name: str) -> "type[Scorer[Any]]":
     """Import the named metric's scorer, and no other."""
     name = metric_name(name)
-    found: type[Scorer[Any]] = getattr(
-        importlib.import_module(f"refscore.scorers.{name}.scorer"), f"{(METRICS | BLENDS)[name]}Scorer"
-    )
+    with NO_FORK:
+        module = importlib.import_module(f"refscore.scorers.{name}.scorer")
+    found: type[Scorer[Any]] = getattr(module, f"{(METRICS | BLENDS)[name]}Scorer")
     return found
 
 

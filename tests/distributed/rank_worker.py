@@ -64,7 +64,9 @@ def outcome(case):
         try:
             result = {"value": case()}
         except Exception as error:
-            result = {"error": f"{type(error).__name__}: {error}"}
+            built_in = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            caught_as = next((kind for kind in (TypeError, ValueError) if isinstance(error, kind)), built_in)
+            result = {"error": f"{caught_as.__name__}: {error}"}
     ours = [str(each.message) for each in caught if each.category is refscore.RefscoreWarning]
     return {**result, "warnings": ours}
 

@@ -163,8 +163,8 @@ def test_spice_draws_every_tuple(tmp_path):
 
 
 @pytest.mark.optional
-def test_soft_spice_lists_the_similarities_that_it_credits(tmp_path):
-    scorer = SpiceScorer("soft", **model_options("spice", tmp_path))
+def test_soft_spice_lists_the_similarities_that_it_credits():
+    scorer = SpiceScorer("soft", parser="builtin")
     segment = Segment("A brown puppy.", ["A brown dog."])
     pytest.importorskip("transformers")
     try:

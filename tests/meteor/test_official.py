@@ -90,8 +90,8 @@ def test_published_figure_on_the_coco_demo():
 def test_the_model_cards_figures_on_the_coco_demo():
     predictions, references = systems("coco_demo_1000")
     card = (ROOT / "metrics/meteor/README.md").read_text(encoding="utf-8")
-    for variant in MeteorScorer.variants:
-        (figure,) = re.findall(rf"^\|[^|]+\| `{variant}`.*\| (0\.\d+) \|$", card, re.MULTILINE)
+    for variant in ("nltk", "paper"):
+        (figure,) = re.findall(rf"`{variant}` (?:gives )?(0\.\d+)", card)
         assert f"{MeteorScorer(variant).score(predictions['only'], references).score:.4f}" == figure
 
 

@@ -45,7 +45,10 @@ def test_a_utility_is_the_mean_score_against_the_others_or_the_references(metric
     among, against = mbr(groups, metric), mbr(groups, metric, references=groups[::-1])
     for row, group in enumerate(groups):
         others = [group[:at] + group[at + 1 :] or group for at in range(len(group))]
-        for chosen, theirs in ((among, others), (against, [groups[-1 - row]] * len(group))):
+        given = groups[-1 - row]
+        if not scorer.keeps_empty_references:
+            given = [text for text in given if text.strip()] or given[:1]
+        for chosen, theirs in ((among, others), (against, [given] * len(group))):
             expected = [mean_score(scorer, *pair) for pair in zip(group, theirs, strict=True)]
             assert chosen.utilities[row] == close(expected)
             assert expected[chosen.indices[row]] == close((min if metric == "ter" else max)(expected))

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from refscore.errors import InputError, unknown_name
+from refscore.locks import NO_FORK
 from refscore.text.languages import language_code
 from refscore.text.morphemes import JapaneseMecabTokenizer, KiwiTokenizer, KoreanMecabTokenizer
 from refscore.text.mteval import ChineseTokenizer, InternationalTokenizer, Tokenizer13a
@@ -20,13 +21,15 @@ TokenizerOption = str | Path | TokenizerFunction | None
 
 # These two have many patterns to compile, so they are imported only when they are asked for.
 def _ptb() -> Tokenizer:
-    from refscore.text.ptb.tokenizer import PtbTokenizer
+    with NO_FORK:
+        from refscore.text.ptb.tokenizer import PtbTokenizer
 
     return PtbTokenizer()
 
 
 def _nltk() -> Tokenizer:
-    from refscore.text.treebank import TreebankTokenizer
+    with NO_FORK:
+        from refscore.text.treebank import TreebankTokenizer
 
     return TreebankTokenizer()
 

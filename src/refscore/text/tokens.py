@@ -85,4 +85,5 @@ class Tokens:
 
     def texts_at(self, marked: NDArray[np.bool_]) -> Offsets:
         """Return the texts, in order, that hold a position of `ids` at which `marked` is true."""
-        return np.unique(np.searchsorted(self.offsets, np.flatnonzero(marked), side="right") - 1)
+        # Not np.unique, which imports numpy.ma: that is slow, and a fork in the middle of it hangs the child.
+        return np.flatnonzero(np.diff(np.flatnonzero(marked).searchsorted(self.offsets)))

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from refscore.errors import InputError
+from refscore.errors import InputError, RefscoreError
 
 Value = TypeVar("Value")
+_OWN_ERRORS = {kind.__name__: kind for kind in RefscoreError.__subclasses__()}
 
 
 class _Failure(NamedTuple):
@@ -48,7 +49,7 @@ def on_every_rank(step: Callable[[], Value], group: Any = None) -> list[Value]:
     try:
         message = pickle.dumps(step())  # Here, so that a value that cannot travel is a failure too.
     except Exception as error:
-        own_error, message = error, _Failure(type(error).__name__, str(error))
+        own_error, message = error, _Failure(_public_name(error), str(error))
     messages: list[Any] = [None] * size
     sys.modules["torch.distributed"].all_gather_object(messages, message, group=group)
     if own_error is not None:
@@ -59,11 +60,16 @@ def on_every_rank(step: Callable[[], Value], group: Any = None) -> list[Value]:
     return list(map(pickle.loads, messages))
 
 
+def _public_name(error: Exception) -> str:
+    own = (kind.__name__ for kind in type(error).__mro__ if kind.__name__ in _OWN_ERRORS)
+    return next(own, type(error).__name__)
+
+
 def _as_error(rank: int, failure: _Failure) -> Exception:
-    """Keep a built-in error's class, so that all ranks take the same `except` branch."""
+    """Keep the class of our own errors and of Python's, so that all ranks take the same `except` branch."""
     text = f"Rank {rank} failed with {failure.kind}: {failure.message}"
     try:
-        error: Exception = getattr(builtins, failure.kind)(text)
+        error: Exception = (_OWN_ERRORS.get(failure.kind) or getattr(builtins, failure.kind))(text)
     except (AttributeError, TypeError):
         return RuntimeError(text)
     return error

@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from refscore.messages import Option
 from refscore.text.cleaning.chat import BARE_CONVERSATION, REASONING, SPECIAL_TOKENS
 from refscore.text.cleaning.markdown import MARKDOWN
@@ -65,9 +63,8 @@ def marks(sample: Sample) -> Notices:
             sign = f"{mark.description} are scored as words"
             notices |= sample.report(kind, "predictions", rows, sign, "Use ", repair, ".")
         elif kind in in_references and not mark.is_also_text:
-            rows = (
-                np.unique(batch.reference_offsets.searchsorted(in_references[kind], "right")) - 1
-            ).tolist()
+            ends = batch.reference_offsets[1:]
+            rows = sorted(set(ends.searchsorted(in_references[kind], "right").tolist()))
             sign = f"{mark.description} in the references are scored as words"
             fix = "Remove them first: ", repair, " repairs only predictions."
             notices |= sample.report(kind, "references", rows, sign, *fix)
