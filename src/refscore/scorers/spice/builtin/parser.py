@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from refscore.compiled import Floats32, run_in_blocks
+from refscore.compiled import run_in_blocks
 from refscore.data.files import read_packaged
 from refscore.locks import NO_FORK, cached_property
 from refscore.scorers.spice.builtin.decoding import decode
@@ -28,26 +28,21 @@ class BuiltinParser:
     def tuples(self, sentences: Sequence[str]) -> list[list[SceneTuple]]:
         """Return the tuples of each sentence, which is one or more of COCO's tokens joined by spaces."""
         found: dict[str, list[SceneTuple]] = {}
-        batches = list(_batches(sentences))
-        for batch, outputs in zip(batches, self._run(list(map(Tokens.from_spaced, batches))), strict=True):
-            remaining = iter(batch)
-            for flags, links in outputs:
-                texts = list(islice(remaining, len(flags)))
-                words = [list(map(forms_of, text.split())) for text in texts]
-                found.update(zip(texts, decode(words, flags, links, self._network.threshold), strict=True))
-        return [found[sentence] for sentence in sentences]
-
-    def _run(self, batches: list[Tokens]) -> list[list[tuple[Floats32, Floats32]]]:
-        outputs: list[list[tuple[Floats32, Floats32]]] = [[] for _ in batches]
-        network = self._network
+        batches, network = list(_batches(sentences)), self._network
+        tokens = list(map(Tokens.from_spaced, batches))
 
         def work(start: int, stop: int) -> None:
+            # One thread decodes, which holds the GIL, while another multiplies.
             for at in range(start, stop):
-                outputs[at] += network.run(batches[at])
+                remaining = iter(batches[at])
+                for flags, links in network.run(tokens[at]):
+                    texts = list(islice(remaining, len(flags)))
+                    words = [list(map(forms_of, text.split())) for text in texts]
+                    found.update(zip(texts, decode(words, flags, links, network.threshold), strict=True))
 
         with NO_FORK:
-            run_in_blocks(work, len(batches), _WORD_COST * sum(len(batch.ids) for batch in batches))
-        return outputs
+            run_in_blocks(work, len(batches), _WORD_COST * sum(len(batch.ids) for batch in tokens))
+        return [found[sentence] for sentence in sentences]
 
     @cached_property
     def _network(self) -> Network:
