@@ -37,7 +37,10 @@ def install(requirement: str) -> None:
     print(f"Installing {requirement} into .venv; this takes a minute or two the first time.", file=sys.stderr)
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    run("pip", "install", "--quiet", "--no-compile", "--editable", requirement)
+    if any(PYTHON.parent.glob("uv*")):  # It takes seconds where pip takes a minute.
+        run("uv", "pip", "install", "--quiet", "--python", str(PYTHON), "--editable", requirement)
+    else:
+        run("pip", "install", "--quiet", "--no-compile", "--editable", requirement)
     stamp.touch()
 
 

@@ -60,7 +60,7 @@ def _formula(result: Result) -> Html:
         return note(f"With no reference words, TER is {result.score:g}: 1 if there is any word to delete.")
     words = "mean reference length" if result.statistics.reference_range[1] > 1 else "reference words"
     return equation(
-        "TER", f"edits / {words}", f"{edits:,.0f} / {round(length, 2):,.10g}", f"{result.score:.4f}"
+        "TER", f"edits / {words}", f"{edits:,.0f} / {round(float(length), 2):,.10g}", f"{result.score:.4f}"
     )
 
 
