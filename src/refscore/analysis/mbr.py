@@ -23,7 +23,7 @@ from refscore.scorers.base import References, Scorer
 from refscore.scorers.driver import count, fit
 from refscore.scorers.pools import Pool, grouped, score_pools
 from refscore.scorers.result import Result
-from refscore.text.batch import Batch
+from refscore.text.batch import Batch, unpadded
 from refscore.text.checks import as_list, check_references, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.tokens import offsets_of
@@ -71,7 +71,7 @@ def mbr(
         own = _check_candidates(map(cleaner, group) for group in given)
     theirs = own if references is None else _check_references(references, len(own))
     if references is not None and not scorer.keeps_empty_references:
-        theirs = [[text for text in group if text.strip()] or group[:1] for group in theirs]
+        theirs = list(map(unpadded, theirs))
     origins = None
     if sources is not None and scorer.uses_sources:
         origins = check_texts(sources, "sources")

@@ -8,7 +8,7 @@ from refscore.compiled import Floats
 from refscore.errors import InputError, unknown_name
 from refscore.messages import Notice
 from refscore.scorers.base import Scorer
-from refscore.scorers.driver import Counts, count, fit
+from refscore.scorers.driver import Counts, count, fit, uses_sources
 from refscore.scorers.options import share_out
 from refscore.scorers.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
@@ -51,7 +51,7 @@ class Blend(Scorer[_NoOptions]):
         self._title = title or " + ".join(term.scorer.title_of(term.key) for term in terms)
         self._scorers = scorers = [term.scorer for term in terms]
         self.needs_references = any(scorer.needs_references for scorer in scorers)
-        self.uses_sources = any(scorer.uses_sources for scorer in scorers)
+        self.uses_sources = uses_sources(scorers)
         self.needs_corpus_pass = any(scorer.needs_corpus_pass for scorer in scorers)
         errors = [term.key for term in terms if term.weight > 0 and not term.scorer.higher_is_better]
         self.higher_is_better = len(errors) < len(terms)

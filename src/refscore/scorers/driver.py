@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -51,6 +51,11 @@ def score_blocks(
     return merge(scorers, parts)
 
 
+def uses_sources(scorers: Scorers) -> bool:
+    """Whether any of the scorers reads the sources. If none does, they are not even checked."""
+    return any(scorer.uses_sources for scorer in scorers)
+
+
 def count(scorers: Scorers, batch: Batch) -> Counts:
     """Count what the scorers need to know of the whole corpus, in some of its rows."""
     return [scorer.count_corpus(batch) if scorer.needs_corpus_pass and batch else None for scorer in scorers]
@@ -78,7 +83,10 @@ def push_counts(stack: list[Any], counted: CorpusCounts) -> None:
 
 def total_counts(stack: list[Any]) -> Any:
     """Merge all of a stack's counts, and leave it empty."""
-    return reduce(lambda total, _: total.merge(stack.pop()), range(len(stack) - 1), stack.pop())
+    total = stack.pop()
+    while stack:
+        total = total.merge(stack.pop())
+    return total
 
 
 def measure(scorers: Scorers, block: Block) -> Measured:

@@ -18,6 +18,11 @@ from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 
 
+def unpadded(references: list[str]) -> list[str]:
+    """Drop one row's empty references. A row that has no other keeps one."""
+    return [text for text in references if text.strip()] or references[:1]
+
+
 class Distinct(NamedTuple):
     """A batch's distinct texts, and which of them each prediction and each reference is."""
 
@@ -160,7 +165,7 @@ class Batch:
         return not all(self.references) or any(map(str.isspace, self.references))
 
     def without_padding(self) -> "Batch":
-        """Drop empty references. A row that has no other keeps one."""
-        groups = [[text for text in group if text.strip()] or group[:1] for group in self.reference_groups()]
+        """Drop each row's empty references."""
+        groups = list(map(unpadded, self.reference_groups()))
         references = list(chain.from_iterable(groups))
         return replace(self, references=references, reference_offsets=offsets_of(map(len, groups)))

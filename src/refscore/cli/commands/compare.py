@@ -22,7 +22,7 @@ from refscore.io.corpus import Corpus
 from refscore.report.output import write_text
 from refscore.report.segments import segment_writer
 from refscore.report.summaries import comparison_table, with_groups
-from refscore.scorers.driver import Scorers
+from refscore.scorers.driver import Scorers, uses_sources
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
@@ -74,7 +74,7 @@ def compare_corpus(
 ) -> Comparison:
     """Compare the systems, and write the segments and the report."""
     with segment_writer(flags.segments) as writer, terminal.working_on(corpus, "Scoring and resampling"):
-        block = corpus.batches(with_sources=any(scorer.uses_sources for scorer in scorers))
+        block = corpus.batches(with_sources=uses_sources(scorers))
         check_ready(scorers, next(iter(block.values())))
         found = compare(
             corpus.systems, corpus.references, scorers or None, sources=corpus.sources, **settings

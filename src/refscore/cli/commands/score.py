@@ -14,7 +14,7 @@ from refscore.io.corpus import Corpus
 from refscore.io.inputs import Inputs
 from refscore.report.segments import SegmentWriter, segment_writer
 from refscore.report.summaries import score_table, with_groups
-from refscore.scorers.driver import Block, Measured, Scorers, score_blocks
+from refscore.scorers.driver import Block, Measured, Scorers, score_blocks, uses_sources
 from refscore.scorers.result import Result
 
 
@@ -63,7 +63,7 @@ def _score(
     def read() -> Iterator[Block]:
         nonlocal corpus, total
         for corpus in inputs.blocks():
-            block = corpus.batches(with_sources=any(scorer.uses_sources for scorer in scorers))
+            block = corpus.batches(with_sources=uses_sources(scorers))
             if not total and flags.group_by:
                 labels.extend(corpus.column(flags.group_by))
             if not total and not corpus.first_row:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from refscore.catalog import make_scorers
 from refscore.errors import InputError, InputTypeError, unknown_name
 from refscore.extras import require
-from refscore.integrations.distributed.shards import Shard, measure_shard, report_shards, uses_sources
-from refscore.scorers.driver import Counts, Scorers, count, fit
+from refscore.integrations.distributed.shards import Shard, measure_shard, report_shards
+from refscore.scorers.driver import Counts, Scorers, count, fit, uses_sources
 from refscore.text.batch import Batch
 
 if TYPE_CHECKING:

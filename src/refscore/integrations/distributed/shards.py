@@ -23,11 +23,6 @@ class Shard:
     details: dict[str, list[Any]]
 
 
-def uses_sources(scorers: Scorers) -> bool:
-    """Whether any of the scorers reads the sources. If none does, they are not even checked."""
-    return any(scorer.uses_sources for scorer in scorers)
-
-
 def measure_shard(scorers: Scorers, batch: Batch, details: bool) -> Shard | None:
     """Measure a worker's rows, if it has any."""
     if not len(batch):

@@ -9,7 +9,7 @@ import numpy as np
 from refscore.errors import InputError, InputTypeError, unknown_name
 from refscore.integrations.training.conversations import in_blocks, is_conversation, texts_of
 from refscore.messages import Option, Place
-from refscore.scorers.driver import Scorers
+from refscore.scorers.driver import Scorers, uses_sources
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list
 
@@ -56,7 +56,7 @@ class PromptSet:
         elif any(scorer.needs_references for scorer in scorers):
             raise _missing("reference", names)
         sources = None
-        if any(scorer.uses_sources for scorer in scorers) and found["source"]:
+        if uses_sources(scorers) and found["source"]:
             sources = texts_of(_column(dataset, found["source"]), "sources", "user")
         #: The references and sources, with empty predictions.
         self.rows = Batch.check([""] * len(self.contents), references, sources)

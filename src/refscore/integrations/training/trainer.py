@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import make_scorers
 from refscore.errors import InputError, InputTypeError, RefscoreWarning, warn
-from refscore.integrations.distributed.shards import uses_sources
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
 from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.token_rows import Generations, decode
 from refscore.scorers.base import References
+from refscore.scorers.driver import uses_sources
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.shapes import emptied

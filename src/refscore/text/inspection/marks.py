@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ def marks(sample: Sample) -> Notices:
         rows = found.get(kind)
         if rows and mark.is_also_text:
             groups = batch.reference_groups()
-            rows = [row for row in rows if kind not in _search(groups[row], _BY_START)]
+            rows = [row for row in rows if kind not in _search(groups[row])]
         repair = Option("clean", kind)
         if rows:
             sign = f"{mark.description} are scored as words"
@@ -73,17 +73,17 @@ def marks(sample: Sample) -> Notices:
 
 def _find(texts: list[str], characters: int, *, seeks_tags: bool) -> dict[str, list[int]]:
     if len(texts) <= _PIECE:
-        return _search(texts, _BY_START)
+        return _search(texts)
     most = characters * len(texts[::_PIECE]) // (sum(map(len, texts[::_PIECE])) + 1)
     if len(texts) <= most:
-        return _search(texts, _BY_START)
+        return _search(texts)
     rows = spread(len(texts), max(int(most * _SAMPLE_SHARE), _PIECE))
-    found = _search(list(map(texts.__getitem__, rows.tolist())), _BY_START)
+    found = _search(list(map(texts.__getitem__, rows.tolist())))
     tagged = "\n".join([text for text in texts if _TAG_START in text] if seeks_tags else ())
-    return _search(texts, _BY_START) if found or _any_pattern(_TAG_START).search(tagged) else {}
+    return _search(texts) if found or _any_pattern(_TAG_START).search(tagged) else {}
 
 
-def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:
+def _search(texts: list[str]) -> dict[str, list[int]]:
     """Return the positions of the texts that have each kind of mark.
 
     Looking for one character is many times faster than any pattern, so few texts meet a pattern at all.
@@ -92,7 +92,7 @@ def _search(texts: list[str], starts: Collection[str]) -> dict[str, list[int]]:
     for first in range(0, len(texts), _PIECE):
         piece = texts[first : first + _PIECE]
         joined = "\n".join(piece)
-        for start in filter(joined.__contains__, starts):
+        for start in filter(joined.__contains__, _BY_START):
             for kind, pattern in _BY_START[start] if _has_mark(joined, start) else ():
                 for at, text in enumerate(piece, first):
                     if _compiled(pattern).search(text):
