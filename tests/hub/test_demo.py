@@ -315,6 +315,8 @@ def test_the_hosts_encoder_goes_only_to_the_soft_variant(tmp_path, monkeypatch):
 
 
 def test_a_model_that_cannot_be_had_is_a_message_too(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    pytest.importorskip("transformers")
     monkeypatch.setenv("REFSCORE_DEMO_COMET_MODEL", str(tmp_path / "missing"))
     assert "missing" in ask("comet", Form("a", "b", "c")).alerts[0]
 

@@ -102,6 +102,7 @@ def test_stanza_stays_off_the_network(tiny_folder, monkeypatch):
 
 
 def test_we_look_where_stanza_keeps_its_models():
+    pytest.importorskip("stanza")
     assert (
         str(stanza_parser._default_folder())
         == pytest.importorskip("stanza.resources.common").DEFAULT_MODEL_DIR

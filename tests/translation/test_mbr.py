@@ -5,7 +5,6 @@ from statistics import fmean
 
 import numpy as np
 import pytest
-from fastchrf import pairwise_chrf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -56,6 +55,7 @@ def test_a_utility_is_the_mean_score_against_the_others_or_the_references(metric
 
 
 def test_chrf_chooses_as_fastchrf_does():
+    pairwise_chrf = pytest.importorskip("fastchrf").pairwise_chrf
     groups = [list(row["predictions"].values()) for row in rows("ted_mqm_en-de")[::10]]
     expected = np.mean(pairwise_chrf(groups, groups), axis=2)
     assert 100 * np.array(mbr(groups, references=groups).utilities) == pytest.approx(expected, abs=1e-4)
