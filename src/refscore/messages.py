@@ -6,7 +6,6 @@ flag, and the demo as one of its controls; a `Place` may become a file's line. N
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from enum import Enum
 from typing import TypeAlias
 
 
@@ -37,12 +36,28 @@ class Place:
         return name + "".join(f"[{index}]" for index in (self.row, self.item) if index is not None)
 
 
-class _Slot(Enum):
-    COUNT = "count"
+@dataclass(frozen=True)
+class Plural:
+    """In a notice, words that depend on how often it applies, which is known only once all rows are in.
+
+    `{}` stands for that number: `Plural("{} row is", "{} rows are")`.
+    """
+
+    one: str
+    several: str
+
+    def worded(self, count: int) -> str:
+        return (self.one if count == 1 else self.several).format(f"{count:,}")
 
 
-#: In a notice, stands for how often it applies, which is known only once all rows are in.
-COUNT = _Slot.COUNT
+COUNT = Plural("{}", "{}")
+ROWS = Plural("{} row", "{} rows")
+
+
+def count_of(count: int, noun: str) -> str:
+    """Return "1 row" or "2,000 rows"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
 
 Part: TypeAlias = str | Option | Place
 #: A front end's wording of the parts that are not plain text.
@@ -58,20 +73,26 @@ class Notice:
     """A warning that is counted over all rows, and issued once with the result.
 
     Notices that differ only in their row are equal, so a count of them keeps the first row.
+    `signature` is a field and a value, such as ("repaired", "reasoning"), for the result's signature.
     """
 
-    def __init__(self, kind: str, *parts: Part | _Slot) -> None:
+    def __init__(self, kind: str, *parts: Part | Plural, signature: tuple[str, str] | None = None) -> None:
         self.kind = kind
+        self.signature = signature
         self.parts = parts
         self._key = kind, *((part.column, part.system) if isinstance(part, Place) else part for part in parts)
 
     def worded(self, count: int) -> list[Part]:
         """Return the parts, with the count filled in."""
-        return [f"{count:,}" if isinstance(part, _Slot) else part for part in self.parts]
+        return [part.worded(count) if isinstance(part, Plural) else part for part in self.parts]
 
     def moved(self, move: Callable[[Place], Place]) -> "Notice":
         """Return the same notice about another place."""
-        return Notice(self.kind, *(move(part) if isinstance(part, Place) else part for part in self.parts))
+        return self.reworded(*(move(part) if isinstance(part, Place) else part for part in self.parts))
+
+    def reworded(self, *parts: Part | Plural) -> "Notice":
+        """Return the same notice with another message."""
+        return Notice(self.kind, *parts, signature=self.signature)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Notice) and self._key == other._key

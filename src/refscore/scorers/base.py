@@ -12,7 +12,7 @@ from refscore.errors import InputError, issue, unknown_name
 from refscore.locks import cached_property
 from refscore.messages import Notice
 from refscore.scorers.fingerprint import fingerprint
-from refscore.scorers.options import Options, build_options, option_types
+from refscore.scorers.options import Options, build_options, check_option, option_types
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
@@ -58,7 +58,7 @@ class Scorer(ABC, Generic[Options]):
     nullable_options: ClassVar[tuple[str, ...]] = ()
     higher_is_better = True
 
-    #: Whether an empty reference counts as a real one, because it does in the tool being matched.
+    #: Whether, with `raw`, an empty reference counts as a real one, because it does in the tool being matched.
     keeps_empty_references = False
     #: If false, `_measure` itself must say which of references and sources it lacks.
     needs_references = True
@@ -83,6 +83,8 @@ class Scorer(ABC, Generic[Options]):
         #: The options that the user gave.
         self.given = self._given(options)
         values = {**options, **self.variants[self.variant], **self.given}
+        #: Whether to score the text exactly as the official tool would, with nothing repaired or segmented.
+        self.raw: bool = check_option("raw", values.pop("raw", None) or False, bool)
         self.cleaner = Cleaner(values.pop("clean", None))
         self.options = build_options(self.options_class, self.name, values)
         functions = [*filter(callable, vars(self.options).values()), *self.cleaner.functions]
@@ -91,7 +93,7 @@ class Scorer(ABC, Generic[Options]):
     @classmethod
     def option_types(cls) -> dict[str, Any]:
         """Return the type of each option that the metric takes."""
-        return {**option_types(cls.options_class), "variant": str, "clean": str}  # type: ignore[arg-type]
+        return {**option_types(cls.options_class), "variant": str, "clean": str, "raw": bool}  # type: ignore[arg-type]
 
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
@@ -148,9 +150,16 @@ class Scorer(ABC, Generic[Options]):
     def inspect(self, batch: Batch) -> dict[Notice, int]:
         """Return the signs that the rows, once cleaned, will not be scored as they were meant."""
         is_chosen = not hasattr(self.options, "lang") or "lang" in self.given or "tokenizer" in self.given
-        cleaned, keeps_empty = batch.cleaned(self.cleaner), self.keeps_empty_references
+        cleaned, keeps_empty = batch.cleaned(self.cleaner), self.raw and self.keeps_empty_references
         notices = inspect(cleaned, self.tokenizer, is_chosen=is_chosen, keeps_empty_references=keeps_empty)
         return notices | emptied(batch, cleaned)
+
+    def repaired(self, batch: Batch) -> Batch:
+        """Return the rows as `_measure` gets them. Whatever else reads their text should call this."""
+        batch = batch.cleaned(self.cleaner)
+        if batch.has_empty_references and not (self.raw and self.keeps_empty_references):
+            batch = batch.without_padding()
+        return batch
 
     def count_corpus(self, batch: Batch) -> CorpusCounts:
         """Count what a row's score needs to know of these rows."""
@@ -234,14 +243,13 @@ class Scorer(ABC, Generic[Options]):
 
     def _measure_block(self, batch: Batch) -> Statistics:
         notices = {} if batch.is_inspected else self.inspect(batch)
-        batch = batch.cleaned(self.cleaner)
-        if batch.has_empty_references and not self.keeps_empty_references:
-            batch = batch.without_padding()
+        batch = self.repaired(batch)
         measured = self._measure(batch)
         columns = {name: np.asarray(column, np.float64) for name, column in measured.columns.items()}
         counts = batch.reference_counts()
         columns |= {"rows": np.ones(len(batch)), "nrefs": counts.astype(np.float64)}
-        fields = {"variant": self.variant, **self._settings(), "clean": self.cleaner.name, "code": self._code}
+        fields = {"variant": self.variant, **self._settings(), "raw": self.raw or None}
+        fields |= {"clean": self.cleaner.name, "code": self._code}
         settings = [f"{name}:{_format(value)}" for name, value in fields.items() if value is not None]
         return Statistics(
             columns,

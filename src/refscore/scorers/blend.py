@@ -50,6 +50,7 @@ class Blend(Scorer[_NoOptions]):
         self._plain_options = {term.key: (term.weight, term.scorer._plain_options) for term in terms}
         self._title = title or " + ".join(term.scorer.title_of(term.key) for term in terms)
         self._scorers = scorers = [term.scorer for term in terms]
+        self.raw = all(scorer.raw for scorer in scorers)
         self.needs_references = any(scorer.needs_references for scorer in scorers)
         self.uses_sources = uses_sources(scorers)
         self.needs_corpus_pass = any(scorer.needs_corpus_pass for scorer in scorers)

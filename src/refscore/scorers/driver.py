@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from refscore.errors import InputError, RefscoreError, issue
-from refscore.messages import Notice, Place, in_system
+from refscore.messages import Place, in_system
 from refscore.scorers.base import CorpusCounts, Scorer
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import SharedDetails, Statistics
@@ -165,7 +165,7 @@ def _measure_together(scorer: Scorer[Any], block: Block) -> list[Statistics]:
         error.move(unjoined)
         raise
     pooled = {
-        Notice(notice.kind, *notice.moved(unjoined).parts, " That is over all the systems."): rows_with_it
+        notice.reworded(*notice.moved(unjoined).parts, " That is over all the systems."): rows_with_it
         for notice, rows_with_it in whole.notices.items()
     }
     details, parts = SharedDetails(whole.details), []

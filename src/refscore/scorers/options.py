@@ -32,17 +32,22 @@ def build_options(options_class: type[Options], metric: str, values: Mapping[str
     checked = {}
     for name, value in values.items():
         if name not in known:
-            others = [other for other in ("variant", "clean", "details") if other != name]
+            others = [other for other in ("variant", "clean", "raw", "details") if other != name]
             raise InputTypeError(unknown_name(f"{metric} option", name, [*known, *others]))
-        if value is None:
-            continue
-        checked[name] = _convert(value, known[name])
-        if checked[name] is _WRONG:
-            choices = _choices(known[name])
-            if choices and isinstance(value, str):
-                raise InputError(unknown_name(name, value, choices))
-            raise InputTypeError(f"{name} must be {_describe(known[name])}, not {value!r:.80}.")
+        if value is not None:
+            checked[name] = check_option(name, value, known[name])
     return options_class(**checked)
+
+
+def check_option(name: str, value: object, kind: Any) -> Any:
+    """Return the value as this type, or refuse it."""
+    checked = _convert(value, kind)
+    if checked is _WRONG:
+        choices = _choices(kind)
+        if choices and isinstance(value, str):
+            raise InputError(unknown_name(name, value, choices))
+        raise InputTypeError(f"{name} must be {_describe(kind)}, not {value!r:.80}.")
+    return checked
 
 
 def share_out(

@@ -1,6 +1,8 @@
 """The one result shape: score, segment scores and signature."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Protocol
 
 from refscore.compiled import Floats, Offsets
@@ -68,7 +70,12 @@ class Result:
         # A part of a corpus keeps CIDEr's document frequencies of the whole.
         whole = self.statistics.corpus_rows if self.scorer.needs_corpus_pass else None
         corpus = "" if whole is None else f"|corpus-rows:{whole}"
-        return f"{self.statistics.settings}{corpus}|nrefs:{references}|refscore:{__version__}"
+        # What the rows called for is kept out of the settings, so that any parts of a corpus can be merged.
+        done = sorted({notice.signature for notice in self.statistics.notices if notice.signature})
+        fields = "".join(
+            f"|{name}:{'+'.join(value for _, value in pairs)}" for name, pairs in groupby(done, itemgetter(0))
+        )
+        return f"{self.statistics.settings}{fields}{corpus}|nrefs:{references}|refscore:{__version__}"
 
     @property
     def warnings(self) -> list[RefscoreWarning]:

@@ -93,7 +93,7 @@ class Statistics:
         """Return the statistics of each choice of rows."""
         details = SharedDetails(self.details)
         notices = {
-            each if each.parts[0] == OF_THE_WHOLE else Notice(each.kind, OF_THE_WHOLE, *each.worded(n)): n
+            each if each.parts[0] == OF_THE_WHOLE else each.reworded(OF_THE_WHOLE, *each.worded(n)): n
             for each, n in self.notices.items()
         }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from refscore.compiled import Offsets
-from refscore.messages import COUNT, Notice, Part, Place
+from refscore.messages import ROWS, Notice, Part, Place
 from refscore.text.batch import Batch
 
 #: Whether a prediction and its references show a sign.
@@ -57,4 +57,4 @@ class Sample:
 def counted(kind: str, batch: Batch, column: str, rows: list[int], sign: str, *fix: Part) -> Notices:
     """Word a notice as all are: the sign, how many rows have it, the first of them, and the fix."""
     first = Place(column, batch.first_row + rows[0])
-    return {Notice(kind, f"{sign} (", COUNT, " row(s), first ", first, "). ", *fix): len(rows)}
+    return {Notice(kind, f"{sign} (", ROWS, ", first ", first, "). ", *fix): len(rows)}
