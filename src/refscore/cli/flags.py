@@ -1,5 +1,6 @@
 """The flags that several commands share, in groups, and what each group opens or writes."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
@@ -109,6 +110,12 @@ def output_flags(parser: Parser, *, of_segments: bool = True) -> Add:
     return add
 
 
+def files_read(flags: Namespace, inputs: Inputs) -> list[Path]:
+    """Return the input files, and those that options name, such as an IDF table."""
+    values = [flags.tokenizer or "", *(option.partition("=")[2] for option in flags.option)]
+    return [*inputs.paths, *(Path(value) for value in values if os.path.isfile(os.path.expanduser(value)))]
+
+
 def check_outputs(flags: Namespace, inputs: Inputs) -> None:
     """Settle the format, and refuse now what could not be written after the long work."""
     if flags.json and flags.format not in (None, "table", "json"):
@@ -116,7 +123,7 @@ def check_outputs(flags: Namespace, inputs: Inputs) -> None:
     flags.format = "json" if flags.json else flags.format or "table"
     check_format(flags.format)
     targets: list[tuple[Path | None, Iterable[str]]] = [(path, TABLE_SUFFIXES) for path in flags.output]
-    taken = list(inputs.paths)
+    taken = files_read(flags, inputs)
     for path, suffixes in (*targets, (flags.segments, SEGMENT_SUFFIXES), (flags.report, REPORT_SUFFIXES)):
         if path is not None:
             check_target(path, suffixes, taken)

@@ -5,6 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,8 +62,24 @@ def check_target(path: Path, suffixes: Iterable[str] | None, inputs: Iterable[Pa
         raise InputError(f"Cannot write {path}: it is not a regular file.")
     if not os.access(target.parent, os.W_OK):
         raise PermissionError(f"Cannot write {path}: the folder {target.parent} is read-only.")
-    if any(target == Path(os.path.expanduser(other)).resolve() for other in inputs):
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(f"Cannot write {path}: the file is read-only.")
+    if _is_standard_input(target) or any(_is_part_of(target, other) for other in inputs):
         raise InputError(f"Cannot write {path}: this command also reads it, or writes something else to it.")
+
+
+def _is_standard_input(target: Path) -> bool:
+    with suppress(OSError):
+        return os.path.samestat(target.stat(), os.fstat(0))
+    return False
+
+
+def _is_part_of(target: Path, other: Path) -> bool:
+    """Whether `target` is that file by any name, or a file of that folder."""
+    other = Path(os.path.expanduser(other)).resolve()
+    if target.exists() and other.exists():
+        return any(map(other.samefile, [target, *target.parents]))
+    return target == other
 
 
 def show(table: Table, format: str) -> None:

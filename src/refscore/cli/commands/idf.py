@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from refscore.cli.flags import reading_flags, reading_of
+from refscore.cli.flags import files_read, reading_flags, reading_of
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
+from refscore.errors import InputError
 from refscore.io.inputs import Inputs
 from refscore.report.output import check_target
 from refscore.report.printable import printable
+from refscore.scorers.cider_d.idf_file import holds_other_data
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
@@ -24,7 +26,11 @@ def run(parser: Parser, terminal: Terminal) -> None:
 
     scorer: Any = scorers_of(flags)[0]
     inputs = Inputs((), flags.files, None, reading_of(flags))
-    check_target(flags.output, None, inputs.paths)
+    check_target(flags.output, None, files_read(flags, inputs))
+    if holds_other_data(flags.output):
+        raise InputError(
+            f"Cannot write {flags.output}: it exists and is not an IDF table. Name another file."
+        )
     with terminal.working_on(inputs, "Counting"):
         table = scorer.fit_idf(group for corpus in inputs.blocks() for group in corpus.references or ())
     scorer.with_options(idf=table)  # Refuses a table that could not be used.

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from refscore.analysis.mbr import mbr
-from refscore.cli.flags import input_flags, open_inputs
+from refscore.cli.flags import files_read, input_flags, open_inputs
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
@@ -28,7 +28,7 @@ def run(parser: Parser, terminal: Terminal) -> None:
     if others:
         raise InputError("mbr chooses by one metric. Name only one after --metrics.")
     if flags.output:
-        check_target(flags.output, None, inputs.paths)
+        check_target(flags.output, None, files_read(flags, inputs))
     pools = read_candidates(inputs, flags.num_samples)
     if max(map(len, pools.candidates)) == 1:
         raise InputError("Each input has only one candidate. If they follow each other, pass --num-samples.")

@@ -11,6 +11,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -41,6 +42,13 @@ def write_table(path: str | os.PathLike[str], tokenizer: str, documents: int, tr
         file.write(b"%s %s\n%s\n" % (_MAGIC, _VERSION, content_digest(tokenizer, documents, trie).encode()))
         file.writelines(map(compressor.compress, _content(tokenizer, documents, trie)))
         file.write(compressor.flush())
+
+
+def holds_other_data(path: Path) -> bool:
+    """Whether a file is there that is neither empty nor an IDF table."""
+    with suppress(FileNotFoundError), open(os.path.expanduser(path), "rb") as file:
+        return file.read(len(_MAGIC)) not in (b"", _MAGIC)
+    return False
 
 
 def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
