@@ -2,6 +2,8 @@
 
 import importlib
 import math
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
@@ -100,13 +102,28 @@ def _blend(weights: Mapping[object, float]) -> "Scorer[Any]":
     for metric, weight in weights.items():
         if isinstance(weight, bool) or not isinstance(weight, Real) or not math.isfinite(weight):
             raise InputTypeError(f"In a blend, {metric!r} needs a number as its weight, not {weight!r:.80}.")
-        # A result key, such as "rougeL" or "bleu_2", starts with its metric's name.
-        owner = next((name for name in METRICS if isinstance(metric, str) and metric.startswith(name)), None)
-        scorer = _as_scorer(owner or metric)
-        terms.append(
-            Term(scorer, str(metric) if owner not in (None, metric) else scorer.keys[0], float(weight))
-        )
+        if isinstance(metric, str) and metric not in METRICS | BLENDS | ALIASES:
+            scorer, key = _scorer_of_key(metric), metric
+        else:
+            scorer = _as_scorer(metric)
+            key = scorer.keys[0]
+        terms.append(Term(scorer, key, float(weight)))
     return Blend(terms)
+
+
+def _scorer_of_key(key: str) -> "Scorer[Any]":
+    """Return the scorer that gives a result such as "rougeL" or "bleu_2"."""
+    import numpy as np
+
+    known = list(METRICS | BLENDS)
+    for name in filter(key.startswith, METRICS):
+        scorer = scorer_class(name)()
+        keys = scorer.formulas(defaultdict(lambda: np.ones(1)))
+        # Options that are given later can add orders, such as "bleu_6".
+        if key in keys or re.sub("[0-9]+", "1", key) in keys:
+            return scorer
+        known += [each for each in keys if each != name]
+    raise InputError(unknown_name("metric or key", key, known))
 
 
 def load(name: str, config_name: str | None = None, **options: Any) -> "ScorerMetric":

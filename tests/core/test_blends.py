@@ -47,7 +47,7 @@ def test_a_blend_scored_in_blocks_has_the_whole_corpus_frequencies():
         ({"bleu": float("nan")}, {}, "needs a number"),
         ({"bleu": 1, "rouge": 1}, {"use_stemer": True}, "Did you mean 'use_stemmer'"),
         ({"chrf": 1, "ter": 1}, {}, "negative weight"),
-        ({"rougel": 1}, {}, "Unknown key 'rougel'"),
+        ({"rougel": 1}, {}, "Unknown metric or key 'rougel'"),
     ],
 )
 def test_a_wrong_blend_is_refused(weights, options, message):
