@@ -71,6 +71,7 @@ def both(cli, monkeypatch):
         "ref -i a -b -m chrf ter -f text",
         "ref -i a -l en-de -lc -tok intl -f text --short",
         "ref -i a -l en-th --tokenize none --force -s floor -sv 0.2",
+        "ref -i a -sl -s floor -sv 2 -w 4",
         "ref -i a --smooth-method add-k -tok char --metric bleu --score-only --width 6",
         "ref -i a -m chrf --chrf-word-order 2 -w 3",
         "ref -i a -m chrf -cc 4 --chrf-beta 3 --chrf-whitespace --chrf-lowercase --chrf-eps-smoothing -w 6",

@@ -126,3 +126,10 @@ def test_words_match_each_other_as_they_do_in_the_script(perl_rouge):
     ]
     texts = [" ".join(row[::2]) for row in rows], [[" ".join(row[1::2])] for row in rows]
     assert ours(*texts, ["rouge1"]) == perl_rouge(*texts, "-m", "-n", "1", "-x")
+
+
+def test_letters_that_only_python_lowers_to_ascii(perl_rouge):
+    predictions = ["İstanbul is 300 \u212a warm", "DİYARBAKIR and i stanbul"]
+    references = [["stanbul is 300 k warm"], ["İstanbul and d yarbakir"]]
+    types = ["rouge1", "rouge2", "rougeL"]
+    assert ours(predictions, references, types) == perl_rouge(predictions, references, "-m", "-n", "2")

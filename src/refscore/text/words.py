@@ -34,6 +34,15 @@ class AsciiWordTokenizer(ChunkTokenizer):
         ]
 
 
+class PerlWordTokenizer(AsciiWordTokenizer):
+    """ROUGE-1.5.5's tokenizer. It reads bytes, so it drops İ and the Kelvin sign instead of lowering them."""
+
+    name = "ascii-bytes"
+
+    def split(self, text: str) -> list[str]:
+        return super().split(text.encode("ascii", "replace").decode())
+
+
 class UnicodeWordTokenizer(AsciiWordTokenizer):
     """The same on ASCII; elsewhere words of any script, and Chinese and Japanese by character."""
 

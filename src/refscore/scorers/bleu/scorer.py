@@ -101,11 +101,6 @@ class BleuScorer(Scorer[BleuOptions]):
                 raise InputError(
                     "smooth_value must not be negative, and needs smooth_method 'floor' or 'add-k'."
                 )
-            if self.smoothing == "floor" and chosen.smooth_value > 1:
-                raise InputError(
-                    "With smooth_method 'floor', smooth_value stands in for a missing match, so it must be at"
-                    f" most 1, not {chosen.smooth_value:g}."
-                )
             self.smooth_value = chosen.smooth_value
 
         # Soft BLEU is for telling single segments apart, and unsmoothed many of them are 0.

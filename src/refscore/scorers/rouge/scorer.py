@@ -24,7 +24,7 @@ from refscore.text.registry import TokenizerOption
 from refscore.text.sentences import split_sentences
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
-from refscore.text.words import AsciiWordTokenizer
+from refscore.text.words import AsciiWordTokenizer, PerlWordTokenizer
 
 _ORDERS = {f"rouge{n}": n for n in range(1, 10)}
 _TYPES = (*_ORDERS, "rougeL", "rougeLsum")
@@ -86,6 +86,8 @@ class RougeScorer(Scorer[RougeOptions]):
             raise InputError(f"beta must be above 0 and at most a million, not {chosen.beta}.")
 
         self._is_perl = self.variant == "perl"
+        if self._is_perl and self.tokenizer.name == "ascii":
+            self.tokenizer = PerlWordTokenizer()
         if chosen.multi_reference == ("separate" if self._is_perl else "average"):
             raise InputError(
                 f"The variant {self.variant!r} has no multi_reference={chosen.multi_reference!r}."
