@@ -6,6 +6,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from refscore.native.kernel import Kernel
 from tests.support import NO_REAL_DATA, ROOT
 
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
@@ -23,6 +24,9 @@ os.environ.setdefault("REFSCORE_CACHE", str(ROOT / ".tools" / "test-cache"))
 _SCRATCH = tempfile.TemporaryDirectory(prefix="refscore-tests-")
 os.environ["HF_MODULES_CACHE"] = os.path.join(_SCRATCH.name, "modules")
 os.environ["HF_METRICS_CACHE"] = os.path.join(_SCRATCH.name, "metrics")
+
+# Most inputs here are small, and would otherwise leave the compiled kernels untested.
+Kernel.plain_steps = 0
 
 # No deadline, because the first example compiles the kernels.
 settings.register_profile(

@@ -42,6 +42,14 @@ def subkernel(function: _Function) -> _Function:
     return cast(_Function, Subkernel(function))
 
 
+def quickest(function: _Function, steps: int) -> _Function:
+    """Return a kernel or, if the job is too small to repay compiling it, its plain Python.
+
+    Only for kernels that a test holds equal in both forms: NumPy's scalars overflow where Numba's widen.
+    """
+    return cast(_Function, cast(Kernel, function).quickest(steps))
+
+
 # In a kernel, each of the next six is at most one instruction of the processor.
 
 

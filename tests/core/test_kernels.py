@@ -1,20 +1,19 @@
 """How kernels are compiled, stored and called: never stale or damaged code, and never on other types."""
 
 import importlib.util
+import os
 import subprocess
 import sys
+import tempfile
 import threading
 
 import numpy as np
 import pytest
 
 from refscore.compiled import run_in_blocks
-from refscore.native import objects
-from refscore.native.build import find_kernels
-from refscore.native.compiler import compiled_here
+from refscore.native import jit
 
 SOURCE = """
-import math
 from typing import NamedTuple
 import numpy as np
 from refscore.compiled import *
@@ -45,10 +44,6 @@ def mix(span: Span, table: Table[Floats], scale: np.float32, negate: bool, word:
 def read(data: Bytes, at: int) -> np.uint64:
     prefetch(data, 1 << 40)
     return eight_bytes(data, at) if at else np.uint64(data[8])
-
-@kernel
-def gamma(value: float) -> float:
-    return math.gamma(value)
 """
 
 
@@ -56,20 +51,19 @@ def load(folder, source=SOURCE, name="example"):
     (folder / "example.py").write_text(source)
     spec = importlib.util.spec_from_file_location(name, folder / "example.py")
     module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module
     exec(compile(source, spec.origin, "exec"), vars(module))
     return module
 
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(objects, "_caches", lambda: [tmp_path / "cache"])
+    monkeypatch.setattr(jit, "caches", lambda: [tmp_path / "cache"])
     return tmp_path / "cache"
 
 
-def test_every_kernel_of_the_package_runs_without_numba():
-    needs = {name for kernel in find_kernels() for name in kernel.machine_code(False).needs}
-    assert "malloc" in needs
-    assert not [name for name in needs if name.lower().startswith(("numba", "nrt", "py", "_py"))]
+def stamps(folder):
+    return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.rglob("*")}
 
 
 def test_arguments_of_every_kind_arrive(tmp_path):
@@ -80,6 +74,8 @@ def test_arguments_of_every_kind_arrive(tmp_path):
     assert table.tolist() == [[0, 0, 0], [302, 0, 0]]
     with pytest.raises(MemoryError):
         module.mix(span._replace(stop=2**58), table, 1, False, 0)
+    span.values.flags.writeable = False
+    assert module.mix(span, table, 1, False, 0) == 4.0
 
 
 @pytest.mark.parametrize(
@@ -116,11 +112,20 @@ def test_bounds_are_checked_on_request(tmp_path, monkeypatch):
             read(*arguments)
 
 
-def test_a_kernel_may_still_call_numbas_helpers(tmp_path):
-    assert load(tmp_path).gamma(4) == 6
-    # A new process finds the object, and has not imported Numba.
-    code = f"import sys; sys.path.append({str(tmp_path)!r}); import example; assert example.gamma(5) == 24"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_processes_share_one_cache_and_leave_nothing_else(tmp_path):
+    load(tmp_path)
+    code = """
+import example, numpy as np
+assert example.mix(example.Span(np.ones(1, np.int32), 1), np.zeros((2, 1)), 3, True, 0) == -3
+"""
+    folder = tmp_path / "cache"
+    start = {"args": [sys.executable, "-c", code], "cwd": tmp_path}
+    start["env"] = os.environ | {"NUMBA_CACHE_DIR": str(folder)}
+    assert [process.wait() for process in [subprocess.Popen(**start) for _ in range(2)]] == [0, 0]
+    before = stamps(folder)
+    assert [path.parent.name for path in sorted(before)] == ["cache", "refscore", "kernels"]
+    subprocess.run(**start, check=True)
+    assert stamps(folder) == before
 
 
 @pytest.mark.parametrize(
@@ -133,11 +138,11 @@ def test_a_change_to_anything_that_a_kernel_uses_takes_effect(tmp_path, cache, o
     assert (before.weigh(5), after.weigh(5)) == (12, expected)
 
 
-def test_other_changes_and_another_module_name_reuse_the_object(tmp_path, cache):
+def test_other_changes_and_another_module_name_reuse_the_code(tmp_path, cache):
     load(tmp_path).weigh(5)
-    compiled = len(compiled_here)
+    before = stamps(cache)
     assert load(tmp_path, "# Moved.\n" + SOURCE.replace("1 << 40", "7"), "other").weigh(5) == 12
-    assert len(compiled_here) == compiled
+    assert stamps(cache) == before != {}
 
 
 def test_a_damaged_file_is_rebuilt(tmp_path, cache):
@@ -149,12 +154,24 @@ def test_a_damaged_file_is_rebuilt(tmp_path, cache):
         path.write_bytes(damaged)
         assert load(tmp_path).weigh(5) == 12
         assert path.read_bytes() != damaged
-        assert objects.read_object(path.stem) is not None
+        assert jit.read(path.name, cache) is not None
 
 
 def test_kernels_run_when_no_cache_can_be_written(tmp_path, cache):
     cache.write_text("Permissions do not stop root, but a file in the folder's place does.")
     assert load(tmp_path).weigh(5) == 12
+
+
+def test_kernels_run_without_a_temporary_folder(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert load(tmp_path).weigh(5) == 12
+
+
+def test_a_cache_that_cannot_be_written_is_still_read(tmp_path, cache, monkeypatch):
+    load(tmp_path).weigh(5)
+    written = []
+    monkeypatch.setattr(jit, "write", lambda name, *_: written.append(name))
+    assert (load(tmp_path).weigh(5), written) == (12, [])
 
 
 def test_blocks_cover_the_rows_once_and_the_first_error_is_raised(monkeypatch):

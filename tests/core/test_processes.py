@@ -26,26 +26,13 @@ def test_import_loads_nothing_heavy():
     assert run(code) == "[]"
 
 
-def test_compiled_kernels_run_without_numba():
+def test_a_small_bleu_does_not_wait_for_numba():
     code = """
-import sys
-from refscore import BleuScorer, CiderDScorer, MeteorScorer, RougeScorer
-for scorer in (BleuScorer(), RougeScorer(), CiderDScorer(), MeteorScorer()):
-    assert scorer.score(["a b c d", "e f g h"], ["a b c d", "e f g h"]).score > 0.9
-print(sorted({"numba", "scipy", "pyarrow", "torch", "evaluate"} & set(sys.modules)))
+import sys, refscore
+assert 0 < refscore.BleuScorer().score(["A red kite, flying."], ["A red kite, landing."]).score < 1
+print("numba" in sys.modules)
 """
-    assert run(code) == "[]" or run(code) == "[]"  # The first run may have had to compile.
-
-
-def test_kernels_can_be_found_with_only_what_the_wheel_is_built_with():
-    code = """
-import sys
-before = set(sys.modules)
-from refscore.native.build import find_kernels
-assert len(list(find_kernels())) > 20
-print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
-"""
-    assert set(run(code).split()) <= {"refscore", "numpy", "regex"}
+    assert run(code) == "False"
 
 
 @posix_only

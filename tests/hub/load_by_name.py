@@ -32,9 +32,6 @@ report = {
     "combined": combined,
     "loaded_early": loaded_early,
     "copies": [name for name in sys.modules if name.startswith("refscore") and "." not in name],
-    "compiled": sum(
-        len(m.compiled_here) for name, m in sys.modules.items() if name.endswith(".native.compiler")
-    ),
     "in_worker": in_worker.stdout.decode().strip(),
 }
 print(json.dumps(report))

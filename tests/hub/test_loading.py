@@ -107,7 +107,8 @@ def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, py
     assert online["loaded_early"] == []
     assert len(online["copies"]) == 1
     assert online["in_worker"] == "bleu"
-    assert online["compiled"] > 0
+    compiled = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/kernels/*")}
+    assert compiled
     # Windows allows 260 characters, of which a home folder and the cache's name take about 60.
     written = [*tmp_path.glob("hf/modules/refscore_*/**/*"), *tmp_path.glob("cache/**/*")]
     assert max(len(str(path.relative_to(tmp_path))) for path in written) < 140
@@ -116,7 +117,7 @@ def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, py
     offline = json.loads(run(command, tmp_path, env | {"HF_EVALUATE_OFFLINE": "1"}, job))
     assert hub.requests == []
     assert json.dumps(offline["results"]) == json.dumps(expected)
-    assert offline["compiled"] == 0
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/kernels/*")} == compiled
 
 
 def test_a_load_makes_five_requests_cold_and_three_warm(hub, python, tmp_path):

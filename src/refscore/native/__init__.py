@@ -1,1 +1,1 @@
-"""From a kernel's Python source to machine code, which runs without Numba being imported."""
+"""Running kernels as machine code: the wheel's objects where they fit, and else `numba.njit`."""

@@ -44,7 +44,7 @@ class Signature:
         if self.result and (self.result.dimensions or self.result.members):
             raise TypeError(f"The kernel {self._name} must return a number or None. Is it a subkernel?")
         self._leaves = leaves = [leaf for parameter in self.parameters for leaf in parameter.leaves()]
-        self._has_tuples = any(parameter.members for parameter in self.parameters)
+        self.has_tuples = any(parameter.members for parameter in self.parameters)
         self._arrays = [
             (at, leaf.dtype, leaf.dimensions) for at, leaf in enumerate(leaves) if leaf.dimensions
         ]
@@ -56,7 +56,7 @@ class Signature:
     def pack(self, arguments: Sequence[Any]) -> bytes:
         """Return the block. It holds the arrays' addresses, so `arguments` must outlive it."""
         try:
-            slots = _flatten(self.parameters, arguments) if self._has_tuples else list(arguments)
+            slots = _flatten(self.parameters, arguments) if self.has_tuples else list(arguments)
             for at, dtype, dimensions in self._arrays:
                 array = slots[at]
                 if not (

@@ -1,10 +1,13 @@
 """What a kernel is made of: its text, and the functions and constants that the text names."""
 
+import hashlib
 import linecache
 import marshal
+import os
 from collections.abc import Callable, Iterator
-from functools import update_wrapper
+from functools import cache, update_wrapper
 from itertools import takewhile
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -46,6 +49,11 @@ class Subkernel:
         names = {name for part in _within(code) for name in part.co_names}
         return {name: values[name] for name in sorted(names) if name in values}
 
+    def digest(self, *more: str) -> str:
+        """Return a name for the machine code. That with bounds checks has another, which no wheel holds."""
+        parts = [_compiler(), os.environ.get("NUMBA_BOUNDSCHECK") or "0", self.describe(set()), *more]
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
+
     def describe(self, seen: set["Subkernel"]) -> str:
         """Spell out all that decides the machine code, alike in any Python and under any package name."""
         if self in seen:
@@ -54,6 +62,14 @@ class Subkernel:
         text = self.text or marshal.dumps(self.function.__code__).hex()
         named = [f"{name}={_describe(value, seen)}" for name, value in self.named().items()]
         return "\n".join([text, _describe(self.function.__defaults__, seen), *named])
+
+
+@cache
+def _compiler() -> str:
+    paths = filter(Path.is_file, map(Path(__file__).with_name, ("jit.py", "signature.py")))
+    lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    # A copy from the Hub differs in its imports alone.
+    return "\n".join(line for line in lines if not line.startswith("from "))
 
 
 def _within(code: CodeType) -> Iterator[CodeType]:

@@ -10,6 +10,7 @@ from refscore.compiled import (
     Words64,
     count_ones,
     kernel,
+    quickest,
     run_in_blocks,
     subkernel,
 )
@@ -36,10 +37,12 @@ def count_matches(batch: Batch, tokens: Tokens, orders: int, *, pooled: bool) ->
     lengths = tokens.lengths()
     longest = int(lengths[predictions].max())
     longest_by_bits = _LONGEST_BY_BITS if orders <= 4 else -1
+    steps = int(lengths[predictions].sum() + lengths[references].sum())
+    match_by_bits = quickest(_match_by_bits, (steps + len(references)) * (1 + longest // 64))
 
     def work(start: int, stop: int) -> None:
         words = len(tokens.vocabulary)
-        _match_by_bits(*rows, start, stop, pooled, longest_by_bits, np.zeros(words, np.uint64), matches)
+        match_by_bits(*rows, start, stop, pooled, longest_by_bits, np.zeros(words, np.uint64), matches)
         if longest > longest_by_bits:
             first_seen, counts = np.full(words, -1, np.int32), np.empty((longest * orders, 4), np.int32)
             branches = np.empty((4 * longest + 1, 2), np.int64)
@@ -47,7 +50,7 @@ def count_matches(batch: Batch, tokens: Tokens, orders: int, *, pooled: bool) ->
                 *rows, start, stop, pooled, longest_by_bits, first_seen, branches, counts, matches
             )
 
-    run_in_blocks(work, len(batch), int(lengths[predictions].sum() + lengths[references].sum()))
+    run_in_blocks(work, len(batch), steps)
     return matches
 
 

@@ -14,6 +14,7 @@ from refscore.compiled import (
     Words64,
     eight_bytes,
     kernel,
+    quickest,
     run_in_blocks,
     set_eight_bytes,
     subkernel,
@@ -75,7 +76,7 @@ def intern_joined(data: Bytes, texts: int, space_out: Callable[[bytes], Bytes] |
     """
     chunks = _intern_bytes(data, texts, _ASCII_SPACES)
     spelling = chunks.spelling if space_out is None else space_out(b" " + chunks.spelling.data)
-    if not _blank_other_spaces(spelling) and space_out is None:
+    if not quickest(_blank_other_spaces, len(spelling) // 8)(spelling) and space_out is None:
         return chunks
     words = _intern_bytes(spelling, chunks.distinct, _ASCII_SPACES)
     return Interned(*gather_runs(chunks.ids, chunks.offsets, words.ids, words.offsets), *words[2:])
@@ -129,7 +130,7 @@ def _intern_bytes(data: Bytes, texts: int, spaces: np.uint64) -> Interned:
     while True:
         slots = np.zeros(2 << room.bit_length(), np.int32)
         keys, starts = np.empty((room, 2), np.uint64), np.empty(room + 1, np.int64)
-        count = _intern(data, spaces, slots, keys, starts, spelling, ids, offsets)
+        count = quickest(_intern, len(data) // 4)(data, spaces, slots, keys, starts, spelling, ids, offsets)
         assert count != _TOO_MANY_TEXTS
         if count != _TOO_MANY_WORDS:
             spelling = spelling[: starts[count] + _SPARE]
@@ -258,9 +259,10 @@ def gather_runs(picks: Ids, groups: Offsets, values: Ids, offsets: Offsets) -> t
 
     `groups` divides `picks` into texts; the second result says where each of those starts.
     """
-    gathered = np.empty(_count_values(picks, offsets), np.int32)
+    gathered = np.empty(quickest(_count_values, len(picks))(picks, offsets), np.int32)
     starts = np.zeros(len(groups), np.int64)
-    _gather(picks, groups, values, offsets, gathered, starts)
+    steps = len(groups) + len(picks) + len(gathered)
+    quickest(_gather, steps)(picks, groups, values, offsets, gathered, starts)
     return gathered, starts
 
 

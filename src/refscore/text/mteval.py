@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Bytes, kernel
+from refscore.compiled import Bytes, kernel, quickest
 from refscore.text.interning import Interned, intern_in_parts, intern_joined, join_texts
 from refscore.text.patterns import unicode_pattern
 from refscore.text.plain import SpacedTokenizer
@@ -31,7 +31,8 @@ _CHINESE = (
 
 def _space_out_punctuation(text: bytes) -> Bytes:
     spaced = np.empty(3 * len(text), np.uint8)
-    return spaced[: _space_out_bytes(np.frombuffer(text, np.uint8), _KINDS, spaced)]
+    space_out = quickest(_space_out_bytes, len(text) // 4)
+    return spaced[: space_out(np.frombuffer(text, np.uint8), _KINDS, spaced)]
 
 
 @kernel
@@ -90,7 +91,7 @@ class Tokenizer13a(Tokenizer):
 
         def intern(part: Sequence[str]) -> Interned:
             data = join_texts(part)
-            doubts.append(_may_join_lines(data))
+            doubts.append(quickest(_may_join_lines, len(data) // 4)(data))
             return intern_joined(data, len(part), _space_out_13a)
 
         tokens = Tokens(*intern_in_parts(texts, intern))
