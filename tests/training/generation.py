@@ -120,4 +120,7 @@ if __name__ == "__main__":
     found = evaluate_greedy_and_sampled(sys.argv[1], ddp_backend="gloo")
     assert torch.distributed.get_world_size() == 2
     Path(sys.argv[1], f"rank{os.environ['RANK']}.json").write_text(json.dumps(found))
+    from tests.training.sharded import compare
+
+    Path(sys.argv[1], f"fsdp{os.environ['RANK']}.json").write_text(json.dumps(compare(ROWS[:3], sys.argv[1])))
     torch.distributed.destroy_process_group()

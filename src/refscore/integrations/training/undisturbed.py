@@ -31,6 +31,7 @@ def undisturbed(model: Any, seed: int) -> Iterator[None]:
             torch.get_device_module(device).manual_seed(seed)
         torch.default_generator.manual_seed(seed)
         if hasattr(model, "summon_full_params"):  # FSDP's wrapper gathers weights only for `forward`.
-            stack.enter_context(model.summon_full_params(model))
+            # Inner wrappers gather their own. Writing back after a forward pass would corrupt the shards.
+            stack.enter_context(model.summon_full_params(model, recurse=False, writeback=False))
         model.eval()
         yield
