@@ -92,7 +92,7 @@ def test_changed_rules_have_a_new_version(gold_sentences):
     """Users' caches outlive an upgrade. If the digest changes, raise RULES_VERSION and record both here."""
     text = "\n\n".join(gold_sentences)
     found = [tree_tuples(words, rules) for rules in ("official", "paper") for words in read_conllu(text)]
-    assert (RULES_VERSION, hashlib.sha256(ascii(found).encode()).hexdigest()[:12]) == (5, "0fd77e189e2c")
+    assert (RULES_VERSION, hashlib.sha256(ascii(found).encode()).hexdigest()[:12]) == (6, "0fd77e189e2c")
 
 
 @pytest.mark.parametrize("tags", ["___", "NSV"], ids=["none", "ParTUT"])

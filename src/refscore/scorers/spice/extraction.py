@@ -16,7 +16,7 @@ from refscore.scorers.spice.tree import Tree
 from refscore.storage import cache_folder
 
 # Part of the signature and of the cache's keys. Raise it with any change that can alter a sentence's tuples.
-RULES_VERSION = 5
+RULES_VERSION = 6
 
 Rules = Literal["official", "paper"]
 

@@ -19,6 +19,10 @@ from refscore.scorers.spice.words import (
     TWO_WORD_PREPOSITIONS,
 )
 
+#: A sentence gets at most this many edges, and tuples of one rule, for each of its words. Captions stay far
+#: below it. In a repetition loop, every word could be tied to every pair of others.
+MAX_PER_WORD = 4
+
 _PREDICATES = VERBS | ADJECTIVES
 _PRONOUNS = ("PRP", "PRP$")
 _DECADES = re.compile(r"[0-9]+s")
@@ -130,6 +134,8 @@ def _label(word: Word, preposition: str | None) -> str:
 def propagate_conjuncts(graph: Graph) -> None:
     """Give each later conjunct the heads of the first, and the first's subject if it needs one."""
     for first, later in graph.pairs("conj"):
+        if len(graph.edges) > MAX_PER_WORD * len(graph.words):
+            break
         for edge in [edge for edge in graph.edges if edge.dependent is first and edge.head is not None]:
             label = edge.label
             if label.startswith("nmod:") and later in graph.prepositions:

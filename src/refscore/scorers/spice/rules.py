@@ -4,9 +4,10 @@ A tuple is an object (o), an attribute (o, a) or a relation (s, r, o). Each rule
 order of the rules matters, because merging synonyms depends on which word came first.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
-from refscore.scorers.spice.graph import Graph
+from refscore.scorers.spice.graph import MAX_PER_WORD, Graph
 from refscore.scorers.spice.tree import ADJECTIVES, NOUNS, PLURALS, VERBS, Word
 
 SceneTuple = tuple[str, ...]
@@ -148,13 +149,16 @@ PAPER_RULES = (verb_as_in_paper, copula, *_NOUN_PHRASE_RULES, noun_as_in_paper)
 
 def official_tuples(graph: Graph) -> list[SceneTuple]:
     """Return a sentence's tuples as the official program extracts them."""
-    return [found for rule in OFFICIAL_RULES for found in rule(graph)]
+    return _apply(OFFICIAL_RULES, graph)
 
 
 def paper_tuples(graph: Graph) -> list[SceneTuple]:
     """Return a sentence's tuples as the paper's figure draws them, with hyphens as in "on-top-of"."""
-    tuples = [found for rule in PAPER_RULES for found in rule(graph)]
-    return [tuple(part.replace(" ", "-") for part in found) for found in tuples]
+    return [tuple(part.replace(" ", "-") for part in found) for found in _apply(PAPER_RULES, graph)]
+
+
+def _apply(rules: Sequence[Rule], graph: Graph) -> list[SceneTuple]:
+    return [found for rule in rules for found in islice(rule(graph), MAX_PER_WORD * len(graph.words))]
 
 
 def _preposition(label: str) -> str:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscore.scorers.spice.builtin.vocabulary import Forms
+from refscore.scorers.spice.graph import MAX_PER_WORD
 from refscore.scorers.spice.rules import SceneTuple
 from refscore.scorers.spice.words import PRONOUNS, THREE_WORD_PREPOSITIONS, TWO_WORD_PREPOSITIONS
 
 Chances = NDArray[np.float32]
+Indices = NDArray[np.intp]
 
 
 class Flag(IntEnum):
@@ -48,15 +50,21 @@ def decode(
     found: list[list[SceneTuple]] = [[] for _ in sentences]
     other_word = ~np.eye(links.shape[2], dtype=bool)
 
+    def bounded(rows: Indices, *columns: Indices) -> list[Indices]:
+        """Keep the first few items of each sentence. `rows`, which is sorted, says whose each item is."""
+        kept = np.arange(len(rows)) - rows.searchsorted(rows) < MAX_PER_WORD * len(other_word)
+        return [column[kept] for column in (rows, *columns)]
+
     def pairs(link: Link) -> Iterator[tuple[int, ...]]:
-        return _rows(*np.nonzero((links[:, link] > threshold) & other_word))
+        return _rows(*bounded(*np.nonzero((links[:, link] > threshold) & other_word)))
 
     for row, verb, particle in pairs(Link.PARTICLE):
         readers[row].particles[verb] = particle
-    rows, verbs, subjects = np.nonzero((links[:, Link.SUBJECT] > threshold) & other_word)
+    rows, verbs, subjects = bounded(*np.nonzero((links[:, Link.SUBJECT] > threshold) & other_word))
     both = links[rows, Link.SUBJECT, verbs, subjects, None] * links[rows, Link.COMPLEMENT, verbs]
     clauses, complements = np.nonzero((both > threshold) & other_word[verbs] & other_word[subjects])
-    for row, subject, verb, noun in _rows(rows[clauses], subjects[clauses], verbs[clauses], complements):
+    triples = bounded(rows[clauses], subjects[clauses], verbs[clauses], complements)
+    for row, subject, verb, noun in _rows(*triples):
         read = readers[row]
         found[row].append((read.noun(subject), read.predicate(verb, noun), read.noun(noun)))
     for row, noun, attribute in pairs(Link.ATTRIBUTE):
@@ -74,7 +82,7 @@ def decode(
     return found
 
 
-def _rows(*columns: NDArray[np.intp]) -> Iterator[tuple[int, ...]]:
+def _rows(*columns: Indices) -> Iterator[tuple[int, ...]]:
     return zip(*(column.tolist() for column in columns), strict=True)
 
 
