@@ -26,6 +26,7 @@ Args:
     predictions: one caption per row.
     references: one caption, or a list of captions, per row.
     variant: "coco" (the official program's rules), "paper" (the paper's figure) or "soft" (by meaning).
+    lang: "en" says that every reference is English. By default, those in another language are refused.
     parser: "builtin" (the default of "coco"), "stanza" (that of the others, and of a model given alone),
         "spacy", or "conllu" if every text is a ready-made CoNLL-U parse.
     model: a spaCy pipeline's name or folder ("en_core_web_sm"), or the name of a Stanza package.

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 
 import refscore
-from refscore import RefscoreWarning, SpiceScorer
+from refscore import SpiceScorer
 from refscore.scorers.spice.captions import sentences_of
 from refscore.scorers.spider.scorer import SpiderScorer
 from tests.strategies import awkward_texts
@@ -177,26 +177,12 @@ def test_add_refuses_an_overlong_caption_at_once_and_needs_no_parser(tmp_path):
         module.add(prediction="dog " * 2501, reference="a dog")
 
 
-@pytest.mark.parametrize(
-    "caption",
-    [
-        "공원에서 뛰는 강아지",
-        "一只狗在草地上跑",
-        "Ein Hund läuft über die Wiese",
-        "un perro corre por el parque",
-    ],
-)
-def test_other_languages_get_a_warning(spacy_scorer, caption):
-    with pytest.warns(RefscoreWarning, match="1 caption.* not look like English"):
-        spacy_scorer.score([caption], ["a dog runs in a park"])
-
-
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 @settings(max_examples=60)
 @given(text=awkward_texts)
 def test_any_text_matches_itself_or_has_no_tuples(builtin_scorer, spacy_scorer, text):
     for scorer in (builtin_scorer, spacy_scorer.with_options(cache=False)):
-        assert scorer.score([text], [text]).score in (0, 1)
+        assert scorer.with_options(raw=True).score([text], [text]).score in (0, 1)
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from refscore.scorers.spice.rules import SceneTuple
-from refscore.scorers.spice.words import FUNCTION_WORDS
 from refscore.text.ptb.lexer import lex
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from refscore.text.sentences import split_sentences
 from refscore.text.tokens import Tokens
-from refscore.text.wordnet import load_wordnet
 
 MAX_CHARACTERS = 10_000
 # A parser's time and memory grow with the square of a sentence's length, or faster.
@@ -63,17 +60,3 @@ def _raw_sentences(caption: str) -> Iterator[str]:
 
 def _spelling(word: str) -> str:
     return _BRACKETS.get(word) or word[:_MAX_WORD_CHARACTERS] if word.strip(_MARKDOWN) else ""
-
-
-def looks_foreign(sentences: list[str]) -> bool:
-    """Tell whether most of a caption's words are not English."""
-    known = list(map(_is_english, " ".join(sentences).split()))
-    return known.count(False) > known.count(True)
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_english(word: str) -> bool | None:
-    """None for numbers, punctuation and the short words that many languages share."""
-    if word.isascii() and (len(word) < 3 or not word.isalpha()):
-        return True if word in FUNCTION_WORDS else None
-    return word in FUNCTION_WORDS or bool(load_wordnet().synsets(word))

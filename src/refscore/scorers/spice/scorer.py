@@ -9,13 +9,14 @@ from itertools import chain
 from typing import Any, ClassVar, Literal
 
 from refscore.compiled import Floats
-from refscore.errors import InputError, InputTypeError, RefscoreWarning, issue
-from refscore.messages import COUNT, Notice, Option, Part
+from refscore.errors import InputError, InputTypeError
+from refscore.messages import ROWS, Notice, Option, Part, Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.encoder import Encoder, load_encoder
-from refscore.scorers.spice.captions import MAX_CHARACTERS, Reading, looks_foreign, sentences_of
+from refscore.scorers.spice.captions import MAX_CHARACTERS, Reading, sentences_of
 from refscore.scorers.spice.conllu import read_conllu
 from refscore.scorers.spice.extraction import RULES_VERSION, Rules, sentence_tuples, tree_tuples
+from refscore.scorers.spice.language import has_latin_letters, language_of
 from refscore.scorers.spice.measures import RowTuples, count_columns, mean_scores, tuple_details
 from refscore.scorers.spice.parsers import Parser, parser_status, shared_parser
 from refscore.scorers.spice.scene import SceneGraph, merge_tuples
@@ -23,17 +24,15 @@ from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE
 from refscore.scorers.spice.tree import Tree, sentence_text
 from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
+from refscore.text.languages import language_code
 
-_NOT_ENGLISH = Notice(
-    "not-english",
-    COUNT,
-    " caption(s) do not look like English, the only language that SPICE can parse, so their scores"
-    " mean little. For other languages use cider_d.",
-)
+_OTHER_METRIC = " SPICE parses only English. For other languages use cider_d."
 
 
 @dataclass(frozen=True)
 class SpiceOptions:
+    #: "en" says that every reference is English. By default, each row's are looked at.
+    lang: str | None = None
     #: Variant coco takes "builtin", unless a model is given.
     parser: Literal["builtin", "stanza", "spacy", "conllu"] = "stanza"
     #: A spaCy pipeline's name or folder, or a Stanza package's name.
@@ -73,13 +72,18 @@ class SpiceScorer(Scorer[SpiceOptions]):
     name = "spice"
     options_class = SpiceOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"coco": {}, "paper": {}, "soft": {}}
-    local_options = ("device", "model", "model_dir", "progress_bar")
+    local_options = ("device", "lang", "model", "model_dir", "progress_bar")
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         if self.variant == "coco" and not self.given.keys() & {"parser", "model", "model_dir"}:
             self.options = replace(self.options, parser="builtin")
         self.safe_characters = 0 if self.options.parser == "conllu" else MAX_CHARACTERS
+        lang = self.options.lang
+        #: Whether to take any text for English. Ready-made parses may be in any language.
+        self._reads_anything = self.raw or self.options.parser == "conllu"
+        if lang is not None and language_code(lang) != "en" and not self._reads_anything:
+            raise InputError(Option("lang", lang), " cannot be scored.", _OTHER_METRIC)
         if self.variant != "soft" and (self.options.encoder or self.options.revision):
             given = Option("encoder" if self.options.encoder else "revision")
             raise InputError(given, f' is for the variant "soft", not for {self.variant!r}.')
@@ -98,24 +102,26 @@ class SpiceScorer(Scorer[SpiceOptions]):
 
     def check_rows(self, batch: Batch) -> None:
         self.check_columns(batch)
-        batch = batch.cleaned(self.cleaner)
+        batch = self.repaired(batch)
         check = _trees_of if self.options.parser == "conllu" else _check_length
         for caption in chain(batch.predictions, batch.references):
             check(caption, batch.place_of)
+        self._check_languages(batch)
 
     def scene_graph(self, text: str) -> SceneGraph:
         """Return the objects, attributes and relations that SPICE finds in one caption."""
         if not isinstance(text, str):
             raise InputTypeError(f"scene_graph takes one caption as a string, not a {type(text).__name__}.")
-        reading = self._read(Batch.check([text]).predictions, lambda _: "text")[text]
-        if looks_foreign(reading.sentences):
-            issue(RefscoreWarning.of(_NOT_ENGLISH))
+        (text,) = self.repaired(Batch.check([text])).predictions
+        reading = self._read([text], lambda _: "text")[text]
+        self._is_surely_english([text], "text")
         return SceneGraph.from_tuples(merge_tuples(reading.tuples))
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return mean_scores(sums) | (blend(sums) if self.variant == "soft" else {})
 
     def _measure(self, batch: Batch) -> Measurement:
+        notices = self._check_languages(batch)
         readings = self._read(batch.distinct.texts, batch.place_of)
         rows = [
             (readings[prediction], [readings[text] for text in references])
@@ -123,12 +129,29 @@ class SpiceScorer(Scorer[SpiceOptions]):
         ]
         tuples = [RowTuples(own.tuples, [other.tuples for other in others]) for own, others in rows]
         columns = count_columns(tuples)
-        notices = {_NOT_ENGLISH: sum(looks_foreign(reading.sentences) for reading in readings.values())}
         if self.variant != "soft":
             return Measurement(columns, notices, partial(tuple_details, tuples))
         soft = measure_soft(rows, self._encoder, self.options.progress_bar)
         details = partial(tuple_details, tuples, soft.details)
         return Measurement({**columns, **soft.columns}, {**notices, **soft.notices}, details)
+
+    def _check_languages(self, batch: Batch) -> dict[Notice, int]:
+        """Refuse references in another language, and count the rows in which it cannot be told."""
+        places = (Place("references", batch.first_row + row) for row in range(len(batch)))
+        rows = zip(batch.reference_groups(), places, strict=True)
+        unsure = [place for group, place in rows if not self._is_surely_english(group, place)]
+        if not unsure:
+            return {}
+        sign = ", most words of the references are not in SPICE's English dictionary (first "
+        fix = "). They are scored as English names. If they are another language, use cider_d."
+        return {Notice("unknown-words", "In ", ROWS, sign, unsure[0], fix): len(unsure)}
+
+    def _is_surely_english(self, captions: Sequence[str], place: Part) -> bool:
+        language = "en" if self._reads_anything or self.options.lang else language_of(captions)
+        if language == "other":
+            sign = f" is not English: {captions[0]!r:.80}.{_OTHER_METRIC} If it is English after all, pass "
+            raise InputError(place, sign, Option("lang", "en"), ".")
+        return language == "en"
 
     def _settings(self) -> Mapping[str, object]:
         parser = "conllu" if self.options.parser == "conllu" else self._parser.signature
@@ -161,7 +184,11 @@ class SpiceScorer(Scorer[SpiceOptions]):
             return {caption: self._read_trees(caption, place_of) for caption in captions}
         for caption in captions:
             _check_length(caption, place_of)
-        split = sentences_of(captions, as_coco=self._rules == "official")
+        # In another script the parser would take marks and digits for objects.
+        readable = [
+            text if self.raw or text.isascii() or has_latin_letters(text) else "" for text in captions
+        ]
+        split = sentences_of(readable, as_coco=self._rules == "official")
         tuples = sentence_tuples(
             chain.from_iterable(split),
             self._parser,

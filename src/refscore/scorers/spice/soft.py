@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refscore.compiled import Floats
-from refscore.messages import COUNT, Notice
+from refscore.messages import Notice, Plural
 from refscore.scorers.encoder import Encoder, Vectors
 from refscore.scorers.spice.captions import Reading
 from refscore.scorers.spice.rules import SceneTuple
@@ -22,9 +22,9 @@ PRECISION_WEIGHT = 0.8
 
 _TRUNCATED = Notice(
     "truncated",
-    COUNT,
-    " caption(s) are longer than the encoder can read, so only their start counts in the similarity of"
-    " whole captions. All their tuples count.",
+    Plural("{} caption is", "{} captions are"),
+    " longer than the encoder can read. The similarity of whole captions counts only the start; all tuples"
+    " count.",
 )
 
 

@@ -68,5 +68,18 @@ FUNCTION_WORDS = _words(
     this those to toward towards until upon we what when where which who whom whose with without would you
     your"""
 )
+# Common in captions, and words of no other widely written language.
+ONLY_ENGLISH = _words(
+    "and from his into its near of some that the their there these this three two while with"
+)
+# Articles, numbers, pronouns and their like in other languages of the Latin script. Those of names and dishes
+# ("la", "los", "de", "con", "alla") are left out.
+FOREIGN_FUNCTION_WORDS = _words(
+    """auf aus das dem der die drei ein eine einem einen einer eines im ist mit sich sind und über zwei
+    avec dans deux est sont trois un une
+    está están estão dois duas sobre uma una unas unos che sono sta
+    een het twee zijn och på og som jest się oraz że jsou bir iki
+    dengan sebuah sedang seekor seorang yang các của đang một người những trên"""
+)
 AUXILIARIES = _words("be do have")
 SENTENCE_ENDS = (".", "!", "?")
