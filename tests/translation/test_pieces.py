@@ -61,7 +61,7 @@ def served(model, tmp_path, monkeypatch):
 @pytest.mark.parametrize("lowercase", [False, True])
 @given(corpora(awkward_texts))
 def test_generated_texts(model, theirs, lowercase, corpus):
-    ours = BleuScorer("sacrebleu", tokenizer=model, lowercase=lowercase, effective_order=True)
+    ours = BleuScorer("sacrebleu", tokenizer=model, lowercase=lowercase, effective_order=True, raw=True)
     assert_equal_to(theirs[lowercase], ours, *corpus)
 
 
@@ -71,6 +71,11 @@ def test_wmt(model, theirs, data):
         assert_equal_to(
             theirs[False], BleuScorer("sacrebleu", tokenizer=model, effective_order=True), *corpus
         )
+
+
+def test_every_model_of_sacrebleu_has_its_address():
+    theirs = {model["signature"]: model["url"] for model in tokenizer_spm.SPM_MODELS.values()}
+    assert theirs.items() <= pieces.ADDRESSES.items()
 
 
 def test_a_name_is_downloaded_once_and_its_digest_recorded(model, served, monkeypatch):
