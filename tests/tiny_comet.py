@@ -37,6 +37,7 @@ def build(folder, kind="regression"):
         "class_identifier": CLASSES[kind],
         "encoder_model": "XLM-RoBERTa-XL" if has_spans else "XLM-RoBERTa",
         "pretrained_model": str(folder / "encoder"),
+        "local_files_only": False,
     }
     if kind != "ranking":
         settings.update(hidden_sizes=HIDDEN_SIZES, final_activation="Sigmoid")

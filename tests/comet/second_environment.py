@@ -7,6 +7,7 @@ directory. unbabel-comet builds, trains and scores here, and our module is run h
 """
 
 import json
+import shutil
 import sys
 import warnings
 from pathlib import Path
@@ -49,6 +50,15 @@ def build(folder, model_class, settings, hparams=None):
     }
     torch.save(checkpoint, folder / "checkpoints" / "model.ckpt")
     (folder / "hparams.yaml").write_text(yaml.safe_dump({**model.hparams, **(hparams or {})}))
+
+
+def as_old_download(folder, target):
+    """Copy a model as version 2.2.2 would have saved it, with an hparams.yaml that nobody has corrected."""
+    path = Path(shutil.copytree(folder, target), "checkpoints", "model.ckpt")
+    checkpoint = torch.load(path)
+    del checkpoint["hyper_parameters"]["local_files_only"]
+    torch.save(checkpoint, path)
+    Path(target, "hparams.yaml").write_text(yaml.safe_dump(checkpoint["hyper_parameters"]))
 
 
 def _sample_output(model):

@@ -14,6 +14,7 @@ from importlib import metadata
 import pytest
 
 from refscore import CometScorer
+from refscore.cli.app import run
 from refscore.scorers.comet.files import DEFAULT_MODEL, MissingFileError, find_encoder_file, find_model
 from tests import tiny_comet
 from tests.support import ROOT
@@ -413,19 +414,48 @@ def test_a_model_that_cannot_be_had_is_reported_as_what_it_is(hub, model, revisi
 
 def test_offline_the_error_says_what_is_missing_and_how_to_get_it(hub):
     hub.go_offline()
-    with pytest.raises(ConnectionError, match=f"cannot be reached.*hf download {DEFAULT_MODEL}"):
+    with pytest.raises(ConnectionError, match=r"cannot be reached.*`refscore download comet`"):
         scores(DEFAULT_MODEL)
+    with pytest.raises(ConnectionError, match="`refscore download comet --model org/model --revision v1`"):
+        scores("org/model", revision="v1")
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "org/model", "revision": "v1"}])
+def test_one_command_gets_all_that_scoring_needs(hub, models, tmp_path, options):
+    folder = hub.server.folder = edited(
+        tmp_path / "model", lambda saved: saved["hyper_parameters"].update(pretrained_model="org/encoder")
+    )
+    shutil.copytree(folder / "encoder", folder, dirs_exist_ok=True)
+    gc.collect()  # A model of that name may still be in memory.
+    assert run(["download", "comet", *(f"--{name}={value}" for name, value in options.items())]) == 0
+    hub.go_offline()
+    assert CometScorer(**options).score(**ROWS).scores == pytest.approx(scores(models["regression"]))
+
+
+@pytest.mark.parametrize("kind", ["kiwi", "xcomet", "regression"])
+def test_an_old_checkpoint_is_mixed_as_it_was_trained(tmp_path, kind):
+    def scored(name, **settings):
+        def edit(saved):
+            del saved["hyper_parameters"]["local_files_only"]
+            saved["hyper_parameters"].update(settings)
+
+        return scores(edited(tmp_path / name, edit, kind))
+
+    soft = scored("soft", layer_transformation="softmax", local_files_only=False)
+    sparse = scored("sparse", layer_transformation="sparsemax", local_files_only=False)
+    assert soft != sparse
+    assert scored("old", layer_transformation="sparsemax") == (sparse if kind == "regression" else soft)
 
 
 def test_an_encoder_that_cannot_be_had_is_told_from_the_model(hub, models, tmp_path):
     folder = edited(
         tmp_path / "model", lambda saved: saved["hyper_parameters"].update(pretrained_model="org/missing")
     )
-    remedy = r"of the model's encoder in .*model.org.missing\.$"
+    remedy = r"of the model's encoder in .*model.org.missing\."
     with pytest.raises(FileNotFoundError, match=remedy):
         scores(folder)
     hub.go_offline()
-    with pytest.raises(ConnectionError, match=remedy):
+    with pytest.raises(ConnectionError, match=f"{remedy}.*`refscore download comet --model .*model`"):
         scores(folder)
     shutil.copytree(folder / "encoder", folder / "org" / "missing")
     assert scores(folder) == pytest.approx(scores(models["regression"]))

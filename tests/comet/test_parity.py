@@ -93,6 +93,7 @@ CASES = {
     "referenceless-sparsemax": referenceless(**SPARSE),
     "ranking": Case("ranking_metric", {"pretrained_model": "xlm-r"}),
     "unified-three-passes": unified(),
+    "unified-patched": unified(PATCH),
     "unified-without-reference": unified(inputs=("src", "mt")),
     "unified-reference-only": unified(input_segments=["mt", "ref"], sent_layer=2),
     "unified-translation-only": unified(input_segments=["mt"]),
@@ -165,6 +166,9 @@ def oracle(tmp_path_factory):
             jobs[f"native {name}"] = ("compute", arguments)
         if name in THROUGH_UNBABEL or name not in CASES:
             jobs[f"unbabel {name}"] = ("compute", {**arguments, "backend": "unbabel"})
+    old, corrected = (str(folder / "models" / name) for name in ("old-download", "unified-patched"))
+    jobs["age"] = ("as_old_download", {"folder": corrected, "target": old})
+    jobs["unbabel old-download"] = ("compute", {"model": old, **as_columns(SAMPLES), "backend": "unbabel"})
     return folder / "models", run_jobs(jobs, folder)
 
 
@@ -192,6 +196,14 @@ def test_the_unbabel_backend_gives_the_same_result(oracle, name):
     assert_same(through_unbabel, results[f"theirs {name}"])
     assert through_unbabel["comet_truncated_rows"] == native["comet_truncated_rows"] > 0
     assert through_unbabel["comet_signature"] == native["comet_signature"].replace(":native", ":unbabel")
+
+
+def test_both_backends_give_an_old_download_the_scores_of_the_corrected_one(oracle):
+    models, results = oracle
+    theirs = results["theirs unified-patched"]
+    ours = CometScorer(model=models / "old-download").score(**as_columns(SAMPLES))
+    assert_same(ours.to_dict(details=True), theirs)
+    assert_same(results["unbabel old-download"], theirs)
 
 
 def test_the_unbabel_backend_scores_what_the_native_one_refuses(oracle):

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+import shlex
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -148,6 +149,16 @@ class MissingFileError(FileNotFoundError):
     """The repository or folder is there, but the file is not in it."""
 
 
+class NotCachedError(ConnectionError):
+    """A file has not been downloaded, and cannot be now."""
+
+
+def download_command(model: str, revision: str | None) -> str:
+    """Return the command that fetches every file that a model needs."""
+    flags = ["--model", model] * (model != DEFAULT_MODEL) + (["--revision", revision] if revision else [])
+    return shlex.join(["refscore", "download", "comet", *flags])
+
+
 def _is_hub_id(name: str) -> bool:
     from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
@@ -210,9 +221,9 @@ def _unreachable(repository: str, filename: str, cause: BaseException, remedy: s
             f" for a higher limit, or {remedy}."
         )
     reason = f"HTTP {status}" if status else type(cause).__name__
-    return ConnectionError(
+    return NotCachedError(
         f"{filename} of {repository} is not in the cache, and the Hub cannot be reached ({reason}). "
-        f"With a connection, run `hf download {repository} {filename}`; or {remedy}."
+        f"To do without it, {remedy}."
     )
 
 

@@ -8,9 +8,16 @@ from weakref import WeakValueDictionary
 from refscore.extras import require
 from refscore.locks import Lock
 from refscore.messages import Option
-from refscore.scorers.comet.files import ModelFiles, find_model
+from refscore.scorers.comet.files import (
+    ModelFiles,
+    NotCachedError,
+    download_command,
+    find_encoder_file,
+    find_model,
+    find_tokenizer,
+)
 from refscore.scorers.comet.rows import Model
-from refscore.scorers.comet.settings import UnsupportedModelError
+from refscore.scorers.comet.settings import UnsupportedModelError, resolve_settings
 from refscore.scorers.devices import choose_device
 
 if TYPE_CHECKING:
@@ -53,8 +60,25 @@ def load_model(model: str, revision: str | None, backend: str, device: str | Non
         key = (local or (model, revision), backend, place, dtype)
         loaded = _LOADED.get(key)
         if loaded is None or loaded.is_outdated():
-            loaded = _LOADED[key] = LoadedModel(local or find_model(model, revision), backend, place, dtype)
+            try:
+                loaded = LoadedModel(local or find_model(model, revision), backend, place, dtype)
+            except NotCachedError as error:
+                command = download_command(model, revision)
+                raise NotCachedError(f"{error} With a connection, `{command}` gets all files.") from error
+            _LOADED[key] = loaded
         return loaded
+
+
+def download_model(model: str, revision: str | None) -> ModelFiles:
+    """Fetch a model, and the config and tokenizer of the encoder that its checkpoint names."""
+    require("torch", "comet")
+    from refscore.scorers.comet.checkpoint import read_checkpoint
+
+    files = find_model(model, revision)
+    settings = resolve_settings(files.read_hparams(), read_checkpoint(files.checkpoint)[1])
+    find_encoder_file(settings.pretrained_model, "config.json", files.folder)
+    find_tokenizer(settings.encoder_model, settings.pretrained_model, files.folder)
+    return files
 
 
 def _load_native(files: ModelFiles, device: "torch.device", dtype: str) -> Model:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from refscore.compiled import Floats
-from refscore.messages import COUNT, Notice
+from refscore.messages import Notice, Plural
 from refscore.scorers.comet.heads import Head
 from refscore.scorers.comet.native import NativeModel
 from refscore.scorers.comet.rows import Model, Row
@@ -77,5 +77,5 @@ def _tiles(start: int, stop: int) -> Iterator[slice]:
 
 
 def _cut(model: Model, texts: int) -> dict[Notice, int]:
-    sign = f" text(s) were cut to the model's limit of {model.max_tokens} tokens; the rest was not scored."
-    return {Notice("truncated", COUNT, sign): texts} if texts else {}
+    sign = f" cut to the model's limit of {model.max_tokens} tokens; the rest was not scored."
+    return {Notice("truncated", Plural("{} text was", "{} texts were"), sign): texts} if texts else {}

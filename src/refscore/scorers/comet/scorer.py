@@ -13,7 +13,7 @@ import numpy as np
 from refscore.compiled import Floats
 from refscore.errors import InputError, NonFiniteScoreError
 from refscore.extras import INSTALL_COMMANDS
-from refscore.messages import COUNT, Notice, Option, Part, Place
+from refscore.messages import Notice, Option, Part, Place, Plural
 from refscore.scorers.base import Scorer
 from refscore.scorers.comet.files import DEFAULT_MODEL, default_model_lacks
 from refscore.scorers.comet.loading import LoadedModel, load_model
@@ -90,7 +90,7 @@ class CometScorer(Scorer[CometOptions]):
         if not all(map(find_spec, ("torch", "transformers", "yaml"))):
             return [(cls.name, False, INSTALL_COMMANDS["comet"])]
         if lack := default_model_lacks():
-            return [(cls.name, False, f"{lack}; --option model=FOLDER reads a local model")]
+            return [(cls.name, False, f"{lack}, or now by `refscore download comet`")]
         return [(cls.name, True, DEFAULT_MODEL)]
 
     def with_options(self, **options: Any) -> Scorer[CometOptions]:
@@ -159,8 +159,8 @@ class CometScorer(Scorer[CometOptions]):
         self._check_finite(scores, batch.first_row)
         cut = Notice(
             "truncated",
-            COUNT,
-            f" row(s) were cut to the model's limit of {model.max_tokens} tokens, and what lies beyond it was"
+            Plural("{} row was", "{} rows were"),
+            f" cut to the model's limit of {model.max_tokens} tokens, and what lies beyond it was"
             " not scored. Split long texts into sentences or paragraphs.",
         )
         one_device = Notice(

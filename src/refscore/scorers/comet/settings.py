@@ -47,7 +47,6 @@ _COMMON_DEFAULTS = {
     "pretrained_model": "xlm-roberta-large",
     "layer": "mix",
     "sent_layer": "mix",
-    "layer_transformation": "softmax",
     "layer_norm": True,
     "pool": "avg",
     "hidden_sizes": [3072, 1024],
@@ -62,11 +61,10 @@ _CLASS_DEFAULTS: dict[str, dict[str, Any]] = {
     "regression_metric": {},
     "referenceless_regression_metric": {"hidden_sizes": [2048, 1024]},
     "ranking_metric": {"pretrained_model": "xlm-roberta-base"},
-    "unified_metric": {"pretrained_model": "microsoft/infoxlm-large", "layer_transformation": "sparsemax"},
+    "unified_metric": {"pretrained_model": "microsoft/infoxlm-large"},
     "xcomet_metric": {
         "encoder_model": "XLM-RoBERTa-XL",
         "pretrained_model": "facebook/xlm-roberta-xl",
-        "layer_transformation": "sparsemax",
         "layer_norm": False,
         "hidden_sizes": [2560, 1280],
         "word_layer": 36,
@@ -95,7 +93,7 @@ def resolve_settings(hparams: Mapping[str, Any], saved: Mapping[str, Any]) -> Se
         encoder_model=values["encoder_model"],
         pretrained_model=str(values["pretrained_model"]),
         layer=values["sent_layer" if joins_texts else "layer"],
-        layer_transformation=layer_transformation_of(hparams, values),
+        layer_transformation=layer_transformation_of(hparams, saved),
         layer_norm=bool(values["layer_norm"]),
         pool="cls" if joins_texts else values["pool"],
         hidden_sizes=tuple(values["hidden_sizes"]),
@@ -107,11 +105,19 @@ def resolve_settings(hparams: Mapping[str, Any], saved: Mapping[str, Any]) -> Se
     )
 
 
-def layer_transformation_of(hparams: Mapping[str, Any], values: Mapping[str, Any]) -> str:
-    """Return "sparsemax" or "softmax": the one that is in effect."""
-    # "sparsemax_patch" marks a model that names sparsemax but was trained with softmax, through an old bug.
-    patched = hparams.get("layer_transformation") == "sparsemax_patch"
-    return "sparsemax" if values["layer_transformation"] == "sparsemax" and not patched else "softmax"
+def layer_transformation_of(hparams: Mapping[str, Any], saved: Mapping[str, Any]) -> str:
+    """Return "sparsemax" or "softmax": the one that the checkpoint was trained with.
+
+    Before 2.2.5, unbabel-comet trained the joining classes with softmax, whichever they name. Unbabel has
+    since written "sparsemax_patch" into its models' hparams.yaml, but an earlier download lacks that. Such a
+    checkpoint also lacks `local_files_only`, which every version from 2.2.3 saves.
+    """
+    joins_texts = hparams.get("class_identifier") in JOINING_CLASSES
+    is_old = joins_texts and "local_files_only" not in saved
+    if is_old or hparams.get("layer_transformation") == "sparsemax_patch":
+        return "softmax"
+    named = saved.get("layer_transformation", "sparsemax" if joins_texts else "softmax")
+    return "sparsemax" if named == "sparsemax" else "softmax"
 
 
 def inputs_of(model_class: str, input_segments: Sequence[str]) -> Inputs:
