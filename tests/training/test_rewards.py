@@ -157,3 +157,14 @@ def test_grpo_trains_with_the_reward_and_logs_it_by_name(tmp_path, monkeypatch, 
     mean = sum(CIDER(seen, REFERENCES[:1], samples_per_row=4)) / 4
     assert mean > 0
     assert trainer.state.log_history[0]["rewards/cider_d/mean"] == pytest.approx(mean)
+
+
+def test_bleu_is_smoothed_unless_told_otherwise():
+    sacrebleu = pytest.importorskip("sacrebleu")
+    samples, references = ["the dog runs on grass", "a dog", "x y z"], ["a dog runs on the grass"] * 3
+    expected = [sacrebleu.sentence_bleu(sample, references[:1]).score / 100 for sample in samples]
+    assert min(expected[:2]) > expected[2]
+    for metric in ("bleu", refscore.BleuScorer(), {"bleu": 1, "rougeL": 0}, {"bleu_4": 1}):
+        assert refscore.reward(metric)(samples, references) == close(expected)
+        for options in ({"smooth": False}, {"smooth_method": "none"}, {"raw": True}):
+            assert refscore.reward(metric, **options)(samples, references) == [0, 0, 0]

@@ -97,7 +97,14 @@ def test_warnings_name_the_candidate():
     with pytest.warns(RefscoreWarning, match=r"Special tokens.*candidates\[1\]\[2\]"):
         mbr([KITES, ["a", "b", "a b</s>"]])
     with pytest.warns(RefscoreWarning, match=r"every candidate's BLEU is 0.*candidates\[0\]"):
-        mbr([KITES], "bleu")
+        mbr([KITES], "bleu", smooth=False)
+
+
+@pytest.mark.parametrize("metric", ["bleu", BleuScorer(), {"bleu": 1}], ids=str)
+def test_bleu_is_smoothed_unless_told_otherwise(metric):
+    assert mbr([KITES], metric).utilities[0] == close(mbr([KITES], BleuScorer("sacrebleu")).utilities[0])
+    for options in ({"smooth": False}, {"smooth_method": "none"}, {"raw": True}):
+        assert mbr([KITES], metric, **options).utilities == [[0] * 4]
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,12 @@ from refscore.errors import (
     RefscoreWarning,
     issue,
 )
-from refscore.messages import COUNT, Notice, Place
+from refscore.messages import Notice, Place, Plural
 from refscore.scorers.base import References, Scorer
 from refscore.scorers.driver import count, fit
 from refscore.scorers.pools import Pool, grouped, score_pools
 from refscore.scorers.result import Result
+from refscore.scorers.smoothing import smoothed
 from refscore.text.batch import Batch, unpadded
 from refscore.text.checks import as_list, check_references, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
@@ -60,7 +61,7 @@ def mbr(
     """Choose from each input's candidates the one with the best mean score against the other candidates.
 
     With `references`, it is the mean against that input's references instead. A model that reads no
-    reference scores each candidate alone. `options` go to the metric.
+    reference scores each candidate alone. `options` go to the metric. BLEU is smoothed unless `smooth=False`.
 
     >>> mbr([["a red kite", "the red kite", "the kite"]]).best
     ['the red kite']
@@ -113,7 +114,7 @@ def _scorer_and_cleaner(metric: "Metric", options: dict[str, Any]) -> tuple[Scor
     changes = {} if isinstance(metric, str) else options
     if scorer.cleaner.steps:
         changes["clean"] = False
-    return scorer.with_options(**changes) if changes else scorer, cleaner
+    return smoothed(scorer.with_options(**changes) if changes else scorer), cleaner
 
 
 def _check_candidates(candidates: object) -> list[list[str]]:
@@ -201,6 +202,7 @@ def _unranked(scorer: Scorer[Any], found: list[dict[str, float]]) -> dict[Notice
     rows = [row for row, means in enumerate(found) if len(means) > 1 and not any(means.values())]
     if not rows or not scorer.higher_is_better:
         return {}
-    sign = f" input(s) every candidate's {scorer.title} is 0, so the first was taken (first "
-    fix = "). chrF, or smoothing, tells such texts apart."
-    return {Notice("unranked", "For ", COUNT, sign, Place("candidates", rows[0]), fix): len(rows)}
+    inputs = Plural("{} input", "{} inputs")
+    sign = f" every candidate's {scorer.title} is 0, so the first was taken (first "
+    fix = "). The candidates have too little in common with the texts that they are scored against."
+    return {Notice("unranked", "For ", inputs, sign, Place("candidates", rows[0]), fix): len(rows)}

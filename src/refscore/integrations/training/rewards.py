@@ -8,6 +8,7 @@ from refscore.errors import InputError, unknown_name
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.conversations import texts_of
 from refscore.scorers.base import Scorer
+from refscore.scorers.smoothing import smoothed
 from refscore.text.batch import Batch
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def reward(
     `scorer` is a metric's name, a scorer or a loaded module, or maps several of them to their weights. Each
     of `options` goes to the metrics that have it. `key` picks one of a metric's results, such as "rougeL";
     the default is the first. The columns name the keywords that hold references and sources, if not
-    "references" or "reference", and "sources" or "source".
+    "references" or "reference", and "sources" or "source". BLEU is smoothed unless `smooth=False`.
 
     >>> rouge_l = reward("rouge", key="rougeL")
     >>> rouge_l(["a red kite", "a dog"], ["a red kite", "a cat"])
@@ -47,7 +48,7 @@ def reward(
         raise InputError('A reward is one metric, or a weighted sum such as {"bleu": 0.5, "rougeL": 0.5}.')
     if chosen[0].needs_corpus_pass:
         raise InputError(_NEEDS_IDF)
-    return Reward(chosen[0], key or chosen[0].keys[0], reference_column, source_column)
+    return Reward(smoothed(chosen[0]), key or chosen[0].keys[0], reference_column, source_column)
 
 
 class Reward:
