@@ -82,7 +82,7 @@ def encode(tokenizer, sources, labels):
     ]
 
 
-def make_trainer(folder, model, tokenizer, compute_metrics, **arguments):
+def make_trainer(folder, model, tokenizer, compute_metrics, eval_dataset=None, **arguments):
     import transformers
 
     defaults = {"predict_with_generate": True, "per_device_eval_batch_size": 3, "disable_tqdm": True}
@@ -94,4 +94,5 @@ def make_trainer(folder, model, tokenizer, compute_metrics, **arguments):
         data_collator=transformers.DataCollatorForSeq2Seq(tokenizer),
         processing_class=tokenizer,
         compute_metrics=compute_metrics,
+        eval_dataset=eval_dataset,
     )

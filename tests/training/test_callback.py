@@ -125,7 +125,7 @@ def test_only_generated_ids_are_suspected_of_a_prompt_or_a_limit():
     short, long = (tokenizer([text, "a cat"])["input_ids"] for text in ("the dog", "a cat the red dog"))
     assert callback((short, labels))["rouge1"] == close(0.9)
     for predictions in (long, [[*row, tokenizer.eos_token_id] for row in short]):
-        with pytest.warns(refscore.RefscoreWarning, match="decoder-only"):
+        with pytest.raises(ValueError, match=r"decoder-only.*strip_prompt=False"):
             callback((predictions, labels))
 
 
@@ -182,10 +182,12 @@ def test_comet_takes_raw_sources_or_inputs_without_their_prefix(tmp_path):
         == backwards
     )
     assert refscore.compute_metrics(TOKENIZER, comet, source_prefix="say: ")(prefixed) == score
-    with pytest.warns(refscore.RefscoreWarning, match="source_prefix='say: '"):
+    with pytest.raises(ValueError, match="source_prefix='say: '"):
         refscore.compute_metrics(TOKENIZER, comet)(prefixed)
-    with pytest.warns(refscore.RefscoreWarning, match="by position"):
-        assert refscore.compute_metrics(TOKENIZER, comet, sources=SOURCES)(output()) == score
+    assert refscore.compute_metrics(TOKENIZER, comet, source_prefix="")(prefixed) != score
+    with pytest.raises(ValueError, match="check_labels=False"):
+        refscore.compute_metrics(TOKENIZER, comet, sources=SOURCES)(output())
+    assert refscore.compute_metrics(TOKENIZER, comet, sources=SOURCES, check_labels=False)(output()) == score
     with pytest.raises(ValueError, match="does not start with"):
         refscore.compute_metrics(TOKENIZER, comet, source_prefix="tell: ")(prefixed)
     with pytest.raises(ValueError, match="needs sources"):

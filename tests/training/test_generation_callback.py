@@ -196,28 +196,42 @@ def test_reasoning_is_removed_even_where_its_tags_are_special_tokens(tmp_path):
     assert callback.predictions == ["the dog", ""]
 
 
-def test_two_ranks_give_the_numbers_of_one(tmp_path):
+@pytest.fixture(scope="module")
+def two_ranks(tmp_path_factory):
+    """The folder in which two ranks have saved what they found."""
+    folder = tmp_path_factory.mktemp("ranks")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1]), "WORLD_SIZE": "2"}
     ranks = [
         subprocess.Popen(
-            [sys.executable, "-m", "tests.training.generation", tmp_path / "two"],
+            [sys.executable, "-m", "tests.training.generation", folder],
             cwd=ROOT,
             env={**os.environ, **group, "RANK": rank, "LOCAL_RANK": rank, "LOCAL_WORLD_SIZE": "2"},
         )
         for rank in "01"
     ]
     try:
-        expected = tiny.evaluate_greedy_and_sampled(tmp_path / "one")
         assert [rank.wait(600) for rank in ranks] == [0, 0]
     finally:
         for rank in ranks:
             rank.kill()
-    assert [json.loads((tmp_path / "two" / f"rank{rank}.json").read_text()) for rank in "01"] == [
-        expected
-    ] * 2
-    samples = read_jsonl(tmp_path / "two" / "generations.jsonl")
+    return folder
+
+
+@pytest.mark.parametrize("sharding", ["fsdp1", "fsdp2"])
+def test_sharded_training_is_the_same_with_and_without_it(two_ranks, sharding):
+    for rank in "01":
+        runs = json.loads((two_ranks / f"fsdp{rank}.json").read_text())
+        assert runs[sharding]["losses"] == runs[f"{sharding} alone"]["losses"]
+        assert runs[sharding]["answers"] == runs["whole"]["answers"]
+        assert runs["whole"]["answers"][0] != runs["whole"]["answers"][-1]
+
+
+def test_two_ranks_give_the_numbers_of_one(two_ranks, tmp_path):
+    expected = tiny.evaluate_greedy_and_sampled(tmp_path)
+    assert [json.loads((two_ranks / f"rank{rank}.json").read_text()) for rank in "01"] == [expected] * 2
+    samples = read_jsonl(two_ranks / "generations.jsonl")
     assert [(each["prompt"], each["prediction"]) for each in samples] == [
         (QUESTIONS[row], expected["predictions"][0][row]) for row in (0, 3)
     ]
@@ -263,5 +277,14 @@ def test_what_would_fail_later_fails_before_the_first_step(tmp_path, rows, optio
     tokenizer = make_tokenizer(decoder_only=True)
     trainer = tiny.plain_trainer(tmp_path, [callback], None, tokenizer, **CHOOSING, **changes)
     with pytest.raises(ValueError, match=message):
+        trainer.train()
+    assert trainer.state.global_step == 0
+
+
+@pytest.mark.parametrize("metrics", ["ter", {"chrf": 1, "ter": -1}], ids=str)
+def test_the_checkpoint_with_the_highest_ter_is_not_kept(tmp_path, metrics):
+    callback = refscore.GenerationCallback(ROWS, metrics, details=True)
+    trainer = tiny.plain_trainer(tmp_path, [callback], **{**CHOOSING, "metric_for_best_model": "ter"})
+    with pytest.raises(ValueError, match="greater_is_better=False"):
         trainer.train()
     assert trainer.state.global_step == 0

@@ -132,7 +132,7 @@ def test_an_interrupted_evaluation_does_not_leak_into_the_next(t5, tmp_path, sam
     trainer.add_callback(StopOnce())
     with pytest.raises(KeyboardInterrupt):
         trainer.evaluate(t5.dataset)
-    with pytest.warns(refscore.RefscoreWarning, match=r"Dropped 3 row\(s\)"):
+    with pytest.warns(refscore.RefscoreWarning, match="Dropped 3 rows"):
         assert scores_in(trainer.evaluate(t5.dataset)) == expected(t5.predictions, LABELS)
 
 
@@ -151,8 +151,8 @@ def test_a_decoders_prompt_is_not_scored(gpt, tmp_path, arguments):
     assert scores_in(trainer.evaluate(gpt.dataset)) == expected(gpt.predictions, REFERENCES)
 
 
-def test_a_decoder_without_its_inputs_is_noticed(gpt, tmp_path):
-    with pytest.warns(refscore.RefscoreWarning, match="include_for_metrics"):
+def test_a_decoder_without_its_inputs_is_refused(gpt, tmp_path):
+    with pytest.raises(ValueError, match="include_for_metrics"):
         gpt.trainer(tmp_path, {}).evaluate(gpt.dataset)
     with pytest.raises(ValueError, match="include_for_metrics"):
         gpt.trainer(tmp_path, {"strip_prompt": True}).evaluate(gpt.dataset)
@@ -166,3 +166,25 @@ def test_a_decoder_that_was_shown_the_answers_is_refused(gpt, tmp_path, included
         dataset.append({"input_ids": prompt + answer, "labels": [-100] * len(prompt) + answer})
     with pytest.raises(ValueError, match="shown the answers"):
         gpt.trainer(tmp_path, {}, include_for_metrics=included).evaluate(dataset)
+
+
+def test_an_encoder_decoder_is_not_suspected_of_a_prompt(t5, tmp_path):
+    callback = refscore.compute_metrics(make_tokenizer(decoder_only=True), METRICS)
+    metrics = make_trainer(tmp_path, t5.model, t5.tokenizer, callback).evaluate(t5.dataset)
+    assert scores_in(metrics) == expected(t5.predictions, LABELS)
+
+
+@pytest.mark.parametrize("watched", ["ter", "eval_news_ter"])
+def test_the_checkpoint_with_the_highest_ter_is_not_kept(t5, tmp_path, watched):
+    def train(**arguments):
+        callback = refscore.compute_metrics(t5.tokenizer, "ter")
+        arguments |= {"max_steps": 1, "eval_strategy": "steps", "eval_steps": 1, "save_strategy": "no"}
+        arguments["metric_for_best_model"] = watched
+        evaluated = t5.dataset if watched == "ter" else {"news": t5.dataset}
+        trainer = make_trainer(tmp_path, make_model(), t5.tokenizer, callback, evaluated, **arguments)
+        trainer.train_dataset = t5.dataset
+        return trainer.train().global_step
+
+    with pytest.raises(ValueError, match="greater_is_better=False"):
+        train()
+    assert train(greater_is_better=False) == 1

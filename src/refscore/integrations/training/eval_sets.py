@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from refscore.errors import InputError, warn
+from refscore.errors import InputError
 from refscore.locks import cached_property
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, check_texts
@@ -19,7 +19,7 @@ _FIXES = (
     " If the labels are not made from the references, pass check_labels=False to pair rows by position."
 )
 _UNCHECKED = (
-    "Without references=, the sources are paired with the predictions by position, which nothing can check."
+    "Without references=, nothing shows which prediction each source belongs to."
     " Pass references= too, or check_labels=False if the evaluation keeps the dataset's order."
 )
 
@@ -101,11 +101,11 @@ def read_eval_sets(
 
 def pair_rows(sets: Sequence[EvalSet], labels: Sequence[str], check_labels: bool) -> list[RawRow]:
     """Return the raw row of each decoded label. Labels beyond those are a sampler's padding."""
-    if check_labels and sets[0].rows[0].references:
+    if check_labels:
+        if not sets[0].rows[0].references:
+            raise InputError(_UNCHECKED)
         matches = _pair_by_labels(sets, labels)
     else:
-        if check_labels:
-            warn(_UNCHECKED)
         matches = [each.rows for each in sets if len(each.rows) == len(labels)]
     if not matches:
         raise InputError(_describe_mismatch(sets, labels))

@@ -1,11 +1,9 @@
 """A Trainer callback that generates and scores at each evaluation."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from refscore.catalog import ALIASES, make_scorers
@@ -14,9 +12,10 @@ from refscore.integrations.distributed.collective import on_every_rank, rank_and
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
 from refscore.integrations.training.prompts import Prompt, PromptSet
+from refscore.integrations.training.running_trainer import caller_with, check_direction, watched_key
 from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.undisturbed import random_state_kept
-from refscore.messages import Option
+from refscore.messages import Option, count_of
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
 
@@ -95,15 +94,8 @@ class GenerationCallback:
     @random_state_kept()
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         """Try every row and every metric, so that nothing fails hours into the run."""
-        watched = f"eval_{str(args.metric_for_best_model).removeprefix('eval_')}"
-        for scorer in self._scorers:
-            is_watched = watched in [self._prefix + key for key in scorer.keys]
-            if is_watched and bool(args.greater_is_better) != scorer.higher_is_better:
-                raise InputError(
-                    f"The worst checkpoint by {scorer.title} would be kept. Set"
-                    f" greater_is_better={scorer.higher_is_better} in the training arguments."
-                )
-        self._warn_if_misnamed(watched)
+        check_direction(args, self._prefix, self._scorers)
+        self._warn_if_misnamed(watched_key(args))
         generator = self._generator(parts)
         on_every_rank(lambda: [len(generator.encode(batch)) for batch in self._own_batches(generator, args)])
         longest = max(range(len(self._set)), key=lambda row: len(str(self._set.contents[row])))
@@ -124,11 +116,7 @@ class GenerationCallback:
 
         The Trainer puts its loggers first, and hands a callback neither them nor itself.
         """
-        frame: FrameType | None = sys._getframe(1)
-        while frame is not None and not hasattr(frame.f_locals.get("self"), "call_event"):
-            frame = frame.f_back
-        if frame is not None:
-            handler = frame.f_locals["self"]
+        if handler := caller_with("call_event").get("self"):
             # A new list, because the handler is going through the old one.
             handler.callbacks = sorted(
                 handler.callbacks, key=lambda each: not isinstance(each, GenerationCallback)
@@ -223,9 +211,7 @@ class GenerationCallback:
             return bool(answer.text and not prediction) or min(lengths, default=0) > answer.cut_at
 
         if rows := sum(map(lost_words, answers, batch.predictions, batch.reference_groups())):
-            sign = (
-                f"The length limit stopped {rows:,} answer(s) before they were as long as their references."
-            )
+            sign = f"The length limit stopped {count_of(rows, 'answer')} short of the references' length."
             self._warnings.issue(
                 RefscoreWarning(sign, " Raise ", Option("max_new_tokens"), ".", kind="cut-short")
             )

@@ -26,8 +26,8 @@ _LOGITS = (
 )
 _ASK_FOR_INPUTS = 'Set include_for_metrics=["inputs"] in the training arguments, so that it can be removed'
 _MAYBE_PROMPTED = (
-    "The predictions look like a decoder-only model's, which start with the prompt, and are scored as they"
-    f" are. {_ASK_FOR_INPUTS}. If they hold no prompt, pass strip_prompt=False."
+    "The predictions look like a decoder-only model's, which start with the prompt."
+    f" {_ASK_FOR_INPUTS}. If they hold no prompt, pass strip_prompt=False."
 )
 _ANSWER_IN_PROMPT = (
     "The model's inputs already contain the labels, so it was shown the answers that it is scored on. For"
@@ -96,7 +96,7 @@ class Generations:
             if self._masked_prompts_precede_labels(tokenizer):
                 raise InputError(_ANSWER_IN_PROMPT)
             if self._look_decoder_only(tokenizer):
-                warn(_MAYBE_PROMPTED)
+                raise InputError(_MAYBE_PROMPTED)
             return self.predictions
         prompts = list(map(_unpadded, self.inputs))
         pairs = list(zip(map(_unpadded, self.predictions), prompts, strict=True))

@@ -9,8 +9,10 @@ from refscore.catalog import make_scorers
 from refscore.errors import InputError, InputTypeError, RefscoreWarning, warn
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
+from refscore.integrations.training.running_trainer import caller_with, check_direction
 from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.token_rows import Generations, decode
+from refscore.messages import count_of
 from refscore.scorers.base import References
 from refscore.scorers.driver import uses_sources
 from refscore.text.batch import Batch
@@ -26,10 +28,10 @@ _LOSSY_LABELS = (
 )
 _NO_LABELS = "The labels are missing or hold no text. Pass the raw texts as references=."
 _TASK_PREFIX = (
-    "Every input starts with {0!r}, which is scored as part of the source. Pass the raw texts as sources=,"
-    " or source_prefix={0!r} to remove it."
+    "Every input starts with {0!r}, which would be scored as part of the source. Pass the raw texts as"
+    " sources=, or source_prefix={0!r} to remove it, or source_prefix='' to keep it."
 )
-_UNFINISHED = "Dropped {} row(s) left from an evaluation that did not finish."
+_UNFINISHED = "Dropped {} left from an evaluation that did not finish."
 
 
 def compute_metrics(
@@ -105,7 +107,13 @@ class MetricsCallback:
         if not compute_result:
             self._batches = batches
             return {}
-        decoded = self._texts(Generations.join(batches))
+        caller, strip_prompt = caller_with("evaluation_loop"), self._strip_prompt
+        if trainer := caller.get("self"):
+            if trainer.is_in_train:
+                check_direction(trainer.args, f"{caller.get('metric_key_prefix', 'eval')}_", self.scorers)
+            if getattr(getattr(trainer.model, "config", None), "is_encoder_decoder", False):
+                strip_prompt = bool(strip_prompt)
+        decoded = self._texts(Generations.join(batches), strip_prompt)
         batch = decoded.cleaned(self._cleaner)
         for notice, count in emptied(decoded, batch).items():
             self._warnings.issue(RefscoreWarning.of(notice, count))
@@ -120,11 +128,11 @@ class MetricsCallback:
         earlier = [loader() for loader in self._loaders]
         if self._batches and loaders and loaders.count(loaders[-1]) > earlier.count(loaders[-1]):
             rows, self._batches = sum(len(batch.labels) for batch in self._batches), []
-            warn(_UNFINISHED.format(rows))
+            warn(_UNFINISHED.format(count_of(rows, "row")))
         self._loaders = list(map(weakref.ref, loaders))
 
-    def _texts(self, generations: Generations) -> Batch:
-        predictions = decode(self._tokenizer, generations.answers(self._tokenizer, self._strip_prompt))
+    def _texts(self, generations: Generations, strip_prompt: bool | None) -> Batch:
+        predictions = decode(self._tokenizer, generations.answers(self._tokenizer, strip_prompt))
         labels = decode(self._tokenizer, generations.labels)
         rows = pair_rows(self._sets, labels, self._check_labels) if self._sets else []
         references: list[Any] = [row.references for row in rows if row.references]
@@ -155,8 +163,8 @@ class MetricsCallback:
         texts = decode(self._tokenizer, generations.inputs)
         if self._source_prefix is None:
             task, colon, _ = texts[0].partition(":")
-            if colon and all(text.startswith(f"{task}:") for text in texts):
-                warn(_TASK_PREFIX.format(f"{task}: "))
+            if colon and len(texts) > 1 and all(text.startswith(f"{task}:") for text in texts):
+                raise InputError(_TASK_PREFIX.format(f"{task}: "))
             return texts
         prefix = self._source_prefix.strip()
         for row, text in enumerate(texts):
