@@ -88,10 +88,23 @@ def check_command() -> None:
     for row in rows:
         book.active.append(row)
     book.save("rows.xlsx")
+    # The wheel has no objects with bounds checks. Then so small a BLEU is plain Python, and TER is compiled.
     for file, variables in (("rows.csv", {}), ("rows.xlsx", {"NUMBA_BOUNDSCHECK": "1"})):
-        command = [sys.executable, "-I", "-m", "refscore", "score", file, "--metrics", "bleu", "--json"]
-        printed = subprocess.check_output(command, env=os.environ | variables)
-        assert math.isclose(json.loads(printed)["bleu"], (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+        command = [
+            sys.executable,
+            "-I",
+            "-m",
+            "refscore",
+            "score",
+            file,
+            "--json",
+            "--metrics",
+            "bleu",
+            "ter",
+        ]
+        scores = json.loads(subprocess.check_output(command, env=os.environ | variables))
+        assert math.isclose(scores["bleu"], (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+        assert math.isclose(scores["ter"], 1 / 5)
 
 
 def main() -> None:

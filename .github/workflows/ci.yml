@@ -8,6 +8,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # The usual build of torch brings CUDA, which would fill the runner's disk.
+  UV_TORCH_BACKEND: cpu
+
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -19,6 +23,13 @@ jobs:
       - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
+      - name: Give both environments torch's CPU build, which .ci/run then keeps
+        run: |
+          pip install uv
+          for folder in .venv .tools/unbabel; do
+            uv venv --seed "$folder"
+            uv pip install --python "$folder/bin/python" "$(grep -o 'torch==[0-9.]*' .ci/run)"
+          done
       - name: Install, lint and test
         # The real data belongs to other people and is not in the repository, so its tests skip here.
         run: |

@@ -9,6 +9,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # The usual build of torch brings CUDA, which would fill the runner's disk.
+  UV_TORCH_BACKEND: cpu
+
 jobs:
   install:
     strategy:
@@ -18,6 +22,7 @@ jobs:
           - { os: ubuntu-latest, python: "3.13", versions: newest, source: wheel }
           - { os: ubuntu-latest, python: "3.11", versions: newest, source: git }
           - { os: ubuntu-latest, python: "3.10", versions: lowest, source: wheel }
+          - { os: ubuntu-24.04-arm, python: "3.12", versions: newest, source: wheel }
           - { os: windows-latest, python: "3.12", versions: newest, source: wheel }
           - { os: macos-latest, python: "3.12", versions: newest, source: wheel }
     runs-on: ${{ matrix.os }}

@@ -10,6 +10,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # The usual build of torch brings CUDA, which would fill the runner's disk.
+  UV_TORCH_BACKEND: cpu
+
 concurrency: publish
 
 jobs:
@@ -25,7 +29,7 @@ jobs:
         with:
           python-version: "3.11"
       # The pages of static Spaces have examples that the scorers work out.
-      - run: pip install ".[publish,comet]"
+      - run: pip install uv && uv pip install --system ".[publish,comet]"
       - run: python scripts/publish.py --org "$HF_ORG" --source-url "$SOURCE_URL" $PRIVATE
         env:
           HF_ORG: ${{ vars.HF_ORG }}

@@ -1,4 +1,4 @@
-"""Whole processes of an installed wheel on one ordinary file, beside sacreBLEU's."""
+"""Whole processes of an installed wheel beside sacreBLEU's, and the first call of a Hub module."""
 
 import json
 import os
@@ -13,6 +13,16 @@ from benchmarks.installed import Installation
 _TEXTS = '["A red kite flies over the beach."], [["A red kite flies over a beach."]]'
 _OUR_CALL = f"import refscore; print(refscore.BleuScorer().score({_TEXTS}).score)"
 _THEIR_CALL = f"import sacrebleu; print(sacrebleu.corpus_bleu({_TEXTS}).score / 100)"
+_HUB_CALL = """
+import sys, time
+sys.modules["refscore"] = None  # The module then unpacks its own copy.
+import evaluate
+bleu = evaluate.load(sys.argv[1])
+texts = ["A red kite flies over the beach.", "Two dogs play with a red ball in the park."]
+start = time.perf_counter()
+bleu.compute(predictions=texts, references=[text.replace("red", "blue") for text in texts])
+print(time.perf_counter() - start)
+"""
 _ROUNDS = 5
 
 
@@ -41,6 +51,7 @@ def bleu(folder: Path, installation: Installation) -> Rows:
     yield Figure("BLEU, peak memory", later.megabytes, "MB")
     yield Figure("sacreBLEU, peak memory", peer.megabytes, "MB", is_detail=True)
     yield Figure("BLEU, first run if it must compile", installation.run_bare(*ours, "bleu").seconds, "s")
+    yield Figure("BLEU, later runs after compiling", installation.run(*ours, "bleu").seconds, "s")
 
 
 def three_metrics(folder: Path, installation: Installation) -> Rows:
@@ -74,9 +85,18 @@ def one_call(installation: Installation) -> Rows:
         yield Comparison(task, "sacreBLEU", done.seconds, peer.seconds, is_detail=done is later)
 
 
+def from_the_hub(folder: Path) -> Rows:
+    run_process(sys.executable, "scripts/build_spaces.py", "--out", folder / "spaces")
+    empty = dict.fromkeys(("HF_HOME", "NUMBA_CACHE_DIR", "REFSCORE_CACHE"), str(folder / "empty"))
+    script = folder / "spaces" / "bleu" / "bleu.py"
+    done = run_process(sys.executable, "-c", _HUB_CALL, script, environment=empty | {"HF_HUB_OFFLINE": "1"})
+    yield Figure("Hub module, first BLEU of two rows with an empty cache", float(done.output), "s", limit=2)
+
+
 def run() -> Rows:
     with tempfile.TemporaryDirectory() as folder:
         installation = Installation(Path(folder))
         yield from bleu(Path(folder), installation)
         yield from three_metrics(Path(folder), installation)
         yield from one_call(installation)
+        yield from from_the_hub(Path(folder))
