@@ -17,7 +17,7 @@ _COMMANDS = {
     "mbr": "Pick each input's best candidate, by minimum Bayes risk.",
     "idf": "Fit CIDEr's document frequencies on a corpus, and save them.",
     "info": "Say which metrics are ready, and what would make the others so.",
-    "download": "Fetch Meteor 1.5's English files now, so that scoring needs no network.",
+    "download": "Fetch Meteor 1.5's files or a COMET model now, so that scoring needs no network.",
     "demo": "Serve a page on this computer that explains each score.",
 }
 
