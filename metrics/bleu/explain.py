@@ -28,8 +28,8 @@ _SHADES = 4
 
 def _segment(scorer: BleuScorer, segment: Segment) -> Html:
     """Shade each token by the longest matched n-gram that it is in, and count the matches of each order."""
-    prediction = scorer.tokenize(segment.prediction)
-    references = [scorer.tokenize(text) for text in segment.references]
+    prediction = scorer.tokenize(segment.prediction, segment.references)
+    references = [scorer.tokenize(text, segment.references) for text in segment.references]
     texts = [("Prediction", _shaded(prediction, references, scorer.orders))]
     for index, reference in enumerate(references):
         texts.append((segment.reference_label(index), _shaded(reference, [prediction], scorer.orders)))

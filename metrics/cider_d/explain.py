@@ -30,8 +30,8 @@ def _segment(scorer: CiderDScorer, segment: Segment) -> Html:
     """List the prediction's n-grams by weight. The scorer must have a fitted table, as `idf=` gives it."""
     if scorer.idf is None:
         raise InputError("One segment has no document frequencies of its own. Give the scorer idf=.")
-    prediction = scorer.tokenize(segment.prediction)
-    references = [scorer.tokenize(text) for text in segment.references]
+    prediction = scorer.tokenize(segment.prediction, segment.references)
+    references = [scorer.tokenize(text, segment.references) for text in segment.references]
     texts = [("Prediction", _shared(prediction, {word for tokens in references for word in tokens}))]
     for index, reference in enumerate(references):
         texts.append((segment.reference_label(index), _shared(reference, set(prediction))))

@@ -7,6 +7,7 @@ from refscore.report.explain.drawing import BOX_HEIGHT, box, box_width, curve, p
 from refscore.report.explain.markup import Html, equation, join, legend, lines, note, reason, tag
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View, mean_or_pooled
+from refscore.scorers.meteor.options import Parameters
 from refscore.scorers.meteor.scorer import MeteorScorer
 from refscore.scorers.result import Result
 
@@ -46,6 +47,11 @@ def _formula(result: Result, matches: float) -> Iterator[Html]:
         yield reason("METEOR is 0, because no word of the prediction matches one of a reference.")
         return
     sums, options = result.sums, result.statistics.options
+    if options["unspaced"] and sums["unspaced"]:
+        if sums["unspaced"] < sums["rows"]:
+            yield note("METEOR is a mean, weighted by rows, of the scores under two languages' parameters.")
+            return
+        options = {**options, **cast(Parameters, options["unspaced"])._asdict()}
     precision, recall = result.values["meteor_precision"], result.values["meteor_recall"]
     alpha, beta, gamma = (cast(float, options[name]) for name in ("alpha", "beta", "gamma"))
     chunks = float(sums["chunks"])
@@ -78,8 +84,8 @@ def _formula(result: Result, matches: float) -> Iterator[Html]:
 
 def _scored_references(scorer: MeteorScorer, segment: Segment) -> list[int]:
     """Return the places of the references that `reference_index` counts. Padding is not among them."""
-    texts = enumerate(segment.references)
-    return [index for index, text in texts if text.strip() or scorer.keeps_empty_references] or [0]
+    keeps_empty = scorer.raw and scorer.keeps_empty_references
+    return [index for index, text in enumerate(segment.references) if text.strip() or keeps_empty] or [0]
 
 
 def _draw(alignment: Mapping[str, Any]) -> Html:

@@ -64,10 +64,10 @@ def _corpus(result: Result) -> Html:
 
 
 def _matches(scorer: RougeScorer, segment: Segment, kind: str, indices: list[int]) -> Iterator[Html]:
-    prediction = scorer.tokenize(segment.prediction)
+    prediction = scorer.tokenize(segment.prediction, segment.references)
     n = 1 if kind == "rougeL" else int(kind.removeprefix("rouge"))
     for index in indices:
-        reference = scorer.tokenize(segment.references[index])
+        reference = scorer.tokenize(segment.references[index], segment.references)
         if kind == "rougeL":
             own, other = _common_subsequence(prediction, reference)
         else:

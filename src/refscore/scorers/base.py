@@ -149,7 +149,7 @@ class Scorer(ABC, Generic[Options]):
 
     def inspect(self, batch: Batch) -> dict[Notice, int]:
         """Return the signs that the rows, once cleaned, will not be scored as they were meant."""
-        is_chosen = not hasattr(self.options, "lang") or "lang" in self.given or "tokenizer" in self.given
+        is_chosen = not hasattr(self.options, "tokenizer") or "tokenizer" in self.given
         cleaned, keeps_empty = batch.cleaned(self.cleaner), self.raw and self.keeps_empty_references
         notices = inspect(cleaned, self.tokenizer, is_chosen=is_chosen, keeps_empty_references=keeps_empty)
         return notices | emptied(batch, cleaned)

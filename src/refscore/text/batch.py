@@ -1,13 +1,13 @@
 """Checked rows, with each distinct text held and tokenised once."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets
+from refscore.compiled import Bytes, Ids, Offsets
 from refscore.errors import InputError
 from refscore.locks import cached_property
 from refscore.messages import Place
@@ -16,6 +16,9 @@ from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.strings import locate
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
+from refscore.text.unspaced import scripts_of_rows
+
+_Item = TypeVar("_Item")
 
 
 def unpadded(references: list[str]) -> list[str]:
@@ -117,25 +120,47 @@ class Batch:
             )
 
     @cached_property
+    def scripts(self) -> Bytes | None:
+        """Each row's `Script`. None if no row is written without spaces."""
+        return scripts_of_rows(self.references, self.reference_offsets)
+
+    @cached_property
     def distinct(self) -> Distinct:
-        """The predictions and references without repeats. Sources are not among them."""
+        """The predictions and references without repeats. Sources are not among them.
+
+        A text that is in rows of different scripts is there once for each, as its tokens may differ.
+        """
         texts = self.predictions + self.references
-        if strings := locate(texts):
+        if self.scripts is not None:
+            scripts = self.scripts.tolist() + self.scripts.repeat(self.reference_counts()).tolist()
+            pairs, index = _numbered(zip(texts, scripts, strict=True))
+            texts = [text for text, _ in pairs]
+        elif strings := locate(texts):
             firsts = strings.first_positions()
             is_first = firsts == np.arange(len(texts))
             index = (is_first.cumsum(dtype=np.int32) - 1).take(firsts)
             texts = list(compress(texts, is_first.tobytes()))
         else:
-            numbers: dict[str, int] = {}
-            index = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int32)
-            texts = list(numbers)
+            texts, index = _numbered(texts)
         return Distinct(texts, index[: len(self)], index[len(self) :])
+
+    @cached_property
+    def distinct_scripts(self) -> Bytes | None:
+        """The script of the rows that each of `distinct.texts` is in."""
+        if self.scripts is None:
+            return None
+        scripts = np.empty(len(self.distinct.texts), np.uint8)
+        scripts[self.distinct.predictions] = self.scripts
+        scripts[self.distinct.references] = self.scripts.repeat(self.reference_counts())
+        return scripts
 
     def tokens(self, tokenizer: Tokenizer) -> Tokens:
         """Tokenise `distinct.texts`, once however many scorers ask."""
-        if tokenizer.key not in self._tokens:
-            self._tokens[tokenizer.key] = tokenizer.encode(self.distinct.texts)
-        return self._tokens[tokenizer.key]
+        others = () if self.scripts is None else tokenizer.by_script.values()
+        key = tokenizer.key, *(other.key for other in others)
+        if key not in self._tokens:
+            self._tokens[key] = tokenizer.encode_by_script(self.distinct.texts, self.distinct_scripts)
+        return self._tokens[key]
 
     def cleaned(self, cleaner: Cleaner) -> "Batch":
         """Return the batch with its predictions cleaned, once however many scorers ask."""
@@ -169,3 +194,10 @@ class Batch:
         groups = list(map(unpadded, self.reference_groups()))
         references = list(chain.from_iterable(groups))
         return replace(self, references=references, reference_offsets=offsets_of(map(len, groups)))
+
+
+def _numbered(items: Iterable[_Item]) -> tuple[list[_Item], Ids]:
+    """Return the items without repeats, and which of those each item is."""
+    numbers: dict[_Item, int] = {}
+    index = np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32)
+    return list(numbers), index

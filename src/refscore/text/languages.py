@@ -18,11 +18,11 @@ _TARGETS = (
     " sv sw ta te tg th tl tr uk ur uz vi xh yo zh zu"
 )
 _OFTEN_PAIRED = frozenset(("cs", "en", "ja", "ko", "uk", "zh"))
-# Where a language is at home in a region whose code is one of those.
+# Where a language is at home in a region whose code is one of those. "en-uk" is English to Ukrainian.
 _REGIONS = {
-    "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my", "es": "ar pa", "eu": "es", "fa": "af",
-    "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "no": "nb", "ps": "af", "sl": "si", "sv": "fi",
-    "zh": "my",
+    "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my UK", "es": "ar pa", "eu": "es",
+    "fa": "af", "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "no": "nb", "ps": "af", "sl": "si",
+    "sv": "fi", "zh": "my",
 }  # fmt: skip
 
 
@@ -39,7 +39,8 @@ def language_code(lang: str) -> str:
         # As in "de-IT", capitals after small letters write a region.
         is_region = other.isupper() and first.islower() and _OFTEN_PAIRED.isdisjoint((code, second))
         is_language = second in _TARGETS.split() or (len(second) == 3 and second.isalpha())
-        if is_language and not is_region and second not in (code, *_REGIONS.get(code, "").split()):
+        is_at_home = not {second, other}.isdisjoint((code, *_REGIONS.get(code, "").split()))
+        if is_language and not is_region and not is_at_home:
             raise InputError(
                 Option("lang", lang),
                 " looks like a pair. Give only the predictions' language: ",

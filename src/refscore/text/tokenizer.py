@@ -1,13 +1,15 @@
 """What a tokenizer is, and the fast path that most of them share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from refscore.compiled import Bytes
 from refscore.text.tokens import Tokens
 
 
@@ -20,6 +22,10 @@ class Tokenizer(ABC):
     splits_unspaced_text: bool = False
     #: Whether "Dog" and "dog" stay different tokens.
     keeps_case: bool = True
+    #: The tokenizer that takes over in the rows of each `Script` that is written without spaces.
+    by_script: Mapping[int, "Tokenizer"] = MappingProxyType({})
+    #: Set if it is the one that `lang` asks for, in place of the metric's usual tokenizer.
+    language: str | None = None
 
     @abstractmethod
     def split(self, text: str) -> list[str]:
@@ -28,6 +34,18 @@ class Tokenizer(ABC):
     def encode(self, texts: Sequence[str]) -> Tokens:
         """Tokenise many texts into ids."""
         return Tokens.from_lists([self.split(text) for text in texts])
+
+    def encode_by_script(self, texts: Sequence[str], scripts: Bytes | None) -> Tokens:
+        """Tokenise each text as the script of its row calls for."""
+        if scripts is None or not self.by_script or not texts:
+            return self.encode(texts)
+        parts: list[Tokens] = []
+        order = np.empty(len(texts), np.int32)
+        for script in set(scripts.tolist()):
+            chosen = np.flatnonzero(scripts == script)
+            order[chosen] = sum(map(len, parts)) + np.arange(len(chosen))
+            parts.append(self.by_script.get(script, self).encode([texts[at] for at in chosen.tolist()]))
+        return _joined(parts).take(order)
 
     @property
     def key(self) -> Hashable:
@@ -75,3 +93,13 @@ class ChunkTokenizer(Tokenizer):
                 pieces.append(" ".join(self.split(texts[text])))
             chunks = replace(chunks, ids=ids)
         return chunks.rewrite(cast(Sequence[str], pieces))
+
+
+def _joined(parts: Sequence[Tokens]) -> Tokens:
+    vocabulary: list[str] = []
+    ids = []
+    for part in parts:
+        ids.append(part.ids + len(vocabulary))
+        vocabulary += part.vocabulary
+    offsets = np.concatenate([[0], *(part.lengths() for part in parts)]).cumsum(dtype=np.int64)
+    return Tokens(np.concatenate(ids), offsets, vocabulary).rename(vocabulary)

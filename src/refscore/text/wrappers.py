@@ -19,6 +19,8 @@ class Wrapper(Tokenizer):
         self.name = f"{inner.name}+{self.suffix}"
         self.splits_unspaced_text = inner.splits_unspaced_text
         self.keeps_case = self.keeps_case and inner.keeps_case
+        self.by_script = {script: type(self)(other) for script, other in inner.by_script.items()}
+        self.language = inner.language
 
     @property
     def key(self) -> Hashable:
@@ -61,6 +63,15 @@ class WordsOnly(Wrapper):
     def finish(self, tokens: Tokens) -> Tokens:
         is_word = unicode_pattern(r"[\p{L}\p{M}\p{N}]").search
         return tokens.rewrite([word if is_word(word) else "" for word in tokens.vocabulary])
+
+
+class Syllables(Wrapper):
+    """Reads the dot that ends a Tibetan syllable as a space."""
+
+    suffix = "syllables"
+
+    def prepare(self, texts: Sequence[str]) -> Sequence[str]:
+        return [text.replace("\u0f0b", " ").replace("\u0f0c", " ") for text in texts]
 
 
 def split_no_break_spaces(tokens: Tokens, tokenizer: Tokenizer) -> Tokens:

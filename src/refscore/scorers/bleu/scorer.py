@@ -111,15 +111,15 @@ class BleuScorer(Scorer[BleuOptions]):
             self.variant == "sacrebleu" if chosen.effective_order is None else chosen.effective_order
         )
 
-    def tokenize(self, text: str) -> list[str]:
-        """Return the tokens whose n-grams are counted."""
-        return self._tokens(Batch.check([text])).words(0)
+    def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
+        """Return the tokens that a text has in a row with these references, or else with itself."""
+        return self._tokens(Batch.check([text], [references or text])).words(0)
 
     def check_rows(self, batch: Batch) -> None:
         super().check_rows(batch)
         if self._soft:
-            cleaned = batch.cleaned(self.cleaner)
-            check_sizes(cleaned, self._tokens(cleaned))
+            repaired = self.repaired(batch)
+            check_sizes(repaired, self._tokens(repaired))
 
     def with_options(self, **options: Any) -> Scorer[BleuOptions]:
         return super().with_options(**_in_own_words(options))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets, run_in_blocks
+from refscore.compiled import Bytes, Floats, Offsets, run_in_blocks
 from refscore.errors import InputError
 from refscore.messages import Option
 from refscore.scorers.base import Scorer
@@ -19,6 +19,9 @@ from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
 from refscore.text.plain import CharacterTokenizer
+from refscore.text.registry import segmenters
+from refscore.text.tokenizer import Tokenizer
+from refscore.text.unspaced import script_of
 
 _HIGHEST_ORDER = 20
 _HIGHEST_BETA = 1000
@@ -63,7 +66,13 @@ class ChrfScorer(Scorer[ChrfOptions]):
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"sacrebleu": {}, "++": {"word_order": 2}}
     local_options = ("lang",)
     keeps_empty_references = True
-    tokenizer = CharacterTokenizer()
+    tokenizer: Tokenizer
+
+    def __init__(self, variant: str | None = None, **options: Any) -> None:
+        super().__init__(variant, **options)
+        self.tokenizer = WordTokenizer() if self.options.word_order else CharacterTokenizer()
+        if self.options.word_order and not self.raw:
+            self.tokenizer.by_script = segmenters()
 
     @property
     def title(self) -> str:
@@ -88,8 +97,10 @@ class ChrfScorer(Scorer[ChrfOptions]):
             "beta": int(options.beta) if options.beta == int(options.beta) else options.beta,
         }
 
-    def score_pools(self, pools: Sequence[Pool]) -> PoolScores:
-        """Score every pair of each pool, whose n-grams are counted once."""
+    def score_pools(self, pools: Sequence[Pool]) -> PoolScores | None:
+        """Score every pair of each pool, whose n-grams are counted once, unless words depend on the pair."""
+        if self.tokenizer.by_script and any(script_of(text) for pool in pools for text in pool.references):
+            return None
         scores: dict[int, Floats] = {}
 
         def work(start: int, stop: int) -> None:
@@ -114,7 +125,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         sizes, starts = batch.reference_counts(), batch.reference_offsets[:-1]
         predictions = predictions.repeat(sizes)
         orders: list[Counts] = []
-        for units, longest in self._units(texts):
+        for units, longest in self._units(texts, batch.distinct_scripts):
             lengths = np.diff(units.offsets)
             matches = match_pairs(units, predictions, references, longest)
             orders += _counts(matches, lengths[predictions], lengths[references])
@@ -130,7 +141,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
             }
         )
 
-    def _units(self, texts: Sequence[str]) -> Iterator[tuple[Units, int]]:
+    def _units(self, texts: Sequence[str], scripts: Bytes | None = None) -> Iterator[tuple[Units, int]]:
         """Yield the characters and the words, each with its longest n-gram."""
         options = self.options
         if options.lowercase:
@@ -138,7 +149,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         if options.char_order:
             yield characters(texts, keep_spaces=options.whitespace), options.char_order
         if options.word_order:
-            words = WordTokenizer().encode(texts)
+            words = self.tokenizer.encode_by_script(texts, scripts)
             yield Units(words.ids, words.offsets), options.word_order
 
     def _percent(self, orders: Sequence[Counts]) -> Floats:

@@ -13,6 +13,7 @@ from refscore.errors import InputError, InputTypeError
 from refscore.locks import cached_property
 from refscore.scorers.cider_d.idf_file import content_digest, read_table, write_table
 from refscore.scorers.cider_d.ngrams import Ngrams, number_ngrams
+from refscore.scorers.cider_d.tokenization import shortest_name
 from refscore.scorers.cider_d.trie import Trie, build_trie, look_up, merge_tries
 from refscore.text.tokens import Tokens
 
@@ -72,12 +73,17 @@ class IdfTable:
 
     def merge(self, other: "IdfTable") -> "IdfTable":
         """Return the table that fitting both corpora together would give."""
-        if (self.tokenizer, self.n) != (other.tokenizer, other.n):
+        name = max(self.tokenizer, other.tokenizer, key=len)
+        if self.n != other.n or not (self.fits(name) and other.fits(name)):
             raise InputError(
                 f"Cannot merge IDF tables with different tokenizers or n: {self!r} and {other!r}."
             )
-        return IdfTable(
-            self.tokenizer, self.documents + other.documents, merge_tries(self._trie, other._trie)
+        return IdfTable(name, self.documents + other.documents, merge_tries(self._trie, other._trie))
+
+    def fits(self, tokenizer: str) -> bool:
+        """Whether the tokenizer of this name would have given the same table."""
+        return self.tokenizer == tokenizer or self.tokenizer == shortest_name(
+            tokenizer, self._trie.vocabulary
         )
 
     def document_frequency(self, ngram: Sequence[str]) -> int:

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, repeat, tee
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import Any, ClassVar, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from refscore.scorers.base import References, Scorer
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.ngrams import document_frequencies, number_ngrams
 from refscore.scorers.cider_d.similarity import length_penalties, similarities
+from refscore.scorers.cider_d.tokenization import name_for, shortest_name, tokenizer_named
 from refscore.scorers.cider_d.trie import build_trie
 from refscore.scorers.driver import push_counts, total_counts
 from refscore.scorers.options import check_order, check_weights
 from refscore.scorers.statistics import Measurement, Statistics, Sums
-from refscore.scorers.tokenizing import tokenizer_of
+from refscore.scorers.tokenizing import lang_of, tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, in_pieces
 from refscore.text.inspection.sample import counted
@@ -84,6 +86,8 @@ class CiderDScorer(Scorer[CiderOptions]):
     tokenizer: Tokenizer
     #: Whether `idf` was counted in the very references that are being scored.
     _idf_is_own = False
+    #: Whether `idf` brought another tokenizer than the options ask for.
+    _follows_idf = False
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
@@ -91,9 +95,8 @@ class CiderDScorer(Scorer[CiderOptions]):
         self.keeps_empty_references = self._clips = self.variant == "coco"
         self.tokenizer = tokenizer_of(self, "ptb", words_only=True)
         # The stemmer is English, so other languages get it only by asking.
-        english = language_code(chosen.lang or "en") == "en"
+        english = language_code(lang_of(self)) == "en"
         self._stems = chosen.use_stemmer and (english or "use_stemmer" in self.given)
-        self._tokenization = self.tokenizer.name + ("+porter" if self._stems else "")
         implied = chosen.weights and "n" not in self.given
         self.orders = check_order(len(chosen.weights or ()) if implied else chosen.n, "n")
         self.weights = check_weights(chosen.weights, self.orders, "n")
@@ -117,18 +120,14 @@ class CiderDScorer(Scorer[CiderOptions]):
 
         The references are read in a stream, so a generator may yield more of them than fit in memory.
         """
-        pending: list[IdfTable] = []
-        for number, rows in enumerate(in_pieces(references, "idf", self.block_rows)):
-            batch = Batch([""] * len(rows), *check_references(rows, "idf", number * self.block_rows))
-            push_counts(pending, self._count(batch))
-        if not pending:
-            raise InputError("The idf corpus is empty (or a used-up generator).")
-        table: IdfTable = total_counts(pending)
-        return table
+        return self._fit(
+            Batch([""] * len(rows), *check_references(rows, "idf", number * self.block_rows))
+            for number, rows in enumerate(in_pieces(references, "idf", self.block_rows))
+        )
 
     def count_corpus(self, batch: Batch) -> IdfTable:
         self.check_columns(batch)
-        return self.fit_idf(batch.reference_groups())
+        return self._fit(batch.blocks(self.block_rows))
 
     def with_corpus(self, counts: IdfTable) -> "CiderDScorer":
         fitted = type(self)(self.variant, **{**self.given, "idf": counts})
@@ -139,18 +138,19 @@ class CiderDScorer(Scorer[CiderOptions]):
     def title(self) -> str:
         return "CIDEr" if self.variant == "paper" else "CIDEr-D"
 
-    def tokenize(self, text: str) -> list[str]:
-        """Return the tokens whose n-grams are weighed."""
-        return self._tokens(Batch.check([text])).words(0)
+    def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
+        """Return the tokens that a text has in a row with these references, or else with itself."""
+        return self._tokens(Batch.check([text], [references or text])).words(0)
 
     def with_options(self, **options: Any) -> Scorer[CiderOptions]:
         if self._corpus and options.get("idf") is None:
-            try:
-                return super().with_options(**options)
-            except _UnfitTableError:
-                refitted = super().with_options(**{**options, "idf": self._corpus})
-                refitted.reusable = True
-                return refitted
+            with suppress(_UnfitTableError):
+                kept = cast(CiderDScorer, super().with_options(**options))
+                if not kept._follows_idf:
+                    return kept
+            refitted = super().with_options(**{**options, "idf": self._corpus})
+            refitted.reusable = True
+            return refitted
         return super().with_options(**options)
 
     def measure(self, batch: Batch) -> Statistics:
@@ -168,17 +168,20 @@ class CiderDScorer(Scorer[CiderOptions]):
     def _measure(self, batch: Batch) -> Measurement:
         tokens = self._tokens(batch)
         cosines = self._cosines(batch, tokens)
-        notices = {}
+        scores, notices = self._row_scores(batch, cosines), {}
         if self.options.sigma is not None:
             penalties = length_penalties(batch, tokens, self.options.sigma)
-            cosines *= penalties
-            notices = _lost_to_length(batch, penalties)
-        by_order = np.add.reduceat(cosines, batch.reference_offsets[:-1], axis=1)
-        scores = (by_order.T * self.weights).sum(axis=1) / batch.reference_counts() * _SCALE
+            unpenalised, scores = scores, self._row_scores(batch, cosines * penalties)
+            notices = _lost_to_length(batch, scores, unpenalised)
 
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
             notices[Notice("needs-corpus", *_needs_corpus("rows that all have the same references"))] = 1
         return Measurement({"score": scores}, notices)
+
+    def _row_scores(self, batch: Batch, cosines: Floats) -> Floats:
+        by_order = np.add.reduceat(cosines, batch.reference_offsets[:-1], axis=1)
+        scores: Floats = (by_order.T * self.weights).sum(axis=1) / batch.reference_counts() * _SCALE
+        return scores
 
     def _cosines(self, batch: Batch, tokens: Tokens) -> Floats:
         """Return a row for each order, with a cosine for each reference."""
@@ -222,26 +225,51 @@ class CiderDScorer(Scorer[CiderOptions]):
                 source.save(os.path.join(folder, "table"))
                 source = IdfTable.load(os.path.join(folder, "table"))
         table = source if isinstance(source, IdfTable) else self.fit_idf(source)
-        if table.tokenizer != self._tokenization:
-            raise _UnfitTableError(
-                f"The idf table was fitted with the tokenizer {table.tokenizer!r}, and this scorer has"
-                f" {self._tokenization!r}. Use the same variant, tokenizer and lang for both."
-            )
+        if not table.fits(name_for(self.tokenizer, self._stems)):
+            self._follow(table)
         if table.n < self.orders:
             raise _UnfitTableError(f"The idf table was fitted with n={table.n}, too few for n={self.orders}.")
         if table.documents < 2:
             raise InputError(*_needs_corpus("an idf corpus of one image"), kind="needs-corpus")
         return table
 
+    def _follow(self, table: IdfTable) -> None:
+        """Take the table's tokenizer, unless the options name another."""
+        wanted, theirs = name_for(self.tokenizer, self._stems), tokenizer_named(table.tokenizer)
+        is_named = self.raw or "tokenizer" in self.given or self.tokenizer.language
+        stems = self._stems or (self.options.use_stemmer and "+porter" in table.tokenizer)
+        if (
+            theirs is None
+            or name_for(theirs, stems) != table.tokenizer
+            or (is_named and theirs.name != self.tokenizer.name)
+        ):
+            raise _UnfitTableError(
+                f"The idf table was fitted with the tokenizer {table.tokenizer!r}, and this scorer has"
+                f" {wanted!r}. Use the same variant, tokenizer, lang and raw for both."
+            )
+        self.tokenizer, self._stems, self._follows_idf = theirs, stems, True
+
+    def _fit(self, batches: Iterable[Batch]) -> IdfTable:
+        pending: list[IdfTable] = []
+        for batch in batches:
+            push_counts(pending, self._count(self.repaired(batch)))
+        if not pending:
+            raise InputError("The idf corpus is empty (or a used-up generator).")
+        table: IdfTable = total_counts(pending)
+        return table
+
     def _count(self, batch: Batch) -> IdfTable:
         tokens = self._tokens(batch)
         ngrams = list(number_ngrams(tokens, self.orders))
         counts = [document_frequencies(batch, tokens, each, order) for order, each in enumerate(ngrams, 1)]
-        return IdfTable(self._tokenization, len(batch), build_trie(tokens.vocabulary, ngrams, counts))
+        trie = build_trie(tokens.vocabulary, ngrams, counts)
+        return IdfTable(
+            shortest_name(name_for(self.tokenizer, self._stems), trie.vocabulary), len(batch), trie
+        )
 
     def _settings(self) -> Mapping[str, object]:
         return {
-            "tok": self._tokenization,
+            "tok": self.tokenizer.name + "+porter" * self._stems,
             "case": "mixed" if self.tokenizer.keeps_case and not self._stems else "lower",
             "n": self.orders,
             "weights": self.options.weights,
@@ -263,13 +291,13 @@ def _needs_corpus(what: str) -> tuple[Part, ...]:
     )
 
 
-def _lost_to_length(batch: Batch, penalties: Floats) -> dict[Notice, int]:
-    """Notice if most rows keep under a twentieth of their score, even with their closest reference."""
-    rows = np.flatnonzero(np.maximum.reduceat(penalties, batch.reference_offsets[:-1]) < 0.05)
-    if 2 * len(rows) < len(batch):
+def _lost_to_length(batch: Batch, scores: Floats, unpenalised: Floats) -> dict[Notice, int]:
+    """Notice if the length penalty takes over half of the score."""
+    if 2 * scores.sum() >= unpenalised.sum():
         return {}
-    sign = "CIDEr-D's length penalty, made for one-sentence captions, leaves almost nothing of these scores"
-    fix = "Shorten the predictions, or use ", Option("sigma", None), " to turn it off."
+    rows = np.flatnonzero(2 * scores < unpenalised)
+    sign = "CIDEr-D's length penalty, made for one-sentence captions, takes over half of the score"
+    fix = "For longer texts, use ", Option("sigma", None), " to turn it off."
     return counted("length-penalty", batch, "predictions", rows.tolist(), sign, *fix)
 
 

@@ -14,20 +14,22 @@ from refscore.scorers.meteor.paraphrases import ParaphraseTable, no_paraphrases
 from refscore.scorers.meteor.resources import english_paraphrases, jar_member, paraphrases_in
 from refscore.text.batch import Batch
 from refscore.text.porter import stem
-from refscore.text.registry import choose_tokenizer
+from refscore.text.registry import choose_tokenizer, segmenters
 from refscore.text.snowball.stemmers import meteor_stem, snowball_release, snowball_stem
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
+from refscore.text.wrappers import Lowercased
 
 
 class Language:
     """Whatever needs a file is loaded on first use."""
 
-    def __init__(self, variant: str, options: MeteorOptions, settings: Settings) -> None:
+    def __init__(self, variant: str, options: MeteorOptions, settings: Settings, *, raw: bool) -> None:
         self._options = options
         self._settings = settings
+        self._raw = raw
         #: Runs before the normaliser. None if the normaliser takes the raw text.
-        self.tokenizer = _choose_tokenizer(variant, options, settings)
+        self.tokenizer = _choose_tokenizer(variant, options, settings, raw)
         if options.lowercase is False and self.tokenizer and not self.tokenizer.keeps_case:
             raise InputError(
                 f"The {self.tokenizer.name} tokenizer always lower-cases: ",
@@ -48,7 +50,12 @@ class Language:
     def normalizer(self) -> Normalizer:
         language = self._settings.language
         prefixes = self._word_list(f"nonbreaking/{FULL_LANGUAGES[language]}.prefixes")
-        return Normalizer(language, prefixes, drop_punctuation=bool(self._options.drop_punctuation))
+        drops = bool(self._options.drop_punctuation)
+        normalizer = Normalizer(language, prefixes, drop_punctuation=drops, keeps_letters=not self._raw)
+        if not self._raw:
+            others = segmenters(words_only=drops)
+            normalizer.by_script = {script: Lowercased(each) for script, each in others.items()}
+        return normalizer
 
     @property
     def stemmer_name(self) -> str | None:
@@ -92,18 +99,20 @@ class Language:
         return jar_member(name, self._settings.resources).decode()
 
 
-def _choose_tokenizer(variant: str, options: MeteorOptions, settings: Settings) -> Tokenizer | None:
+def _choose_tokenizer(
+    variant: str, options: MeteorOptions, settings: Settings, raw: bool
+) -> Tokenizer | None:
     if settings.language in (NO_LANGUAGE, BUCKWALTER):
-        return choose_tokenizer(options.tokenizer, None, "none")
+        return choose_tokenizer(options.tokenizer or "none", None, "none", raw=raw)
     if variant == "coco":
-        return choose_tokenizer(options.tokenizer, settings.language, "ptb", words_only=True)
+        return choose_tokenizer(options.tokenizer, settings.language, "ptb", words_only=True, raw=raw)
     if settings.normalize and options.tokenizer is None:
         return None
     if variant == "1.5" and (options.normalize is False or settings.task == "universal"):
         usual = "none"
     else:
         usual = "nltk" if settings.language == "en" else "intl"
-    return choose_tokenizer(options.tokenizer, settings.language, usual)
+    return choose_tokenizer(options.tokenizer, settings.language, usual, raw=raw)
 
 
 @lru_cache(maxsize=1)

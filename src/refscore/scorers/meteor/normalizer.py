@@ -1,17 +1,24 @@
 """Meteor 1.5's own tokenizer: its -norm and -noPunct options."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
 from refscore.text.interning import intern_words
+from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 
 # Greek and CJK characters are not letters to Meteor, so each becomes a token.
 _LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u017e\u0400-\u0527\ua640-\ua66e\ua67e-\ua697\u1d00-\u1d7f"
 _ALNUM = f"0-9{_LETTER}"
+# The letters that Meteor does not know, with their marks and joiners. A variation selector is an emoji's.
+_OTHER_LETTERS = (
+    rf"[\p{{L}}\p{{Mn}}\p{{Mc}}--[{_LETTER}\p{{Variation_Selector}}]]|(?<=[\p{{L}}\p{{M}}])[\u200c\u200d]"
+)
+# A letter that Meteor knows and that has no case, which takes their place while the rules run.
+_STAND_IN = "\u1d7f"
 
 _LINE_BREAK_OR_TAB = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _SYMBOL = re.compile(f"[^{_ALNUM} .,'`‘’-]")
@@ -55,16 +62,26 @@ _EVERY_APOSTROPHE: _Passes = [(re.compile("'"), " ' ")]
 
 
 class Normalizer(Tokenizer):
-    """Splits off punctuation and lower-cases. `prefixes` is the text of the language's non-breaking list."""
+    """Splits off punctuation and lower-cases. `prefixes` is the text of the language's non-breaking list.
+
+    The jar makes a token of each letter outside Latin and Cyrillic. `keeps_letters` leaves such words whole.
+    """
 
     keeps_case = False
 
-    def __init__(self, language: str, prefixes: str, *, drop_punctuation: bool = False) -> None:
+    def __init__(
+        self, language: str, prefixes: str, *, drop_punctuation: bool = False, keeps_letters: bool = False
+    ) -> None:
         self.name = f"meteor-{language}{'-nopunct' if drop_punctuation else ''}"
         self._drop_punctuation = drop_punctuation
+        self._keeps_letters = keeps_letters
         self._apostrophes = _APOSTROPHES.get(language, _EVERY_APOSTROPHE)
         lines = [line.split() for line in prefixes.split("\n") if line.strip() and not line.startswith("#")]
         self._only_before_digits = {line[0]: "#NUMERIC_ONLY#" in line for line in lines}
+
+    @property
+    def key(self) -> Hashable:
+        return self.name, self._keeps_letters
 
     def split(self, text: str) -> list[str]:
         line = self._normalize(text).strip(_TRIMMED)
@@ -116,6 +133,16 @@ class Normalizer(Tokenizer):
         return tokens.replace(whole, [self.split(text_at(text)) for text in whole.tolist()])
 
     def _normalize(self, text: str) -> str:
+        if text.isascii() or not self._keeps_letters:
+            return self._apply_rules(text).lower()
+        # The rules neither drop a letter nor move one, so each can be put back in its turn.
+        others = unicode_pattern(f"{_OTHER_LETTERS}|{_STAND_IN}")
+        letters = iter(others.findall(text))
+        return re.sub(
+            _STAND_IN, lambda _: next(letters), self._apply_rules(others.sub(_STAND_IN, text))
+        ).lower()
+
+    def _apply_rules(self, text: str) -> str:
         line = _SYMBOL.sub(r" \g<0> ", f" {_LINE_BREAK_OR_TAB.sub(' ', text)} ")
         if ".." in line:
             line = _DOTS.sub(r" \g<0> ", line)
@@ -133,7 +160,7 @@ class Normalizer(Tokenizer):
             line = " ".join(map(self._treat_last_dot, words, [*words[1:], " "]))
         if self._drop_punctuation:
             line = _NOT_ALNUM.sub(" ", line)
-        return _trim(line).lower()
+        return _trim(line)
 
     def _treat_last_dot(self, word: str, following: str) -> str:
         if word[-1] != "." or not word.strip("."):

@@ -132,6 +132,10 @@ class Settings:
         function_words = frozenset() if task is None else _function_words(language, options.function_words)
         return cls(language, task, stages, parameters, lowercase, normalize, function_words, table, resources)
 
+    def for_any_language(self, options: MeteorOptions) -> Parameters:
+        """Return the parameters of Meteor 1.5's task "li", with those that the options set."""
+        return _parameters(_FOR_ANY_LANGUAGE["li"], self.stages, options)
+
 
 def _language(lang: str) -> str:
     if lang in (BUCKWALTER, NO_LANGUAGE):

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from refscore.compiled import Bytes, Floats, Ids, Offsets
 from refscore.errors import InputError
 from refscore.locks import cached_property
-from refscore.messages import COUNT, Notice, Option, Place
+from refscore.messages import ROWS, Notice, Option, Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.meteor.beam import align_by_beam_search
 from refscore.scorers.meteor.counts import COUNTS, Scores, classic_scores, count_matches, weighted_scores
@@ -21,6 +22,7 @@ from refscore.scorers.meteor.options import FULL_LANGUAGES, MeteorOptions, Setti
 from refscore.scorers.meteor.pairs import STAGES, Pairs, TooLargeError
 from refscore.scorers.meteor.resources import file_digest, readiness
 from refscore.scorers.statistics import Measurement, Sums
+from refscore.scorers.tokenizing import lang_of
 from refscore.text.batch import Batch
 from refscore.text.tokenizer import Tokenizer
 
@@ -30,8 +32,8 @@ LARGEST_PAIR = 25_000_000
 _CUT_SHORT = Notice(
     "search-cut-short",
     "In ",
-    COUNT,
-    " row(s) the text is too long or repetitive to try every alignment. Those have the most matches possible,"
+    ROWS,
+    " the text is too long or repetitive to try every alignment. Those have the most matches possible,"
     " but perhaps not the fewest crossings.",
 )
 
@@ -51,8 +53,13 @@ class MeteorScorer(Scorer[MeteorOptions]):
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
+        self.options = replace(self.options, lang=lang_of(self))
         self._chosen = Settings.of(self.variant, self.options)
-        self._language = Language(self.variant, self.options, self._chosen)
+        self._language = Language(self.variant, self.options, self._chosen, raw=self.raw)
+        # Unless told otherwise, rows without spaces get the parameters that their own `lang` would give them.
+        self._unspaced_parameters = None
+        if self._chosen.task and not self.raw and not self.given.keys() & {"lang", "task", "tokenizer"}:
+            self._unspaced_parameters = self._chosen.for_any_language(self.options)
         # In Meteor 1.5 an empty reference can win a tie at 0, and so change the pooled counts.
         self.keeps_empty_references = self._chosen.task is not None
         if self.variant != "nltk":
@@ -88,7 +95,9 @@ class MeteorScorer(Scorer[MeteorOptions]):
         except TooLargeError as error:
             raise _too_large(batch, error, self.variant) from None
         counts = count_matches(pairs, links, *self._word_classes(tokens.vocabulary))
-        scores = self._scores(dict(zip(COUNTS, counts, strict=True)))
+        unspaced = np.zeros(len(batch)) if batch.scripts is None else np.sign(batch.scripts)
+        by_pair = {"unspaced": unspaced.repeat(batch.reference_counts()), "rows": np.ones(counts.shape[1])}
+        scores = self._scores(dict(zip(COUNTS, counts, strict=True)) | by_pair)
         first_pairs = batch.reference_offsets[:-1]
         best = _first_highest(scores.score, batch)
 
@@ -96,7 +105,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
             columns = {name: column[best] for name, column in scores._asdict().items()}
             columns["chunks"] = counts[COUNTS.index("chunks"), best]
         else:
-            columns = dict(zip(COUNTS, counts[:, best], strict=True))
+            columns = dict(zip(COUNTS, counts[:, best], strict=True)) | {"unspaced": unspaced}
         notices = self._notices()
         if cut_short is not None:
             notices[_CUT_SHORT] = int(np.maximum.reduceat(cut_short, first_pairs).sum())
@@ -136,6 +145,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
             "name": self.name,
             "variant": self.variant,
             "stages": chosen.stages,
+            "unspaced": self._unspaced_parameters,
             **chosen.parameters._asdict(),
         }
 
@@ -168,7 +178,11 @@ class MeteorScorer(Scorer[MeteorOptions]):
 
     def _scores(self, counts: Sums) -> Scores:
         formula = classic_scores if self._chosen.task is None else weighted_scores
-        return formula(counts, self._chosen.parameters)
+        scores = formula(counts, self._chosen.parameters)
+        if self._unspaced_parameters is None or not counts["unspaced"].any():
+            return scores
+        share, others = counts["unspaced"] / counts["rows"], formula(counts, self._unspaced_parameters)
+        return Scores(*((1 - share) * one + share * other for one, other in zip(scores, others, strict=True)))
 
     def _notices(self) -> dict[Notice, int]:
         chosen = self._chosen

@@ -16,7 +16,7 @@ from refscore.scorers.rouge.fmeasure import Overlap, best_scores
 from refscore.scorers.rouge.lcs import lcs_lengths, union_lcs_hits
 from refscore.scorers.rouge.perl import perl_scores, perl_stems
 from refscore.scorers.statistics import Measurement, Sums
-from refscore.scorers.tokenizing import tokenizer_of
+from refscore.scorers.tokenizing import lang_of, tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
 from refscore.text.porter import stem_all
@@ -101,16 +101,17 @@ class RougeScorer(Scorer[RougeOptions]):
             warn(
                 "As in rouge-score, use_stemmer has no effect on a tokenizer function. Stem in the function."
             )
-        elif self._stems and language_code(chosen.lang or "en") != "en":
-            warn(f"use_stemmer applies English rules, and lang is {chosen.lang!r}. Leave it out.")
+        elif self._stems and language_code(lang := lang_of(self)) != "en":
+            warn(f"use_stemmer applies English rules, and the language is {lang!r}. Use use_stemmer=False.")
 
     @property
     def keys(self) -> tuple[str, ...]:
         return self._types
 
-    def tokenize(self, text: str) -> list[str]:
-        """Return the tokens that are compared."""
-        return self._stemmed(Batch.check([text]).tokens(self.tokenizer)).words(0)
+    def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
+        """Return the tokens that a text has in a row with these references, or else with itself."""
+        batch = Batch.check([text], [references or text])
+        return self._stemmed(batch.tokens(self.tokenizer)).words(0)
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return {kind + part: sums[kind + part] / sums["rows"] for kind in self._types for part in _PARTS}
@@ -140,8 +141,11 @@ class RougeScorer(Scorer[RougeOptions]):
         if self._by_sentence:
             pieces, starts = self._sentences(batch)
             whole = pieces == texts and len(pieces) == np.count_nonzero(starts[1:] - starts[:-1])
+            scripts = batch.distinct_scripts
+            if scripts is not None:
+                scripts = scripts.repeat(np.diff(starts))
             sentences = self._stemmed(
-                batch.tokens(self.tokenizer) if whole else self.tokenizer.encode(pieces)
+                batch.tokens(self.tokenizer) if whole else self.tokenizer.encode_by_script(pieces, scripts)
             )
             joined = Tokens(sentences.ids, sentences.offsets[starts], sentences.vocabulary)
             lengths = joined.lengths()

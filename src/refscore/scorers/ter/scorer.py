@@ -2,23 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from refscore.compiled import Floats, Ids
 from refscore.errors import InputError
-from refscore.messages import Notice, Place
+from refscore.messages import Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Statistics, Sums, divide
 from refscore.scorers.ter.shifts import count_edits
 from refscore.scorers.ter.tercom import TercomTokenizer
 from refscore.text.batch import Batch
-from refscore.text.inspection.rows import inspect
 from refscore.text.languages import language_code
 from refscore.text.registry import choose_tokenizer
 from refscore.text.tokens import Tokens
+from refscore.text.unspaced import Script
 
 MAX_WORDS = 5000
 
@@ -57,14 +58,20 @@ class TerScorer(Scorer[TerOptions]):
         self._normalized = has_ideographs if chosen.normalized is None else chosen.normalized
         self._asian = has_ideographs if chosen.support_zh_ja_chars is None else chosen.support_zh_ja_chars
         # Tercom has no rules for the other languages that need a tokenizer of their own.
-        segmenter = choose_tokenizer(None, None if has_ideographs else chosen.lang, "none")
-        self.tokenizer = TercomTokenizer(
-            normalized=self._normalized,
-            no_marks=chosen.ignore_punct,
-            asian=self._asian,
-            keeps_case=chosen.case_sensitive,
-            segmenter=None if segmenter.name == "none" else segmenter,
-        )
+        segmenter = choose_tokenizer(None, None if has_ideographs else chosen.lang, "none", raw=self.raw)
+        tercom = partial(TercomTokenizer, no_marks=chosen.ignore_punct, keeps_case=chosen.case_sensitive)
+        usual = partial(tercom, normalized=self._normalized, asian=self._asian)
+        self.tokenizer = usual(segmenter=segmenter if segmenter.language else None)
+        by_script = {script: usual(segmenter=each) for script, each in segmenter.by_script.items()}
+        if by_script and not has_ideographs:
+            by_script[Script.CHINESE] = tercom(normalized=True, asian=True, segmenter=None)
+            # Options that turn Tercom's rules for these two on or off are as good as a named tokenizer.
+            if self.tokenizer.splits_unspaced_text or False in (
+                chosen.normalized,
+                chosen.support_zh_ja_chars,
+            ):
+                del by_script[Script.CHINESE], by_script[Script.JAPANESE]
+            self.tokenizer.by_script = by_script
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         edits, length = sums["edits"], sums["reference_length"]
@@ -79,21 +86,19 @@ class TerScorer(Scorer[TerOptions]):
             "ref_length": float(result.sums["reference_length"]),
         }
 
-    def inspect(self, batch: Batch) -> dict[Notice, int]:
-        # There is no `tokenizer` option by which to decline the advice to score Korean by morphemes.
-        return inspect(batch.cleaned(self.cleaner), self.tokenizer, is_chosen=True)
-
     def check_rows(self, batch: Batch) -> None:
         self.check_columns(batch)
         if max(map(len, batch.predictions + batch.references)) > self.safe_characters:
-            self.tokens(batch.cleaned(self.cleaner))
+            self.tokens(self.repaired(batch))
 
     def tokens(self, batch: Batch) -> tuple[Tokens, Ids, Ids]:
         """Return the words of the distinct texts, and which of them each prediction and reference is."""
         texts = batch.distinct.texts
         own, among_own = np.unique(batch.distinct.predictions, return_inverse=True)
         theirs, among_theirs = np.unique(batch.distinct.references, return_inverse=True)
-        tokens = self.tokenizer.encode_sides([texts[at] for at in own], [texts[at] for at in theirs])
+        both = np.concatenate([own, theirs])
+        scripts = [0] * len(both) if batch.distinct_scripts is None else batch.distinct_scripts[both].tolist()
+        tokens = self.tokenizer.encode_sides([texts[at] for at in both.tolist()], scripts, len(own))
         predictions, references = among_own.astype(np.int32), (among_theirs + len(own)).astype(np.int32)
         lengths = tokens.lengths()
         for row in np.flatnonzero(lengths[predictions] > MAX_WORDS).tolist():

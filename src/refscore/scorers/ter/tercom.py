@@ -1,7 +1,7 @@
 """Tercom's preparation of a text, as sacreBLEU has it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from refscore.text.mteval import Tokenizer13a
 from refscore.text.plain import SpacedTokenizer
@@ -22,12 +22,15 @@ _POSSESSIVE = re.compile(r"""'s(?=[ !"#$%&()*+/:;<=>?@\[\\\]^_`{|}~]|\Z)""")
 class TercomTokenizer(SpacedTokenizer):
     """With every option off, it lower-cases and splits at white space. A `segmenter` runs first."""
 
+    by_script: Mapping[int, "TercomTokenizer"]
+
     def __init__(
         self, *, normalized: bool, no_marks: bool, asian: bool, keeps_case: bool, segmenter: Tokenizer | None
     ) -> None:
         self.name = "tercom" if segmenter is None else f"{segmenter.name}+tercom"
         self.keeps_case = keeps_case
         self.splits_unspaced_text = (normalized and asian) or segmenter is not None
+        self.language = segmenter and segmenter.language
         self._normalized = normalized
         self._segmenter = segmenter
         self._asian = re.compile(f"([{_IDEOGRAPHS}{_ASIAN_MARKS}])") if normalized and asian else None
@@ -40,12 +43,15 @@ class TercomTokenizer(SpacedTokenizer):
     def space_out(self, text: str) -> str:
         return self._prepare(text if self._segmenter is None else " ".join(self._segmenter.split(text)))
 
-    def encode_sides(self, predictions: Sequence[str], references: Sequence[str]) -> Tokens:
-        """Tokenise both, end to end. sacreBLEU normalises references twice, which splits "it's." further."""
-        spaced = map(self.space_out, references)
-        return Tokens.from_spaced(
-            [*map(self.space_out, predictions), *(map(self._prepare, spaced) if self._normalized else spaced)]
-        )
+    def encode_sides(self, texts: Sequence[str], scripts: Sequence[int], predictions: int) -> Tokens:
+        """Tokenise that many predictions and then references, each as the script of its row calls for."""
+        spaced = []
+        for at, (text, script) in enumerate(zip(texts, scripts, strict=True)):
+            own = self.by_script.get(script, self)
+            line = own.space_out(text)
+            # sacreBLEU normalises references twice, which splits "it's." further.
+            spaced.append(own._prepare(line) if own._normalized and at >= predictions else line)
+        return Tokens.from_spaced(spaced)
 
     def _prepare(self, text: str) -> str:
         if not self.keeps_case:

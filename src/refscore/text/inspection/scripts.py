@@ -1,62 +1,80 @@
-"""Text that the tokenizer will misread, or that is in another script or normal form than its references."""
+"""What was done about a text's script, and signs that it is not the script that was meant."""
 
 import re
-import unicodedata
+from collections import Counter
 from functools import cache
 from itertools import filterfalse
 
-from refscore.messages import Option, Part
+from refscore.messages import ROWS, Notice, Option, Part, Place
 from refscore.text.inspection.sample import Notices, Sample
 from refscore.text.normal_form import composed
 from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizer import Tokenizer
+from refscore.text.unspaced import Script, script_of, words_by_script
 
 # The start of a text is enough to tell its script.
 _CHARACTERS = 120
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u2c00-\ud7ff]")
-_CJK, _SOUTH_EAST_ASIAN = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]", r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 _LATIN, _HANGUL = r"\p{Latin}", r"\p{Hangul}"
 _OTHER_SCRIPTS = (
     "Cyrillic Greek Arabic Hebrew Devanagari Bengali Gurmukhi Gujarati Oriya Tamil Telugu Kannada Malayalam"
     " Sinhala Thai Lao Tibetan Myanmar Khmer Georgian Armenian Ethiopic"
 )
 _SCRIPTS = [_CJK, _HANGUL, *(rf"\p{{{name}}}" for name in _OTHER_SCRIPTS.split())]
+# The languages that have a tokenizer of their own, and how to tell each.
+_LANGUAGES = {
+    "zh": ("Chinese", r"\p{Han}"), "ja": ("Japanese", _CJK), "ko": ("Korean", _HANGUL),
+    "th": ("Thai", r"\p{Thai}"), "lo": ("Lao", r"\p{Lao}"), "km": ("Khmer", r"\p{Khmer}"),
+    "my": ("Burmese", r"\p{Myanmar}"),
+}  # fmt: skip
+# Hardly any word is as long as this many usual ones.
+_CLAUSE = 2.5
 
 
 def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> Notices:
-    """Return the notices that only text beyond ASCII can deserve.
-
-    `is_chosen` is false if the user could have named a language or a tokenizer, and did not.
-    """
+    """Return the notices about scripts. `is_chosen` is false if a tokenizer could be named, and is not."""
+    notices = {} if tokenizer is None else _segmented(sample, tokenizer) | _absent_language(sample, tokenizer)
     texts = sample.predictions + sample.references
     if all(map(str.isascii, texts)):
-        return {}
+        return notices
     texts = [text[:_CHARACTERS] for text in texts]
     joined = " ".join(filterfalse(str.isascii, texts))
-    beyond_latin = _NOT_LATIN.search(joined) is not None
-    notices = _other_script(sample) if beyond_latin else {}
-    if tokenizer is None:
+    is_ascii_only = tokenizer is not None and tokenizer.name == "ascii"
+    if is_ascii_only:
+        notices |= _dropped_by_ascii(sample, joined, sum(map(len, texts)))
+    if not _NOT_LATIN.search(joined):
         return notices
-    if tokenizer.name == "ascii":
-        return notices | _dropped_by_ascii(sample, joined, sum(map(len, texts)))
-    found = _unsplit(sample, tokenizer, texts) if beyond_latin else {}
-    if not found and not unicodedata.is_normalized("NFC", joined):
-        found = _normal_forms(sample, tokenizer)
-    if not found and beyond_latin:
-        found = _dropped_by_ptb(sample, tokenizer, joined) or ({} if is_chosen else _korean(sample))
-    return notices | found
+    notices |= _other_script(sample)
+    if tokenizer is None or is_ascii_only:
+        return notices
+    is_chosen = is_chosen or tokenizer.language is not None
+    return notices | _unsplit(sample, tokenizer) | ({} if is_chosen else _korean(sample))
 
 
-def _report(sample: Sample, kind: str, pattern: str, sign: str, *fix: Part) -> Notices:
-    """Report the rows that have the pattern on either side."""
-    search = unicode_pattern(pattern).search
-    rows = sample.rows(lambda text, group: search(text) or any(map(search, group)))
-    column = "predictions" if rows and search(sample.batch.predictions[rows[0]]) else "references"
-    return sample.report(kind, column, rows, sign, *fix)
+def _segmented(sample: Sample, tokenizer: Tokenizer) -> Notices:
+    found = sample.batch.scripts if tokenizer.by_script else None
+    if found is None:
+        return {}
+    notices: Counter[Notice] = Counter()
+    for script, rows in Counter(found.tolist()).items():
+        if script in tokenizer.by_script:
+            unit = "syllables" if script == Script.TIBETAN else "characters"
+            first = Place("references", sample.batch.first_row + int((found == script).argmax()))
+            sign = f"Text written without spaces was scored by {unit} (", ROWS, ", first ", first, ")."
+            notices[Notice("segmented", *sign, signature=("segmented", unit))] += rows
+    return dict(notices)
 
 
-def _count(pattern: str, text: str) -> int:
-    return sum(map(len, unicode_pattern(pattern + "+" * pattern.endswith("]")).findall(text)))
+def _absent_language(sample: Sample, tokenizer: Tokenizer) -> Notices:
+    if tokenizer.language is None:
+        return {}
+    name, script = _LANGUAGES[tokenizer.language]
+    if any(map(unicode_pattern(script).search, sample.batch.references)):
+        return {}
+    lang = Option("lang", tokenizer.language)
+    sign = f" chose a tokenizer for {name}, and the references have no {name}. Give the references' language."
+    return {Notice("lang", lang, sign): len(sample.batch)}
 
 
 def _other_script(sample: Sample) -> Notices:
@@ -89,68 +107,42 @@ def _script_of(character: str) -> str | None:
 
 
 def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> Notices:
-    letters = r"[\p{L}--\p{ASCII}]"
-    if _count(letters, text) < 0.005 * characters:
+    letter = unicode_pattern(r"[\p{L}--\p{ASCII}]")
+    if len(letter.findall(text)) < 0.005 * characters:
         return {}
-    sign = "This variant's tokenizer drops every letter that is not ASCII, and this text has them"
-    return _report(sample, "tokenizer", letters, sign, "Use ", Option("variant", "unicode"), " to keep them.")
+    rows = sample.rows(lambda own, group: any(map(letter.search, [own, *group])))
+    column = "predictions" if letter.search(sample.batch.predictions[rows[0]]) else "references"
+    sign = "This tokenizer drops every letter that is not ASCII, and this text has them"
+    return sample.report(
+        "tokenizer", column, rows, sign, "Use ", Option("tokenizer", "unicode"), " to keep them."
+    )
 
 
-def _unsplit(sample: Sample, tokenizer: Tokenizer, texts: list[str]) -> Notices:
-    name = tokenizer.name.partition("+")[0]
-    fix: tuple[Part, ...]
-    # The lengths pass over text that was split into words beforehand.
-    if not tokenizer.splits_unspaced_text and _leaves_runs(tokenizer, texts, _CJK, 5):
-        sign = f"This text looks Chinese or Japanese, and the {name} tokenizer leaves whole clauses as words"
-        fix = "Use ", Option("lang", "zh"), " or ", Option("lang", "ja"), ", and no tokenizer."
-        return _report(sample, "tokenizer", _CJK, sign, *fix)
-    if tokenizer.splits_unspaced_text and name != "unicode":
+def _unsplit(sample: Sample, tokenizer: Tokenizer) -> Notices:
+    """Find predictions whose clauses stay whole: the user named the tokenizer, or cut only the references."""
+    if tokenizer.splits_unspaced_text and tokenizer.name != "unicode":
         return {}
-    if _leaves_runs(tokenizer, texts, _SOUTH_EAST_ASIAN, 14):
-        sign = f"This text looks Thai, Lao, Khmer or Burmese, whose words the {name} tokenizer cannot find"
-        fix = "Use ", Option("lang", "th"), " (or lo, km, my) to score by character, or a word segmenter as "
-        return _report(sample, "tokenizer", _SOUTH_EAST_ASIAN, sign, *fix, Option("tokenizer"), ".")
-    if _leaves_runs(tokenizer, texts, r"[\p{Tibetan}]", 14):
-        sign = f"This text looks Tibetan, whose syllables the {name} tokenizer does not separate"
-        return _report(sample, "tokenizer", r"\p{Tibetan}", sign, "Use ", Option("tokenizer", "intl"), ".")
-    return {}
 
+    def has_clause(prediction: str, group: list[str]) -> bool:
+        script = script_of(prediction)
+        if not script or (script in tokenizer.by_script and any(map(script_of, group))):
+            return False
+        if not any(any(words_by_script(text).values()) for text in group):
+            return False
+        return any(sum(words_by_script(word).values()) >= _CLAUSE for word in tokenizer.split(prediction))
 
-def _leaves_runs(tokenizer: Tokenizer, texts: list[str], script: str, longest_word: int) -> bool:
-    """Whether a twentieth of the texts come out largely as runs that are longer than a word."""
-    texts_in_script = list(filter(unicode_pattern(script).search, texts))
-    if not any(map(unicode_pattern(f"{script} {script}").search, texts_in_script)):
-        longest_word //= 2  # Nothing was split beforehand, so short runs are clauses too.
-    run = f"{script}{{{max(longest_word, 5)},}}"
-    suspects = filter(unicode_pattern(run).search, texts_in_script)
-    unsplit = sum(_count(run, " ".join(tokenizer.split(text))) > len(text) / 3 for text in suspects)
-    return unsplit >= len(texts) / 20
-
-
-def _normal_forms(sample: Sample, tokenizer: Tokenizer) -> Notices:
-    if tokenizer.name.startswith("unicode") or "+words" in tokenizer.name:  # These compose the text.
+    rows = sample.rows(has_clause, 0.05)
+    if not rows:
         return {}
-    sign = "Equal words do not match, because the two sides differ in Unicode normal form"
-    fix = "Convert both to NFC."
-    return sample.report("normal-form", "predictions", sample.rows(_differs_in_form), sign, fix)
-
-
-def _differs_in_form(prediction: str, group: list[str]) -> bool:
-    sides = prediction, " ".join(group)
-    if all(composed(side) == side for side in sides):
-        return False
-    own, theirs = (set(unicode_pattern(r"\X").findall(side)) for side in sides)
-    return len({*map(composed, own)} & {*map(composed, theirs)}) > len({*map(composed, own & theirs)})
-
-
-def _dropped_by_ptb(sample: Sample, tokenizer: Tokenizer, text: str) -> Notices:
-    letters, text = r"[\p{L}\p{M}]", text[:1500]
-    if not tokenizer.name.startswith("ptb"):
-        return {}
-    if _count(letters, " ".join(tokenizer.split(text))) >= 0.9 * _count(letters, text):
-        return {}
-    sign = "COCO's tokenizer deletes letters or vowel signs of this script, so different words can match"
-    return _report(sample, "tokenizer", _NOT_LATIN.pattern, sign, "Use ", Option("tokenizer", "unicode"), ".")
+    script = script_of(sample.batch.predictions[rows[0]])
+    if script in tokenizer.by_script:
+        sign = "The references were cut into words and the predictions were not, so few words match"
+        return sample.report("tokenizer", "predictions", rows, sign, "Cut both sides alike, or neither.")
+    sign = "This text is written without spaces, and the tokenizer leaves whole clauses as words"
+    fix: tuple[Part, ...] = (Option("tokenizer", "zh" if script == Script.CHINESE else "char"),)
+    if tokenizer.name == "tercom":
+        fix = Option("normalized", True), " and ", Option("support_zh_ja_chars", True)
+    return sample.report("tokenizer", "predictions", rows, sign, "Use ", *fix, ".")
 
 
 def _korean(sample: Sample) -> Notices:

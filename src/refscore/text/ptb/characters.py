@@ -4,6 +4,10 @@ They follow an old version of Unicode, with additions of their own, so `unicoded
 The ranges are the result of giving the jar every character; tests/text/test_ptb_characters.py repeats that.
 """
 
+import re
+
+from refscore.text.patterns import unicode_pattern
+
 # What each class looks like in a text's shape.
 LETTER = "é"
 MARK = "\u0301"
@@ -68,6 +72,15 @@ ffe0-ffe1 ffe5-ffe6
 # These symbols keep their own shape, because some rule names them.
 NAMED_SYMBOLS = "、⁺⁻₊₋"
 
+_MAY_BE_UNKNOWN = "[^\0-\u036f\u2010-\u206f]"
+_UNKNOWN = {
+    r"[\p{L}--\p{ASCII}]": LETTER,
+    r"[\p{Nd}--\p{ASCII}]": DIGIT,
+    r"[\p{Mn}\p{Mc}--\p{Variation_Selector}]": MARK,
+    # Joiners and the other marks are part of a word in Sinhala, Persian or Mongolian, but not of an emoji.
+    rf"(?<=[A-Za-z{LETTER}{MARK}]\u200c?)[\p{{M}}\u200c\u200d]": MARK,
+}
+
 
 def _shape_table() -> str:
     table = list(map(chr, range(0x10000)))
@@ -91,3 +104,11 @@ def shape_of(text: str) -> str:
     The rules match against this shape, which spares each pattern hundreds of ranges, slow to compile.
     """
     return text if text.isascii() else text.translate(_SHAPES)
+
+
+def complete_shape_of(text: str) -> str:
+    """The same, and also for the letters, marks and digits that the jar does not know, and would delete."""
+    if not text.isascii() and re.search(_MAY_BE_UNKNOWN, text):
+        for pattern, stand_in in _UNKNOWN.items():
+            text = unicode_pattern(pattern).sub(stand_in, text)
+    return shape_of(text)

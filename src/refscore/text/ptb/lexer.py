@@ -2,7 +2,7 @@
 
 import re
 
-from refscore.text.ptb.characters import LETTER, shape_of
+from refscore.text.ptb.characters import LETTER, MARK, complete_shape_of, shape_of
 from refscore.text.ptb.rules import ANY_OTHER, RULES, SPACES, Rule, any_of
 from refscore.text.ptb.words import FUSED_WORDS, SPECIAL_WORDS
 
@@ -20,9 +20,9 @@ _WORD_BEFORE_STOP = re.compile(rf"[A-Za-z{LETTER}]+(?=\.[ \n])")
 _END = "\n\n"
 
 
-def lex(line: str) -> list[str]:
+def lex(line: str, keeps_letters: bool = False) -> list[str]:
     """The tokens of a line, punctuation included, in their own letter case."""
-    shape = shape_of(line) + _END
+    shape = (complete_shape_of if keeps_letters else shape_of)(line) + _END
     tokens: list[str] = []
     fails_until: dict[Rule, int] = {}
     start = 0
@@ -35,7 +35,11 @@ def lex(line: str) -> list[str]:
             tokens.append(line[start:end])
         elif found := _longest_match(shape, start, fails_until):
             rule, end = found
-            if token := rule.spell(line[start:end]):
+            token = rule.spell(line[start:end])
+            # The jar ends a word with a hyphen or a leading digit at its first vowel sign.
+            if keeps_letters and tokens and shape[start] == MARK and shape[start - 1].isalnum():
+                tokens[-1] += token
+            elif token:
                 tokens.append(token)
         else:
             # The jar deletes what no rule matches, such as emoji.

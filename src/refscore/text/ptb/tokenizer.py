@@ -1,6 +1,7 @@
 """The tokens that pycocoevalcap's PTBTokenizer gives, without Java."""
 
 import re
+from collections.abc import Hashable
 
 from refscore.text.ptb.lexer import lex
 from refscore.text.ptb.words import NUMBER_LABELS, SPECIAL_WORDS
@@ -44,16 +45,26 @@ class PtbTokenizer(ChunkTokenizer):
     Two differences from the jar are known. A capital sigma beside a digit, hyphen or underscore may become
     the other of the two small sigmas, and İ, ı, ſ and the kelvin sign never stand for i, s or k in a listed
     word such as "Inc.".
+
+    The jar deletes the vowel signs of Malayalam, Kannada and other scripts, and all letters that are newer
+    than it is. `keeps_letters` keeps those in their words, and changes nothing else.
     """
 
     name = "ptb"
     keeps_case = False
 
+    def __init__(self, *, keeps_letters: bool = False) -> None:
+        self.keeps_letters = keeps_letters
+
+    @property
+    def key(self) -> Hashable:
+        return self.name, self.keeps_letters
+
     def split(self, text: str) -> list[str]:
         line = _LINE_BREAK.sub(" ", text)
         if line[:1].isupper() and _INITIAL.fullmatch(line.rstrip(" ")[-3:]):
-            return _as_coco_keeps(lex(f"{line} A")[:-1])
-        return _as_coco_keeps(lex(line))
+            return _as_coco_keeps(lex(f"{line} A", self.keeps_letters)[:-1])
+        return _as_coco_keeps(lex(line, self.keeps_letters))
 
     def split_chunks(self, chunks: list[str]) -> list[str | None]:
         # Nearly every chunk is a word, perhaps with a full stop or comma. Stripping all at once is quickest.
@@ -61,17 +72,17 @@ class PtbTokenizer(ChunkTokenizer):
         line = " ".join([*chunks, ""]).encode("ascii", "replace").decode()
         words = line.lower().replace(". ", " ").replace(", ", " ").split(" ")
         return [
-            word if word.isalpha() and word not in SPECIAL_WORDS else _split_chunk(chunk)
+            word if word.isalpha() and word not in SPECIAL_WORDS else _split_chunk(chunk, self.keeps_letters)
             for chunk, word in zip(chunks, words, strict=False)
         ]
 
 
-def _split_chunk(chunk: str) -> str | None:
+def _split_chunk(chunk: str, keeps_letters: bool) -> str | None:
     if (dressed := _DRESSED_WORD.fullmatch(chunk)) and (word := dressed[1].lower()) not in SPECIAL_WORDS:
         return f"{word} 's" if dressed[2] else word
     if _MAY_SPAN_SPACE.search(chunk):
         return None
-    tokens = lex(chunk)
+    tokens = lex(chunk, keeps_letters)
     if _ends_in_doubtful_stop(tokens):
         return None
     return " ".join(_as_coco_keeps(tokens))
