@@ -50,6 +50,7 @@ TOKENIZERS: dict[str, Callable[[], Tokenizer]] = {
     "ko-kiwi": KiwiTokenizer,
     "flores200": partial(PieceTokenizer.published, "flores200"),
     "flores101": partial(PieceTokenizer.published, "flores101"),
+    "spBLEU-1K": partial(PieceTokenizer.published, "spBLEU-1K"),
     # sacreBLEU's first name for it.
     "spm": partial(PieceTokenizer.published, "flores101"),
 }
