@@ -8,6 +8,7 @@ import refscore
 from tests.support import ROOT, read_jsonl
 
 CASES = read_jsonl(ROOT / "tests" / "fixtures" / "cases.jsonl")
+REPAIRS = ("reasoning", "special-tokens", "subwords", "sentence-marks", "moses", "normal-form", "padding")
 
 
 @pytest.mark.parametrize("case", CASES, ids=[f"{case['metric']}: {case['why']}" for case in CASES])
@@ -25,7 +26,8 @@ def test_case(case):
         result = module.compute(**arguments)
     assert {key: result[key] for key in case["expect"]} == pytest.approx(case["expect"], abs=1e-6)
     ours = [item.message for item in caught if item.category is refscore.RefscoreWarning]
-    # The Korean cases name no language, on purpose.
-    messages = [str(warning).lower() for warning in ours if warning.kind != "korean"]
+    # The Korean cases name no language, on purpose. Those of repairs do not list what is said of them.
+    is_said = ("korean", *REPAIRS) if case.get("round") == 3 else ("korean",)
+    messages = [str(warning).lower() for warning in ours if warning.kind not in is_said]
     assert len(messages) == ("warns" in case)
     assert all(case["warns"].lower() in message for message in messages)

@@ -72,15 +72,27 @@ def render(parts: Iterable[Part], wording: Wording = str) -> str:
 class Notice:
     """A warning that is counted over all rows, and issued once with the result.
 
-    Notices that differ only in their row are equal, so a count of them keeps the first row.
+    Notices that differ only in their row and column are equal, so a count of them keeps the first place.
     `signature` is a field and a value, such as ("repaired", "reasoning"), for the result's signature.
+    One with a `least_share` is issued only if it applies to that share of all rows, and to more than one.
     """
 
-    def __init__(self, kind: str, *parts: Part | Plural, signature: tuple[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        kind: str,
+        *parts: Part | Plural,
+        signature: tuple[str, str] | None = None,
+        least_share: float = 0,
+    ) -> None:
+        self.least_share = least_share
         self.kind = kind
         self.signature = signature
         self.parts = parts
-        self._key = kind, *((part.column, part.system) if isinstance(part, Place) else part for part in parts)
+        self._key = kind, *((part.system,) if isinstance(part, Place) else part for part in parts)
+
+    def applies(self, count: int, rows: float) -> bool:
+        """Whether to issue it, if it was counted this often in so many rows."""
+        return not self.least_share or count >= max(2, self.least_share * rows)
 
     def worded(self, count: int) -> list[Part]:
         """Return the parts, with the count filled in."""
@@ -92,7 +104,7 @@ class Notice:
 
     def reworded(self, *parts: Part | Plural) -> "Notice":
         """Return the same notice with another message."""
-        return Notice(self.kind, *parts, signature=self.signature)
+        return Notice(self.kind, *parts, signature=self.signature, least_share=self.least_share)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Notice) and self._key == other._key

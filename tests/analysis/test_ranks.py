@@ -83,7 +83,7 @@ def test_a_comparison_carries_the_warnings_of_its_run_and_says_whose_they_are():
     with pytest.warns(RefscoreWarning, match="This part has under 20 rows"):
         assert found.subset([0, 1]).warnings[0] is found.warnings[0]
     assert {each.kind: each.place and each.place.system for each in found.warnings[1:]} == {
-        "empty-system": "empty",
+        "empty-prediction": "empty",
         "special-tokens": "chat",
         "too-short": "terse",
         "few-rows": None,

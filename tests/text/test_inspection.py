@@ -48,25 +48,29 @@ def test_a_stray_mark_is_found_in_a_large_corpus_and_counted_over_its_blocks():
 
 @pytest.mark.parametrize("period", [2, 3, 8, 9])
 def test_a_sign_in_every_few_rows_is_found(period):
-    references = ["['a b', 'c']" if row % period == 1 else "a b c" for row in range(576)]
-    assert found(["a b"] * 576, references) == [("saved-list", 576 // period, "references", 1)]
+    predictions = ["['a b', 'c']" if row % period == 1 else "a b" for row in range(576)]
+    assert found(predictions, ["a b c"] * 576) == [("saved-list", 576 // period, "predictions", 1)]
 
 
 def test_marks_that_the_references_share_are_text():
     assert found(["Use **bold** &amp; `code`."], ["Write **bold** &amp; `code`."]) == []
 
 
-@pytest.mark.parametrize(
-    "saved", ["['a b', \"it's\"]", '["a b", "c d"]', "['a b'\n 'c d']", "('a b', 'c')", '{"text": "a b"}']
-)
-def test_lists_saved_as_strings(saved):
-    assert found(["a b", "c"], ["a b c", saved]) == [("saved-list", 1, "references", 1)]
-    assert found([saved], ["a b c"]) == [("saved-list", 1, "predictions", 0)]
+def test_a_list_or_dict_on_one_side_only():
+    assert found(["a b", "c"], ["a b c", '{"text": "a b"}']) == [("saved-list", 1, "references", 1)]
+    assert found(['{"text": "a c"}', '["a b"]'], ['{"text": "a b"}', '["a c"]']) == []
 
 
-def test_token_lists_are_told_from_short_answers():
-    assert found(PREDICTIONS, [text.split() for text in REFERENCES]) == [("token-list", 6, "references", 0)]
-    assert found(["it is a tram", "red"], [["tram"] * 8 + ["bus", "train"], ["red", "pink", "rose"]]) == []
+def test_many_empty_predictions_are_counted_over_the_whole_corpus():
+    assert found(["", " ", *PREDICTIONS[2:]], REFERENCES) == [("empty-prediction", 2, "predictions", 0)]
+    scorer = refscore.BleuScorer()
+    parts = scorer.statistics(["", ""], REFERENCES[:2]), scorer.statistics(PREDICTIONS * 5, REFERENCES * 5)
+    assert scorer.result(refscore.Statistics.merge(parts)).warnings == []
+
+
+def test_one_warning_never_hides_another():
+    kinds = [kind for kind, *_ in found(["**a**</s>"], ["a"], refscore.BleuScorer(max_order=9))]
+    assert kinds == ["special-tokens", "markdown", "too-short"]
 
 
 def test_copies_are_told_from_short_exact_answers():
@@ -101,8 +105,10 @@ def test_another_script(prediction, reference, lang):
 @pytest.mark.parametrize("text", ["Café très agréable", "Tiếng Việt", "고양이가 잔다", "লোকটি নৌকায়"])
 def test_normal_forms(text):
     forms = [unicodedata.normalize("NFD", text)], [unicodedata.normalize("NFC", text)]
-    assert found(*forms) == found(*forms[::-1]) == [("normal-form", 1, "predictions", 0)]
-    assert found(forms[0], forms[0]) == found(*forms, refscore.RougeScorer()) == []
+    assert found(*forms) == [("normal-form", 1, "predictions", 0)]
+    assert found(*forms[::-1]) == [("normal-form", 1, "references", 0)]
+    assert found(forms[0], forms[0]) == []
+    assert refscore.ChrfScorer().score(*forms).score == 100
 
 
 @pytest.mark.parametrize(
@@ -139,13 +145,13 @@ def test_the_length_penalty_is_warned_of_and_can_be_turned_off():
 
 def test_a_comparison_names_the_system():
     outputs = {"good": PREDICTIONS * 4, "bad": PREDICTIONS * 3 + [text + "</s>" for text in PREDICTIONS]}
-    with pytest.warns(refscore.RefscoreWarning, match=r"6 row\(s\), first systems\['bad'\]\[18\]") as caught:
+    with pytest.warns(refscore.RefscoreWarning, match=r"6 rows, first systems\['bad'\]\[18\]") as caught:
         refscore.compare(outputs, REFERENCES * 4, ["bleu", "rouge", "cider_d"], resamples=10)
     assert len(caught) == 1
 
 
 def test_warnings_and_errors_keep_their_fields_between_processes():
-    (warning,) = refscore.BleuScorer().score(["a", "b</s>"], ["a", "b"]).warnings
+    (warning,) = refscore.BleuScorer(max_order=1).score(["a", "b</s>"], ["a", "b"]).warnings
     with pytest.raises(refscore.RefscoreError) as raised:
         refscore.BleuScorer().score(["a", None], ["a", "b"])
     for problem in warning, raised.value:
@@ -168,6 +174,5 @@ def test_real_systems_get_no_false_alarm(name, lang):
     outputs, references = systems(name)
     scorers = [each(lang=lang) for each in (refscore.BleuScorer, refscore.RougeScorer, refscore.CiderDScorer)]
     for predictions in outputs.values():
-        deserving = sum(any(mark in text.lower() for mark in ("<unk>", "&quot;")) for text in predictions)
         batch = Batch.check(predictions, references)
-        assert [sum(scorer.inspect(batch).values()) for scorer in scorers] == [deserving] * 3
+        assert [scorer.inspect(batch) for scorer in scorers] == [{}] * 3

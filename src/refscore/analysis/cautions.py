@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from refscore.errors import RefscoreWarning
-from refscore.messages import Place
+from refscore.messages import Place, count_of
 from refscore.scorers.result import Result
 from refscore.text.batch import Batch
 
@@ -21,21 +21,20 @@ def cautions(
 def _cautions(
     results: Mapping[str, Mapping[str, Result]], batches: Mapping[str, Batch]
 ) -> Iterator[RefscoreWarning]:
-    for system, batch in batches.items():
+    for system in batches:
         whose = Place("predictions", system=system)
-        if not any(map(str.strip, batch.predictions)):
-            yield RefscoreWarning(
-                "Every text of ", whose, " is empty. Check the column.", kind="empty-system"
-            )
         for result in dict.fromkeys(results[system].values()):
-            for warning in result.warnings:
-                # A counted notice has its place already. One about the score itself has none.
-                is_unnamed = len(batches) > 1 and not result.statistics.notices
+            # A counted notice has its place already. One about the score itself has none.
+            unnamed = {each.kind for each in result.score_warnings} if len(batches) > 1 else set()
+            for each in result.warnings:
                 yield (
-                    RefscoreWarning(whose, ": ", *warning.parts, kind=warning.kind) if is_unnamed else warning
+                    RefscoreWarning(whose, ": ", *each.parts, kind=each.kind)
+                    if each.kind in unnamed
+                    else each
                 )
-    if (rows := len(batch)) < FEW_ROWS:
+    if (rows := len(batches[system])) < FEW_ROWS:
         yield RefscoreWarning(
-            f"With only {rows} row(s), the bootstrap is overconfident. Compare on at least {FEW_ROWS}.",
+            f"With only {count_of(rows, 'row')}, the bootstrap is overconfident."
+            f" Compare on at least {FEW_ROWS}.",
             kind="few-rows",
         )

@@ -11,7 +11,7 @@ from refscore.analysis.ratings import check_numbers
 from refscore.catalog import make_scorers
 from refscore.compiled import Floats
 from refscore.errors import InputError, InputTypeError, unknown_name
-from refscore.messages import Option, Place
+from refscore.messages import Option, Place, count_of
 from refscore.scorers.base import Scorer
 from refscore.scorers.groups import one_per_row
 from refscore.scorers.result import Result
@@ -123,7 +123,8 @@ def outside_results(scorer: Outside, given: Scores, batches: Mapping[str, Batch]
         if (missing := np.flatnonzero(np.isnan(values))).size:
             raise InputError(
                 Place(place, int(missing[0])),
-                f" is missing or NaN ({missing.size:,} row(s) in all). Score those rows, or leave them out"
+                f" is missing or NaN ({count_of(missing.size, 'row')} in all)."
+                " Score those rows, or leave them out"
                 " for every system.",
             )
         results[system] = scorer.result(values)

@@ -18,7 +18,7 @@ from refscore.analysis.resampling import bootstrap_weights, check_resampling, pe
 from refscore.analysis.soft_accuracy import SoftAccuracy
 from refscore.compiled import Floats
 from refscore.errors import InputError, recorded, warn
-from refscore.messages import Option
+from refscore.messages import Option, count_of
 from refscore.scorers.groups import one_per_row
 from refscore.scorers.result import Result
 
@@ -104,7 +104,7 @@ class _Study:
                 f"A correlation needs two rows with a score and a rating, and there are {len(kept)}."
             )
         if len(kept) < rows:
-            warn(f"Left out {rows - len(kept):,} row(s) that lack a score or a rating.", kind="missing")
+            warn(f"Left out {count_of(rows - len(kept), 'row')} without a score or a rating.", kind="missing")
         self._settings = settings
         self._ratings = [ratings[row] for row in kept]
         self._items = None if items is None else number_labels(items, "items", rows, kept)

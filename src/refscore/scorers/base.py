@@ -18,8 +18,9 @@ from refscore.scorers.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
 from refscore.text.checks import MAX_CHARACTERS
 from refscore.text.cleaning.cleaner import Cleaner
-from refscore.text.inspection.rows import inspect
-from refscore.text.inspection.shapes import emptied
+from refscore.text.inspection.rows import inspect, markdown
+from refscore.text.inspection.shapes import empty_texts
+from refscore.text.repairs import Repaired, cleaned, repair, unpadded
 from refscore.text.tokenizer import Tokenizer
 
 References = Iterable[str | Iterable[str]]
@@ -58,8 +59,10 @@ class Scorer(ABC, Generic[Options]):
     nullable_options: ClassVar[tuple[str, ...]] = ()
     higher_is_better = True
 
-    #: Whether, with `raw`, an empty reference counts as a real one, because it does in the tool being matched.
+    #: Whether, with `raw`, an empty reference counts as a real one, as it does in the tool being matched.
     keeps_empty_references = False
+    #: Whether text is put in NFC even where a row's sides agree, to be looked up in other rows' counts.
+    always_composes = False
     #: If false, `_measure` itself must say which of references and sources it lacks.
     needs_references = True
     uses_sources = False
@@ -148,18 +151,17 @@ class Scorer(ABC, Generic[Options]):
                     self._measure_block(row)
 
     def inspect(self, batch: Batch) -> dict[Notice, int]:
-        """Return the signs that the rows, once cleaned, will not be scored as they were meant."""
-        is_chosen = not hasattr(self.options, "tokenizer") or "tokenizer" in self.given
-        cleaned, keeps_empty = batch.cleaned(self.cleaner), self.raw and self.keeps_empty_references
-        notices = inspect(cleaned, self.tokenizer, is_chosen=is_chosen, keeps_empty_references=keeps_empty)
-        return notices | emptied(batch, cleaned)
+        """Return what is repaired in the rows, and the signs that their score may surprise."""
+        scored, notices, suspect_rows = self._repair(batch)
+        if not self.raw:
+            is_chosen = not hasattr(self.options, "tokenizer") or "tokenizer" in self.given
+            notices = notices | markdown(scored, suspect_rows)
+            notices |= inspect(scored, self.tokenizer, is_chosen=is_chosen)
+        return notices | empty_texts(batch, scored)
 
     def repaired(self, batch: Batch) -> Batch:
         """Return the rows as `_measure` gets them. Whatever else reads their text should call this."""
-        batch = batch.cleaned(self.cleaner)
-        if batch.has_empty_references and not (self.raw and self.keeps_empty_references):
-            batch = batch.without_padding()
-        return batch
+        return self._repair(batch).batch
 
     def count_corpus(self, batch: Batch) -> CorpusCounts:
         """Count what a row's score needs to know of these rows."""
@@ -240,6 +242,12 @@ class Scorer(ABC, Generic[Options]):
             for name, value in options.items()
             if value is not None or name in self.nullable_options
         }
+
+    def _repair(self, batch: Batch) -> Repaired:
+        if not self.raw:
+            return repair(batch, self.cleaner, always_composes=self.always_composes)
+        batch = cleaned(batch, self.cleaner)
+        return Repaired(batch, {}, []) if self.keeps_empty_references else unpadded(batch)
 
     def _measure_block(self, batch: Batch) -> Statistics:
         notices = {} if batch.is_inspected else self.inspect(batch)

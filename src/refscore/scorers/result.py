@@ -79,11 +79,20 @@ class Result:
 
     @property
     def warnings(self) -> list[RefscoreWarning]:
-        """Why the score may not be the one that was meant. Scoring has issued these already."""
-        notices = self.statistics.notices
-        if not notices and (notice := self.scorer.notice_score(self)):
-            notices = {notice: 1}
-        return [RefscoreWarning.of(notice, count) for notice, count in notices.items()]
+        """What was repaired, and why the score may surprise. Scoring has issued these already."""
+        rows = self.statistics.corpus_rows or self.sums["rows"]
+        counted = [
+            RefscoreWarning.of(notice, count)
+            for notice, count in self.statistics.notices.items()
+            if notice.applies(count, rows)
+        ]
+        return counted + self.score_warnings
+
+    @property
+    def score_warnings(self) -> list[RefscoreWarning]:
+        """Those of `warnings` that are about the score itself, and name no rows."""
+        notice = self.scorer.notice_score(self)
+        return [RefscoreWarning.of(notice)] if notice else []
 
     def to_dict(self, details: bool = False) -> dict[str, Any]:
         """Return what the `evaluate` module's `compute` returns."""
@@ -114,7 +123,7 @@ class Result:
         groups = Groups(zip(choices, parts, strict=True))
         issued = set(map(str, self.warnings))
         for label, part in groups.items():
-            for warning in () if part.statistics.notices else part.warnings:
+            for warning in part.score_warnings:
                 if str(warning) not in issued:
                     issued.add(str(warning))
                     where = [f"In the group {label!r}: "] if len(groups) > 1 else []

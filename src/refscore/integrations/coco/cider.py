@@ -37,7 +37,7 @@ class Cider(CaptionScorer):
     ) -> None:
         self._n, self._sigma = n, sigma
         self._options = {"n": min(n, COUNTED_ORDERS), "sigma": sigma}
-        fixed = {"tokenizer": "none", "idf": _table(df), "use_stemmer": False}
+        fixed = {"tokenizer": "none", "idf": _table(df), "use_stemmer": False, "raw": True}
         self._scorer: Scorer[Any] = CiderDScorer(self._variant, **fixed, **self._options)
 
     def compute_score(self, gts: Captions, res: Captions | Sequence[Any]) -> tuple[np.float64, Floats]:

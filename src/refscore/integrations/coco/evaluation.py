@@ -9,7 +9,6 @@ from refscore.integrations.coco.rows import CaptionScorer, rows_of, some_ids
 from refscore.integrations.coco.scorers import SPICE_VARIABLE, Bleu, Meteor, Rouge, Spice
 from refscore.integrations.coco.tokenizer import Annotations, captions_by_image, tokenized
 from refscore.text.batch import Batch
-from refscore.text.inspection.rows import inspect
 from refscore.text.ptb.tokenizer import PtbTokenizer
 
 
@@ -49,7 +48,7 @@ class COCOEvalCap(CaptionScorer):
         print("tokenization...")
         raw = captions_by_image(gts), captions_by_image(res)
         rows = rows_of(*map(tokenized, raw))
-        self._warn(inspect(rows_of(*raw), PtbTokenizer(), is_chosen=False), images)
+        self._inspect(rows_of(*raw), PtbTokenizer(), images)
 
         print("setting up scorers...")
         spice = Spice() if self._spice is True else self._spice

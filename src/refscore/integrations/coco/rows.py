@@ -13,14 +13,19 @@ from refscore.locks import cached_property
 from refscore.messages import Option
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
-from refscore.text.inspection.rows import inspect
+from refscore.text.inspection.rows import inspect, unrepaired
 from refscore.text.inspection.sample import Notices
+from refscore.text.inspection.shapes import empty_texts
 from refscore.text.plain import WhiteSpaceTokenizer
+from refscore.text.tokenizer import Tokenizer
 
 #: Each image's captions, by its id.
 Captions = Mapping[Any, Sequence[str]]
 #: pycocoevalcap counts n-grams up to this length, whatever its n.
 COUNTED_ORDERS = 4
+REPAIR_ADVICE = (
+    'refscore.suite("coco").score(predictions, references) repairs that, given the untokenised text.'
+)
 
 
 class _AtSpaces(WhiteSpaceTokenizer):
@@ -39,11 +44,17 @@ class CaptionScorer:
 
     def _rows(self, gts: Captions, res: Captions) -> Batch:
         rows = rows_of(gts, res)
-        self._warn(inspect(rows, _AtSpaces(), is_chosen=False), list(gts))
+        self._inspect(rows, _AtSpaces(), list(gts))
         return rows
+
+    def _inspect(self, rows: Batch, tokenizer: Tokenizer, images: Sequence[Any]) -> None:
+        notices = unrepaired(rows, REPAIR_ADVICE) | inspect(rows, tokenizer, is_chosen=False)
+        self._warn(notices | empty_texts(rows, rows), images)
 
     def _warn(self, notices: Notices, images: Sequence[Any]) -> None:
         for notice, count in notices.items():
+            if not notice.applies(count, len(images)):
+                continue
             warning = RefscoreWarning.of(notice, count)
             if any(isinstance(part, Option) for part in warning.parts):
                 warning.parts += (

@@ -43,7 +43,7 @@ class Bleu(CaptionScorer):
 
     @property
     def _scorer(self) -> BleuScorer:
-        return BleuScorer("coco", tokenizer="none", max_order=self._n)
+        return BleuScorer("coco", tokenizer="none", max_order=self._n, raw=True)
 
     def compute_score(
         self, gts: Captions, res: Captions, verbose: int = 1
@@ -75,7 +75,7 @@ class Meteor(CaptionScorer):
     """Meteor 1.5 for English, with its normaliser. `resources` is a folder that holds Meteor's files."""
 
     def __init__(self, *, resources: str | os.PathLike[str] | None = None) -> None:
-        self._scorer = MeteorScorer("1.5", resources=resources)
+        self._scorer = MeteorScorer("1.5", resources=resources, raw=True)
 
     def compute_score(self, gts: Captions, res: Captions) -> tuple[float, list[float]]:
         """Return the corpus score, which pools counts and is not the mean, and the score of each image."""
@@ -122,7 +122,7 @@ class Rouge(CaptionScorer):
         return "Rouge"
 
     def _score_rows(self, rows: Batch) -> tuple[np.float64, Floats]:
-        scorer = RougeScorer("coco", tokenizer="none", beta=self.beta)
+        scorer = RougeScorer("coco", tokenizer="none", beta=self.beta, raw=True)
         scorer.tokenizer = _AtEachSpace()
         return with_mean(np.array(self._warnings.score(scorer, rows).scores))
 
@@ -135,7 +135,7 @@ class Spice(CaptionScorer):
 
     def __init__(self, **options: Any) -> None:
         chosen = {} if options.keys() & {"parser", "model", "model_dir"} else _spice_environment()
-        self._scorer = None if chosen is None else SpiceScorer(**chosen, **options)
+        self._scorer = None if chosen is None else SpiceScorer(**{"raw": True, **chosen, **options})
 
     def compute_score(
         self, gts: Captions, res: Captions
@@ -190,7 +190,7 @@ def _bleu_counts(sums: Mapping[str, Any], orders: int) -> dict[str, Any]:
 
 
 def _print_bleu_counts_by_image(rows: Batch) -> None:
-    columns = BleuScorer("coco", tokenizer="none").measure(rows).columns
+    columns = BleuScorer("coco", tokenizer="none", raw=True).measure(rows).columns
     for row, references in enumerate(rows.reference_groups()):
         counts = _bleu_counts({name: column[row] for name, column in columns.items()}, COUNTED_ORDERS)
         closest = counts.pop("reflen")

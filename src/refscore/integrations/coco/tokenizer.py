@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from refscore.errors import InputError, InputTypeError
-from refscore.integrations.coco.rows import CaptionScorer
+from refscore.integrations.coco.rows import REPAIR_ADVICE, CaptionScorer
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_texts
-from refscore.text.inspection.marks import marks
+from refscore.text.inspection.rows import unrepaired
 from refscore.text.inspection.sample import Sample
-from refscore.text.inspection.shapes import saved_lists
+from refscore.text.inspection.shapes import one_sided_lists
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from refscore.text.ptb.words import NUMBER_LABELS
 from refscore.text.tokens import Tokens
@@ -40,10 +40,9 @@ class PTBTokenizer(CaptionScorer):
         """
         groups = captions_by_image(captions_for_image)
         # Only here are the marks still whole: the scorers will see "<|im_end|>" as five tokens.
-        texts = Batch.check(_checked(groups))
-        if len(texts):
-            sample, images = Sample(texts), [image for image, group in groups.items() for _ in group]
-            self._warn(marks(sample) | saved_lists(sample), images)
+        if texts := Batch.check(_checked(groups)):
+            images = [image for image, group in groups.items() for _ in group]
+            self._warn(unrepaired(texts, REPAIR_ADVICE) | one_sided_lists(Sample(texts)), images)
         return tokenized(groups)
 
 

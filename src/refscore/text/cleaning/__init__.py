@@ -1,1 +1,1 @@
-"""The repairs that `clean=` applies to predictions."""
+"""Removing marks from one text: by default those that are never content, and with `clean=` others too."""

@@ -2,81 +2,143 @@
 
 import re
 
-_THOUGHT = "(?:seed:)?(?i:think|thinking|thought|reasoning|reflection|scratchpad)"
+_THINK = "(?:seed:)?(?i:think|thinking)"
+# People's XML has such elements too.
+_THOUGHT = "(?i:thought|reasoning|reflection|scratchpad)"
 _ANSWER = "(?i:answer|final_answer)"
 # Each of these starts with "<", which is left out.
 _OPENS = (
-    rf"{_THOUGHT}>|\|(?:begin_of_thought|START_THINKING)\|>"
+    rf"(?:{_THINK}|{_THOUGHT})>|\|(?:begin_of_thought|START_THINKING)\|>"
     r"|\|channel\|>analysis<\|message\|>|\|channel>thought"
 )
-_CLOSES = rf"/{_THOUGHT}>|\|(?:end_of_thought|END_THINKING)\|>|\|channel\|>final<\|message\|>|channel\|>"
+_CLOSES = (
+    rf"/(?:{_THINK}|{_THOUGHT})>|\|(?:end_of_thought|END_THINKING)\|>"
+    r"|\|channel\|>final<\|message\|>|channel\|>"
+)
 _OPENS_ANSWER = rf"{_ANSWER}>|\|begin_of_solution\|>"
 _CLOSES_ANSWER = rf"/{_ANSWER}>|\|end_of_solution\|>"
 _TAGS = "|".join((_OPENS, _CLOSES, _OPENS_ANSWER, _CLOSES_ANSWER))
 _OPENS_THOUGHT = rf"<(?:{_OPENS})|\[THINK\]|◁think▷"
 _CLOSES_THOUGHT = rf"<(?:{_CLOSES})|\[/THINK\]|◁/think▷"
 
-#: Each pattern starts with one fixed character, which is how the inspection finds it quickly.
+#: Each pattern starts with one fixed character, which is how a corpus is searched for it quickly.
 REASONING = (f"<(?:{_TAGS})", r"\[/?THINK\]", "◁/?think▷")
+#: <unk> and <mask> are not among them: each stands for a word.
 SPECIAL_TOKENS = (
-    rf"<(?!{_TAGS})(?:\|channel\|>\w+|[|｜][^\s<>]{{1,40}}[|｜]>|turn\|>|</?SYS>>|/?s>"
-    r"|(?i:pad|unk|eos|bos|sos|eot|cls|sep|mask|start|end|image(?:_soft_token)?|extra_id_\d+|unused\d+"
-    r"|(?:start|end)_of_(?:turn|image|utterance|text))>)",
-    r"\[(?:CLS|SEP|PAD|UNK|MASK|BOS|EOS|/?INST|\|\w{1,20}\|)\]",
+    rf"<(?!{_TAGS})(?:\|channel\|>\w+|[|｜][^\s<>]{{1,40}}[|｜]>|\|turn>|turn\|>|</?SYS>>|/?s>"
+    r"|(?i:pad|(?:seed:)?[bes]os(?:_token)?|eo[atp]|sop|cls|sep|start|end|image(?:_soft_token)?"
+    r"|(?:extra_id_|unused|special_)\d+|(?:start|end)_of_(?:turn|image|utterance|text))>)",
+    r"\[(?:CLS|SEP|PAD|[BES]OS|gMASK|unused\d+|/?INST|\|(?:system|user|assistant|endofturn)\|)\]",
 )
 #: How a conversation starts once its special tokens were skipped in decoding, or if it never had any.
 BARE_CONVERSATION = re.compile(
     r"\s*(?:assistant\n|(?:system|user)\n.*\n(?:assistant|model)\n"
-    r"|(?:USER|User):.*\s(?:ASSISTANT|Assistant):|startseq )",
+    r"|(?:USER|User):.*\s(?:ASSISTANT|Assistant):)",
     re.DOTALL,
 )
 
-_SPECIAL_RUN = re.compile(rf" ?(?:(?:{'|'.join(SPECIAL_TOKENS)}|\Astartseq |\bendseq\Z) *)+")
+_TOKEN = "|".join(SPECIAL_TOKENS)
+_REASONING_TAG = "|".join(REASONING)
+_SPECIAL_RUN = rf" ?(?:(?:{_TOKEN}) *)+"
 # "</s> <s>" stands between the sentences of some summaries.
-_END_OF_TURN = re.compile(
-    r"</s>(?!\s*<s>)|<(?:eos|end|end_of_turn|end_of_utterance|turn\||｜end▁of▁sentence｜)>"
-    r"|<\|(?:im_end|eot_id|eot|endoftext|end_of_text|end|return|END_OF_TURN_TOKEN)\|>"
+_END_OF_TURN = (
+    r"</s>(?!\s*<s>)|<(?i:(?:seed:)?eos(?:_token)?|eo[at]|end|end_of_(?:turn|utterance)|turn\|)>"
+    r"|<\|(?i:im_end|eo[mt]_id|eo[st]|end_?of_?(?:text|turn)(?:_token)?|end|return)\|>"
+    r"|<｜end▁of▁sentence｜>|\[(?:EOS|\|endofturn\|)\]"
 )
 # mBART, NLLB and M2M100 start their output with the target language.
-_LANGUAGE_TAG = re.compile(r"\A(?:[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}|__[a-z]{2,3}__)(?!\w)\s*")
-_ROLE = "(?i:system|developer|user|assistant|model|tool)"
-_HEADER = re.compile(
-    rf"((?:<\|im_start\|>|<\|start\|>|<start_of_turn>|<\|turn>) ?{_ROLE}"
-    rf"|<\|(?:start_header_id|header_start)\|>{_ROLE}|[<\[][|｜]{_ROLE}[|｜][>\]]|\[/?INST\])"
+_LANGUAGE_TAG = r"\A(?:[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}|__[a-z]{2,3}__(?= ))(?![a-z_])\s*"
+_ROLE = "(?i:system|developer|user|assistant|model|tool|chatbot)"
+_HEADER = (
+    rf"((?:<\|(?:im_start|im_{_ROLE}|start|start_header_id|header_start|start_of_role)\|>"
+    rf"|<start_of_turn>|<\|turn>|<seed:bos>) ?{_ROLE}"
+    rf"|[<\[][|｜]{_ROLE}(?:_TOKEN)?[|｜][>\]]|\[/?INST\])"
 )
-_BARE_HEADER = re.compile(
-    r"(^(?:system|user|assistant|model)\n|\b(?:USER|User|ASSISTANT|Assistant):)", re.MULTILINE
+_BARE_HEADER = r"(?m)(^(?:system|user|assistant|model)\n|\b(?:USER|User|ASSISTANT|Assistant):)"
+_MODEL_SPEAKS = "(?i)assistant|model|chatbot|/inst"
+
+# HTML's strikethrough has text beside it, or holds a price. A decoder's <s> and </s> enclose all the text.
+_ELEMENT = "<s>(?:(?!</?s>).)+</s>"
+_STRUCK = (
+    rf"(?<=[^\s>\]]){_ELEMENT}|(?<=[^\s>\]] ){_ELEMENT}|{_ELEMENT}(?=\s*(?!{_TOKEN})\S)|<s>[$€£¥][\d.,]+</s>"
 )
-_MODEL_SPEAKS = re.compile("assistant|model|/inst", re.IGNORECASE)
+# Put inside a tag that is text, so that no pattern finds it. Checked input has no lone surrogate.
+_SHIELD = "\ud800"
 
 
 def without_special_tokens(text: str) -> str:
     """Remove special tokens, and all of a conversation but the model's last answer."""
-    pieces = (_SPECIAL_RUN.sub(" ", piece).strip() for piece in _END_OF_TURN.split(_models_turn(text)))
-    answer = next(filter(None, pieces), "")
-    return answer if answer == text.strip() else _LANGUAGE_TAG.sub("", answer)
+    # Captioning models after the Keras tutorial write these two as words.
+    text = re.sub(r"(?s)\Astartseq (.*?)(?: endseq\b.*)?\Z", r"\1", text)
+    shielded = _shielded(text)
+    if not re.search(_TOKEN, shielded):
+        return text
+    pieces = re.split(_END_OF_TURN, _models_turn(shielded, _HEADER))
+    answer = next(filter(None, (re.sub(_SPECIAL_RUN, " ", piece).strip() for piece in pieces)), "")
+    return re.sub(_LANGUAGE_TAG, "", answer).replace(_SHIELD, "")
+
+
+def last_answer(text: str) -> str:
+    """Of a conversation whose roles are plain words, return the model's last turn."""
+    return _models_turn(text, _BARE_HEADER).strip() if BARE_CONVERSATION.match(text) else text
 
 
 def without_reasoning(text: str) -> str:
     """Remove reasoning, and keep only the last tagged answer if there is one."""
     # A prompt may name the tags too.
-    *closed, last = re.split(_CLOSES_THOUGHT, _models_turn(text))
+    turn = _models_turn(_shielded(text), _HEADER)
+    if not _has_reasoning(turn):
+        return text
+    *closed, last = re.split(_CLOSES_THOUGHT, turn)
     outside = []
     for piece in closed:
         before, *opened = re.split(_OPENS_THOUGHT, piece, maxsplit=1)
         # Many chat templates open the block in the prompt.
         outside.append(before if opened else "")
     # A block that never closes was cut off by the length limit, and holds no answer.
-    text = " ".join([*outside, re.split(_OPENS_THOUGHT, last, maxsplit=1)[0]])
-    answer = re.split(f"<(?:{_OPENS_ANSWER})", text)[-1]
-    return re.split(f"<(?:{_CLOSES_ANSWER})", answer, maxsplit=1)[0].strip()
+    rest = " ".join([*outside, re.split(_OPENS_THOUGHT, last, maxsplit=1)[0]])
+    answer = re.split(f"<(?:{_OPENS_ANSWER})", rest)[-1]
+    return re.split(f"<(?:{_CLOSES_ANSWER})", answer, maxsplit=1)[0].strip().replace(_SHIELD, "")
 
 
-def _models_turn(text: str) -> str:
-    first, *turns = (_BARE_HEADER if BARE_CONVERSATION.match(text) else _HEADER).split(text)
-    by_model = [bool(_MODEL_SPEAKS.search(header)) for header in turns[::2]]
+def _has_reasoning(text: str) -> bool:
+    """Tags that XML has too count where they start the text, or end one that has no other element."""
+    if re.search(f"(?!</?(?:{_THOUGHT}|{_ANSWER})>)(?:{_REASONING_TAG})", text):
+        return True
+    text = re.sub(_SPECIAL_RUN, "", text).strip()
+    ends_in_answer = text.count("</") == 1 and re.search(rf"</{_ANSWER}>\Z", text)
+    return bool(ends_in_answer or re.match(_REASONING_TAG, text))
+
+
+def _models_turn(text: str, header: str) -> str:
+    first, *turns = re.split(header, text)
+    by_model = [bool(re.search(_MODEL_SPEAKS, each)) for each in turns[::2]]
     # Text before the model's turn is prompt. Before another's it is the answer, and the model ran on.
-    if not turns or (not by_model[0] and _SPECIAL_RUN.sub("", first).strip()):
+    if not turns or (not by_model[0] and re.sub(_SPECIAL_RUN, "", first).strip()):
         return first
     answers = [said for said, is_answer in zip(turns[1::2], by_model, strict=True) if is_answer]
     return answers[-1] if answers else " ".join(turns[1::2])
+
+
+def _shielded(text: str) -> str:
+    """Hide the tags that are text: markup, a type's argument, a placeholder, or a token that is spoken of."""
+    any_tag = f"{_TOKEN}|{_REASONING_TAG}"
+    is_decoded = re.match(rf"\s*(?:{any_tag})", text)
+    elements = set(re.findall(rf"</(?!s>|{_THINK}>|{_THOUGHT}>|{_ANSWER}>)(\w+)>", text))
+    if not is_decoded and not re.match("USER:|User:", text):
+        elements |= {"image", "start", "end"} if "<start>" in text else {"image"}
+
+    def shield(tag: re.Match[str]) -> str:
+        name, before = tag[0][1:-1], text[max(tag.start() - 2, 0) : tag.start()]
+        is_type = before[-1:].isalnum() and name[:1].isupper() and name[1:].islower()
+        is_spoken_of = not is_decoded and _is_in_a_sentence(before, name, text[tag.end() : tag.end() + 2])
+        return tag[0][0] + _SHIELD + tag[0][1:] if name in elements or is_type or is_spoken_of else tag[0]
+
+    text = re.sub(any_tag, shield, text)
+    return re.sub(_STRUCK, lambda struck: struck[0].replace("s>", f"{_SHIELD}s>"), text)
+
+
+def _is_in_a_sentence(before: str, name: str, after: str) -> bool:
+    starts_another = name.startswith("/") and after[1:].isupper()
+    is_inside = re.search(r"""(?:[\w,] |[(`'"“])\Z""", before) and re.match(r""" \w|[-.,;:?!)`'"”]""", after)
+    return bool(is_inside) and not starts_another

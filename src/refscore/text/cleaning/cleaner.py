@@ -1,24 +1,56 @@
-"""From the value of `clean=` to a function on one text."""
+"""The repairs of one text by name: those made by default, and those that `clean=` asks for."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from refscore.errors import InputError, InputTypeError, unknown_name
-from refscore.text.cleaning.chat import without_reasoning, without_special_tokens
-from refscore.text.cleaning.markdown import without_markdown
-from refscore.text.cleaning.pipelines import detokenized, joined_subwords, with_line_breaks
+from refscore.text.cleaning.chat import (
+    REASONING,
+    SPECIAL_TOKENS,
+    last_answer,
+    without_reasoning,
+    without_special_tokens,
+)
+from refscore.text.cleaning.markdown import has_markdown, without_markdown
+from refscore.text.cleaning.pipelines import SENTENCE_MARKS, detokenized, with_line_breaks
+from refscore.text.cleaning.preamble import has_preamble, without_preamble
+from refscore.text.cleaning.subwords import SUBWORDS, joined_subwords
 
 Repair = Callable[[str], str]
 
-#: In the order in which they run, which is from the outermost wrapping inwards.
+#: The marks that are never content, from the outermost wrapping inwards, which is the order of removal.
+_MARKS = {
+    "reasoning": (without_reasoning, "|".join(REASONING)),
+    "special-tokens": (without_special_tokens, "|".join([*SPECIAL_TOKENS, "startseq "])),
+    "subwords": (joined_subwords, "|".join(SUBWORDS)),
+    "sentence-marks": (with_line_breaks, "|".join(SENTENCE_MARKS)),
+}
+#: What `clean=` can name, in the order in which it runs.
 REPAIRS: dict[str, Repair] = {
-    "reasoning": without_reasoning,
-    "special-tokens": without_special_tokens,
-    "subwords": joined_subwords,
-    "sentence-marks": with_line_breaks,
+    **{name: step for name, (step, _) in _MARKS.items()},
+    "special-tokens": lambda text: last_answer(without_special_tokens(text)),
     "moses": detokenized,
     "markdown": without_markdown,
+    "preamble": without_preamble,
 }
-_GROUPS = {"llm": ("reasoning", "special-tokens", "markdown")}
+_GROUPS = {"llm": ("reasoning", "special-tokens", "markdown", "preamble")}
+#: These are part of the answer in a row whose references have them too.
+_ALSO_TEXT = (without_markdown, has_markdown), (without_preamble, has_preamble)
+
+
+def unmarked(text: str) -> tuple[str, list[str]]:
+    """Return a text without the marks that are never content, and the kinds that it had."""
+    kinds = []
+    for kind, (step, sign) in _MARKS.items():
+        if re.search(sign, text) and (repaired := step(text)) != text:
+            text = repaired
+            kinds.append(kind)
+    return text, kinds
+
+
+def without_marks(text: str) -> str:
+    """Return a text without the marks that are never content."""
+    return unmarked(text)[0]
 
 
 class Cleaner:
@@ -34,9 +66,10 @@ class Cleaner:
         #: For the signature. None if there is nothing to do.
         self.name = "+".join(names + ["custom"] * len(self.functions)) or None
 
-    def __call__(self, text: str) -> str:
+    def __call__(self, text: str, references: Sequence[str] = ()) -> str:
         for step in self.steps:
-            text = step(text)
+            if not any(step is repair and any(map(has, references)) for repair, has in _ALSO_TEXT):
+                text = step(text)
         return text
 
 

@@ -2,24 +2,43 @@
 
 import re
 
-# Stars inside a word hide its letters.
-_BOLD = r"\*\*(?<![A-Za-z]\*\*)(?=[^\s*])((?:[^*\n]|\*(?!\*)){1,4000})(?<=\S)\*\*"
+# Stars are also powers, paths, Python's keyword arguments and the hidden letters of a word.
+_BOLD = (
+    r"\*\*(?<![A-Za-z\d)\]/]\*\*)(?=[^\s*/]|\*\w)((?:[^*\n]|\*(?!\*)|\*(?=\*\*)){1,4000}?)"
+    r"(?<=[^\s(/])\*\*(?![\d*])(?!(?<=,\*\*)\w)"
+)
 _LINK = r"\[([^\[\]\n]{1,500})\]\(https?://[^\s()]{1,2000}\)"
 _CODE = r"`(?<![\w`]`)(?=[^\s`])([^`\n]{1,2000})(?<=\S)`(?!`)"
 
 #: Each pattern starts with one fixed character. Bullets, single stars and "# tag" are plain text too.
-MARKDOWN = ("```", _CODE, _BOLD, _LINK, r"#(?<![^\n]#)(?:#{1,5} \w| \w[^\n#]*\n\s*\S)")
+MARKDOWN = ("```", _CODE, _BOLD, _LINK, r"#(?<![^\n]#)(?:#{1,5} [^\Wa-z]| \w[^\n#]*\n\s*\S)")
 
-_FENCE = re.compile(r"```+(?:[\w+#-]* *\r?\n)?")
-_HEADING = re.compile(r"^#{1,6} +", re.MULTILINE)
-_LINE_MARK = re.compile(r"^ {0,8}(?:[-*+•>] +|[-*_]{3,} *$)", re.MULTILINE)
-_EMPHASIS = re.compile(r"(?<![\w*])(\*|__?)(?=[^\s*_])([^*_\n]{1,2000})(?<=\S)\1(?![\w*])")
+_FENCE = r"```+(?:[\w+#-]* *\r?\n)?"
+_HEADING = r"(?m)^(?:#{2,6} +|# +(?=[^\Wa-z\d]))"
+_LINE_MARK = r"(?m)^ {0,8}(?:[-*+•>] +|[-*_]{3,} *$)"
+# One word between double underscores is a name, such as __init__.
+_EMPHASIS = r"(?<![\w*)\]/])(\*|_|__(?=[^\s_]+ ))(?=[^\s*_./])([^*_\n]{1,2000})(?<=\S)\1(?![\w*])"
+_DIFF = r"(?m)^@@ -\d"
+
+
+def has_markdown(text: str) -> bool:
+    """Whether the text has a mark that plain text would not."""
+    return bool(re.search("|".join(MARKDOWN), text))
 
 
 def without_markdown(text: str) -> str:
-    """Remove fences, headings, bullets, emphasis and link targets, and keep their words."""
-    text = _HEADING.sub("", _FENCE.sub("", text)).strip()
-    if "\n" in text:  # A dash before a lone line marks speech.
-        text = _LINE_MARK.sub("", text)
-    text = _EMPHASIS.sub(r"\2", re.sub(_BOLD, r"\1", text))
-    return re.sub(_CODE, r"\1", re.sub(_LINK, r"\1", text)).strip()
+    """Remove fences, headings, bullets, emphasis and link targets. Code stays as it is."""
+    pieces = re.split(_FENCE, text)
+    # A dash before a lone line marks speech.
+    pieces[::2] = [_plain(piece, has_lines="\n" in text.strip()) for piece in pieces[::2]]
+    return "".join(pieces).strip()
+
+
+def _plain(text: str, *, has_lines: bool) -> str:
+    if re.search(_DIFF, text):
+        return text
+    text = re.sub(_HEADING, "", text)
+    if has_lines:
+        text = re.sub(_LINE_MARK, "", text)
+    text = re.sub(_EMPHASIS, r"\2", re.sub(_BOLD, r"\1", text))
+    return re.sub(_CODE, r"\1", re.sub(_LINK, r"\1", text))

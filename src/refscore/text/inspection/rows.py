@@ -1,35 +1,65 @@
-"""The one inspection of the input: signs that rows will not be scored as they were meant."""
+"""The one inspection of the input: signs that a score, though true, is not the one that was meant."""
 
+from collections import defaultdict
+
+from refscore.messages import Notice, Option, Part
 from refscore.text.batch import Batch
-from refscore.text.inspection.marks import marks
-from refscore.text.inspection.sample import Notices, Sample
+from refscore.text.cleaning.markdown import has_markdown
+from refscore.text.cleaning.preamble import has_preamble
+from refscore.text.inspection.references import MISTAKES, mistakes
+from refscore.text.inspection.sample import Notices, Sample, counted
 from refscore.text.inspection.scripts import scripts
-from refscore.text.inspection.shapes import (
-    copies,
-    empty_references,
-    saved_lists,
-    token_lists,
-    tokenized_against_raw,
-)
+from refscore.text.inspection.shapes import copies, one_sided_lists, tokenized_against_raw
+from refscore.text.repairs import without_marks_in
 from refscore.text.tokenizer import Tokenizer
 
 
-def inspect(
-    batch: Batch, tokenizer: Tokenizer | None, *, is_chosen: bool = True, keeps_empty_references: bool = True
-) -> Notices:
+def inspect(batch: Batch, tokenizer: Tokenizer | None, *, is_chosen: bool = True) -> Notices:
     """Return each kind of sign that was found, and in how many rows.
 
     `is_chosen` is false if the user could have named a language or a tokenizer, and did not.
     """
     sample = Sample(batch)
-    notices = marks(sample)
-    if not any(notice.kind in ("moses", "subwords") for notice in notices):
-        notices |= tokenized_against_raw(sample, tokenizer)
     return (
-        notices
-        | saved_lists(sample)
-        | token_lists(sample)
+        _preambles(sample)
+        | tokenized_against_raw(sample, tokenizer)
+        | one_sided_lists(sample)
         | copies(sample)
         | scripts(sample, tokenizer, is_chosen)
-        | empty_references(batch, keeps_empty_references)
     )
+
+
+def markdown(batch: Batch, suspect_rows: list[int]) -> Notices:
+    """Find Markdown in predictions whose references have none."""
+    rows = [row for row in suspect_rows if has_markdown(batch.predictions[row])]
+    groups = batch.reference_groups() if rows else []
+    rows = [row for row in rows if not any(map(has_markdown, groups[row]))]
+    sign, fix = "Code fences or Markdown marks are scored as words", ("Use ", Option("clean", "llm"), ".")
+    return counted("markdown", batch, "predictions", rows, sign, *fix) if rows else {}
+
+
+def unrepaired(batch: Batch, *fix: Part) -> Notices:
+    """For the stand-in of an official tool, find what other scorers would repair or refuse."""
+    notices = {
+        Notice(each.kind, "The official scorer keeps", *each.parts[1:], " ", *fix): rows
+        for each, rows in without_marks_in(batch).notices.items()
+    }
+    mistaken = defaultdict(list)
+    for kind, row in mistakes(batch):
+        mistaken[kind].append(row)
+    for kind, rows in mistaken.items():
+        cause, remedy = MISTAKES[kind]
+        notices |= counted(kind, batch, "references", rows, f"A row of references {cause}", remedy)
+    groups = batch.reference_groups() if batch.has_empty_references else []
+    if padded := [row for row, group in enumerate(groups) if len({not text.strip() for text in group}) > 1]:
+        sign = "Empty references count as real ones, as in the official scorer"
+        notices |= counted(
+            "padding", batch, "references", padded, sign, "If they are padding, leave them out."
+        )
+    return notices
+
+
+def _preambles(sample: Sample) -> Notices:
+    rows = sample.rows(lambda text, group: has_preamble(text) and not any(map(has_preamble, group)))
+    sign = 'A chat preamble or sign-off, such as "Sure! Here is the caption:", is scored as words'
+    return sample.report("preamble", "predictions", rows, sign, "Use ", Option("clean", "llm"), ".")

@@ -1,8 +1,8 @@
-"""Columns that were put together wrongly: lists as strings, tokens as references, copies, padding."""
+"""Columns that were put together wrongly: empty texts, lists as strings, copies, one side tokenised."""
 
 import re
 
-from refscore.messages import COUNT, Notice, Option
+from refscore.messages import ROWS, Notice, Option, Place
 from refscore.text.batch import Batch
 from refscore.text.cleaning.pipelines import detokenized
 from refscore.text.inspection.sample import Notices, Sample, counted
@@ -14,76 +14,55 @@ _SAVED_START = re.compile(r"""\s*(?:[\[{][\s\[{]*|\((?=.*['"],(?: ['"]|\))))['"]
 _SAVED_END = re.compile(r"""['"][\s,]*[\]})]+\s*\Z""")
 _CLOSERS = tuple("]})\n ")
 _LEAST_COPIES, _SHORTEST_COPY = 3, 15
-
-_PADDING_DROPPED = Notice(
-    "padding", "Dropped ", COUNT, " empty reference(s) as padding. Rows may have different numbers of them."
-)
-_EMPTY_KEPT = Notice(
-    "padding",
-    COUNT,
-    " empty reference(s) counted as real ones, as in the official scorer, which can change the score."
-    " If they are padding, leave them out: rows may have different numbers of references.",
-)
-_ONLY_EMPTY = Notice(
-    "empty-reference", COUNT, " row(s) have only an empty reference. Check the data, or leave those rows out."
-)
+# A model may rightly say nothing now and then.
+_MANY_EMPTY = 0.1
 
 
-def empty_references(batch: Batch, are_kept: bool) -> Notices:
-    """Say what becomes of empty references."""
-    if not batch.has_empty_references:
-        return {}
-    unpadded = batch.without_padding().references
-    counts = {
-        _EMPTY_KEPT if are_kept else _PADDING_DROPPED: len(batch.references) - len(unpadded),
-        _ONLY_EMPTY: sum(not text.strip() for text in unpadded),
-    }
-    return {notice: count for notice, count in counts.items() if count}
+def empty_texts(given: Batch, scored: Batch) -> Notices:
+    """Find the predictions that are empty or that repairs left empty, and rows with no real reference."""
+    notices = emptied(given, scored)
+    if not all(map(str.strip, given.predictions)):
+        rows = [row for row, text in enumerate(given.predictions) if not text.strip()]
+        first = Place("predictions", given.first_row + rows[0])
+        parts = (
+            "Many predictions are empty (",
+            ROWS,
+            ", first ",
+            first,
+            "). Check the column, and the generation.",
+        )
+        notices[Notice("empty-prediction", *parts, least_share=_MANY_EMPTY)] = len(rows)
+    groups = scored.reference_groups() if scored.has_empty_references else []
+    if rows := [row for row, group in enumerate(groups) if not any(map(str.strip, group))]:
+        sign, fix = "The only reference is empty", "Check the data, or leave those rows out."
+        notices |= counted("empty-reference", scored, "references", rows, sign, fix)
+    return notices
 
 
 def emptied(batch: Batch, cleaned: Batch) -> Notices:
-    """Find the predictions of which cleaning left nothing."""
+    """Find the predictions of which repairs left nothing."""
     if cleaned is batch or all(cleaned.predictions):
         return {}
     rows = [
         row for row, text in enumerate(cleaned.predictions) if not text and batch.predictions[row].strip()
     ]
-    sign = "Cleaning left nothing of some predictions, which are scored as empty"
+    sign = "Some predictions held only marks or reasoning, and are scored as empty"
     fix = "If their reasoning was cut off, let the model write more tokens."
     return counted("emptied", batch, "predictions", rows, sign, fix) if rows else {}
 
 
-def saved_lists(sample: Sample) -> Notices:
-    """Find texts such as "['a', 'b']", as a CSV file or a data frame makes of a list."""
-    if any(map(_is_saved_list, sample.references)):
-        column, rows = "references", sample.rows(lambda _, group: any(map(_is_saved_list, group)))
-    elif any(map(_is_saved_list, sample.predictions)):
-        column, rows = "predictions", sample.rows(lambda text, _: _is_saved_list(text))
-    else:
+def one_sided_lists(sample: Sample) -> Notices:
+    """Find a list or a dict, written as a string, on one side of a row only."""
+    if not any(map(_is_saved_list, sample.predictions + sample.references)):
         return {}
-    sign = "A list or dict saved as a string, such as \"['a', 'b']\", is scored as one text"
-    return sample.report("saved-list", column, rows, sign, "Parse it first.")
+    rows = sample.rows(lambda text, group: _is_saved_list(text) != any(map(_is_saved_list, group)))
+    column = "predictions" if rows and _is_saved_list(sample.batch.predictions[rows[0]]) else "references"
+    sign = "One side is a list or dict written as a string, and the other is plain text"
+    return sample.report("saved-list", column, rows, sign, "If it only wraps the text, parse it first.")
 
 
 def _is_saved_list(text: str) -> bool:
     return bool(text.endswith(_CLOSERS) and _SAVED_START.match(text) and _SAVED_END.search(text[-20:]))
-
-
-def token_lists(sample: Sample) -> Notices:
-    """Find rows whose references are the tokens of one text, as NLTK's functions take them."""
-    if all(" " in text for text in sample.references[:3]):
-        return {}
-    sign = "The references look like the tokens of one text, and each is scored as a whole reference"
-    fix = "Join a token list with spaces."
-    return sample.report("token-list", "references", sample.rows(_has_token_list, 0.5), sign, fix)
-
-
-def _has_token_list(prediction: str, group: list[str]) -> bool:
-    # Ten people's one-word answers to a question mostly repeat, and are about as long as the prediction.
-    varied = len(set(group)) >= max(3, min(0.8 * len(group), 6), len(group) / 3)
-    if not varied or any(" " in text for text in group):
-        return False
-    return len(prediction) > 2 * max(map(len, group)) or len(prediction.split()) >= 3
 
 
 def copies(sample: Sample) -> Notices:

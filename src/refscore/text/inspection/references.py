@@ -1,0 +1,78 @@
+"""References that were put together so that no score of them means anything."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from refscore.errors import InputError
+from refscore.messages import Option, Place
+from refscore.text.batch import Batch
+from refscore.text.saved_lists import saved_list
+
+#: For each kind, what is wrong and how to put it right.
+MISTAKES = {
+    "saved-list": (
+        "is a list saved as a string, which would be scored as one text",
+        "Parse it first, with json.loads or ast.literal_eval.",
+    ),
+    "token-list": (
+        "holds the tokens of one text, each of which would be scored as a whole reference",
+        "Join them with spaces.",
+    ),
+}
+# Scripts from Thai upwards may have no spaces, so each of their letters counts as a word.
+_WORD = r"[^\W\u0e00-\uffff]+|\w"
+# None of these answers a question.
+_GLUE = {"the", "a", "an", "is", "of", "and", "in", "on", "with", ".", ",", "。", "，", "的"}
+_FIRST_TOKENS = 200
+
+
+def refuse_mistakes(batch: Batch) -> None:
+    """Refuse the first row whose references are a saved list, or one text's tokens."""
+    for kind, row in mistakes(batch):
+        cause, fix = MISTAKES[kind]
+        raise InputError(
+            Place("references", batch.first_row + row),
+            f" {cause}. {fix} If it is meant as it stands, use ",
+            Option("raw", True),
+            ".",
+            kind=kind,
+        )
+
+
+def mistakes(batch: Batch) -> Iterator[tuple[str, int]]:
+    """Yield the kind and the row of each mistake."""
+    references, offsets = batch.references, batch.reference_offsets.tolist()
+    if len(references) in (0, len(batch)):
+        rows = [row for row, text in enumerate(references) if "[" in text or "('" in text[:3]]
+    else:
+        firsts = enumerate(map(references.__getitem__, offsets[:-1]))
+        rows = [row for row, text in firsts if " " not in text or "[" in text or "('" in text[:3]]
+    for row in rows:
+        prediction, group = batch.predictions[row], references[offsets[row] : offsets[row + 1]]
+        if _is_saved_list(group[0], prediction):
+            yield "saved-list", row
+        elif len(group) > 3 and _are_tokens([text.lower() for text in group if text], prediction.lower()):
+            yield "token-list", row
+
+
+def _is_saved_list(reference: str, prediction: str) -> bool:
+    """Where a list is the answer, the prediction has one too."""
+    items = saved_list(reference)
+    if not items or re.search(r"""[\[{(]\s*['"\]}]|\A\s*(?:[\[{]|```|\Z)""", prediction):
+        return False
+    if not re.match(r'\s*\[\s*"', reference):
+        return True
+    # A model that should answer with a JSON list of names may fail to, and that row just scores badly.
+    return prediction.strip() in items or any(len(re.findall(_WORD, item)) > 3 for item in items)
+
+
+def _are_tokens(group: list[str], prediction: str) -> bool:
+    """People's one-word answers mostly repeat, and do not read on from one to the next."""
+    group = group[:_FIRST_TOKENS]
+    if any(" " in text for text in group) or len(set(group)) < min(0.7 * len(group), 11):
+        return False
+    said = f" {' '.join(re.findall(_WORD, prediction))} "
+    words = [" ".join(re.findall(_WORD, text)) for text in group]
+    in_sequence = {pair for pair in pairwise(words) if all(pair) and f" {' '.join(pair)} " in said}
+    return len(in_sequence) + len(_GLUE.intersection(group)) >= 2

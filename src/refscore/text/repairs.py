@@ -1,0 +1,125 @@
+"""The repairs that scorers make by default. What happens to a row depends on that row alone."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+from itertools import compress, count
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from refscore.messages import ROWS, Notice, Place, Plural
+from refscore.text.batch import Batch
+from refscore.text.checks import check_texts
+from refscore.text.cleaning.chat import BARE_CONVERSATION, last_answer
+from refscore.text.cleaning.cleaner import Cleaner, unmarked
+from refscore.text.cleaning.pipelines import unescaped_like
+from refscore.text.inspection.marks import suspects
+from refscore.text.inspection.references import refuse_mistakes
+from refscore.text.normal_form import composed, differ_in_form
+
+#: What each repair does, and to what, by its name in the signature.
+_DONE = {
+    "reasoning": ("Removed", "reasoning blocks or answer tags, such as <think>"),
+    "special-tokens": ("Removed", "special tokens or chat headers, such as </s> or <|im_end|>"),
+    "subwords": ("Joined", "subword pieces, marked by @@, ##, ▁ or Ġ"),
+    "sentence-marks": ("Made line breaks of", "sentence marks, such as <n>"),
+    "moses": ("Undid", "Moses escapes, such as &apos; or @-@"),
+    "normal-form": ("Composed", "text whose sides differ in Unicode normal form"),
+}
+_PADDING = Notice(
+    "padding",
+    Plural("Dropped {} empty reference", "Dropped {} empty references"),
+    " as padding.",
+    signature=("repaired", "padding"),
+)
+
+
+class Repaired(NamedTuple):
+    """Rows as they are scored, and what was done to them."""
+
+    batch: Batch
+    notices: dict[Notice, int]
+    #: The rows that had something like a mark. No other can have Markdown.
+    suspect_rows: list[int]
+
+
+# Several scorers are given one batch. None stands for the batch itself, which a value must not keep alive.
+_KNOWN: "WeakKeyDictionary[Batch, dict[Hashable, tuple[Batch | None, dict[Notice, int], list[int]]]]"
+_KNOWN = WeakKeyDictionary()
+_NO_CLEANER = Cleaner(None)
+
+
+def repair(batch: Batch, cleaner: Cleaner = _NO_CLEANER, *, always_composes: bool = False) -> Repaired:
+    """Refuse meaningless references, remove marks from both sides, clean, and drop padding."""
+    known, key = _KNOWN.setdefault(batch, {}), (cleaner.steps, always_composes)
+    if key not in known:
+        repaired, notices, rows = without_marks_in(batch, always_composes=always_composes)
+        refuse_mistakes(repaired)
+        repaired, padding, _ = unpadded(cleaned(repaired, cleaner))
+        known[key] = None if repaired is batch else repaired, notices | padding, rows
+    changed, notices, rows = known[key]
+    return Repaired(changed or batch, notices, rows)
+
+
+def unpadded(batch: Batch) -> Repaired:
+    """Drop the empty references that stand beside real ones."""
+    kept = batch.without_padding() if batch.has_empty_references else batch
+    dropped = len(batch.references) - len(kept.references)
+    return Repaired(kept, {_PADDING: dropped}, []) if dropped else Repaired(batch, {}, [])
+
+
+def cleaned(batch: Batch, cleaner: Cleaner) -> Batch:
+    """Return the batch with `clean=` applied to its predictions."""
+    if not cleaner.steps:
+        return batch
+    texts = list(map(cleaner, batch.predictions, batch.reference_groups()))
+    return replace(batch, predictions=check_texts(texts, "cleaned predictions", batch.first_row))
+
+
+def without_marks_in(batch: Batch, *, always_composes: bool = False) -> Repaired:
+    """Remove the marks that are never content, and bring each row into one normal form."""
+    texts = {text: unmarked(text) for text in suspects(batch.distinct.texts)}
+    rows = set(compress(count(), map(BARE_CONVERSATION.match, batch.predictions)))
+    if texts:
+        rows.update(compress(count(), map(texts.__contains__, batch.predictions)))
+        marked = list(compress(count(), map(texts.__contains__, batch.references)))
+        rows.update((batch.reference_offsets.searchsorted(marked, "right") - 1).tolist())
+    if not rows:
+        return Repaired(batch, {}, [])
+    predictions, references = batch.predictions.copy(), batch.references.copy()
+    places: defaultdict[str, list[Place]] = defaultdict(list)
+    for row in sorted(rows):
+        span = slice(*batch.reference_offsets[row : row + 2])
+        found = [texts.get(text, (text, [])) for text in (predictions[row], *references[span])]
+        (predictions[row], *references[span]), columns = _repaired_row(found, always_composes)
+        for kind, column in columns.items():
+            places[kind].append(Place(column, batch.first_row + row))
+    notices = {_notice(kind, found[0]): len(found) for kind, found in places.items()}
+    repaired = replace(batch, predictions=predictions, references=references) if notices else batch
+    return Repaired(repaired, notices, sorted(rows))
+
+
+def _notice(kind: str, first: Place) -> Notice:
+    verb, marks = _DONE[kind]
+    return Notice(kind, verb, f" {marks} (", ROWS, ", first ", first, ").", signature=("repaired", kind))
+
+
+def _repaired_row(
+    found: list[tuple[str, list[str]]], always_composes: bool
+) -> tuple[list[str], dict[str, str]]:
+    """Return the prediction and then the references, and for each repair the first column that needed it."""
+    (prediction, own), *others = found
+    group = [text for text, _ in others]
+    columns = {kind: "references" for _, kinds in others for kind in kinds} | dict.fromkeys(
+        own, "predictions"
+    )
+    # People write these two as well, so they are marks only where the references have none.
+    if (answer := last_answer(prediction)) != prediction and not any(map(BARE_CONVERSATION.match, group)):
+        prediction, columns["special-tokens"] = answer, "predictions"
+    if (plain := unescaped_like(prediction, group)) != prediction:
+        prediction, columns["moses"] = plain, "predictions"
+    texts = [prediction, *group]
+    in_nfc = list(map(composed, texts))
+    if in_nfc != texts and (always_composes or differ_in_form(prediction, group)):
+        texts, columns["normal-form"] = in_nfc, "references" if in_nfc[0] == prediction else "predictions"
+    return texts, columns
