@@ -8,7 +8,16 @@ import refscore
 from tests.support import ROOT, read_jsonl
 
 CASES = read_jsonl(ROOT / "tests" / "fixtures" / "cases.jsonl")
-REPAIRS = ("reasoning", "special-tokens", "subwords", "sentence-marks", "moses", "normal-form", "padding")
+REPAIRS = (
+    "reasoning",
+    "special-tokens",
+    "subwords",
+    "sentence-marks",
+    "moses",
+    "normal-form",
+    "padding",
+    "segmented",
+)
 
 
 @pytest.mark.parametrize("case", CASES, ids=[f"{case['metric']}: {case['why']}" for case in CASES])

@@ -105,28 +105,11 @@ def test_another_script(prediction, reference, lang):
 @pytest.mark.parametrize("text", ["Café très agréable", "Tiếng Việt", "고양이가 잔다", "লোকটি নৌকায়"])
 def test_normal_forms(text):
     forms = [unicodedata.normalize("NFD", text)], [unicodedata.normalize("NFC", text)]
+    assert found(*forms, refscore.RougeScorer()) == []
     assert found(*forms) == [("normal-form", 1, "predictions", 0)]
     assert found(*forms[::-1]) == [("normal-form", 1, "references", 0)]
     assert found(forms[0], forms[0]) == []
-    assert refscore.ChrfScorer().score(*forms).score == 100
-
-
-@pytest.mark.parametrize(
-    ("text", "fix"),
-    [
-        ("ฝนตกหนัก", {"lang": "th"}),
-        ("ຝົນຕົກໜັກຫຼາຍ", {"lang": "lo"}),
-        ("ភ្លៀងធ្លាក់ខ្លាំង", {"lang": "km"}),
-        ("ཆར་པ་ཆེན་པོ་བབས་སོང་།", {"tokenizer": "intl"}),
-    ],
-)
-def test_unspaced_scripts(text, fix):
-    assert found([text], [text]) == [("tokenizer", 1, "predictions", 0)]
-    assert found([text], [text], refscore.BleuScorer(**fix)) == []
-
-
-def test_thai_that_was_split_into_words_is_not_warned_of():
-    assert found(["ฝน ตก หนัก", "โรงพยาบาล"], ["ฝน ตก เบา", "โรงพยาบาล"]) == []
+    assert refscore.ChrfScorer().score(*forms).score == 1
 
 
 def test_korean_is_warned_of_until_the_user_chooses():

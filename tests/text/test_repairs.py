@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import refscore
+from refscore.catalog import make_scorers
 from refscore.scorers.driver import score_blocks
 from refscore.text.batch import Batch
 from refscore.text.repairs import repair
@@ -105,7 +106,7 @@ def test_raw_gives_the_official_number_and_says_nothing_of_marks():
     for scorer, official in (refscore.ChrfScorer, sacrebleu.CHRF), (refscore.TerScorer, sacrebleu.TER):
         result = scorer(raw=True).score(predictions, references)
         expected = official().corpus_score(predictions, list(zip(*references, strict=True))).score
-        assert (result.score, result.warnings) == (close(expected), [])
+        assert (100 * result.score, result.warnings) == (close(expected), [])
         assert "|raw:yes|" in result.signature
 
 
@@ -114,7 +115,7 @@ def test_raw_reaches_modules_suites_and_blends():
     module = refscore.load("bleu", raw=True)
     assert module.compute(**rows)["bleu"] < module.compute(**rows, raw=False)["bleu"] == 1
     assert all(scorer.raw for scorer in refscore.suite("wmt", raw=True))
-    assert refscore.SpiderScorer(raw=True).raw
+    assert make_scorers("spider")[0].with_options(raw=True).raw
     with pytest.raises(refscore.RefscoreError, match="raw must be True or False"):
         refscore.BleuScorer(raw="no")
 

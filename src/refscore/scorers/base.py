@@ -155,7 +155,9 @@ class Scorer(ABC, Generic[Options]):
         scored, notices, suspect_rows = self._repair(batch)
         if not self.raw:
             is_chosen = not hasattr(self.options, "tokenizer") or "tokenizer" in self.given
-            notices = notices | markdown(scored, suspect_rows)
+            if self.tokenizer and self.tokenizer.name.startswith("unicode"):  # It composes all text.
+                notices = {each: rows for each, rows in notices.items() if each.kind != "normal-form"}
+            notices = notices | markdown(scored, [] if "markdown" in self.cleaner.names else suspect_rows)
             notices |= inspect(scored, self.tokenizer, is_chosen=is_chosen)
         return notices | empty_texts(batch, scored)
 

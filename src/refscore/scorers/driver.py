@@ -147,6 +147,7 @@ def _measure_together(scorer: Scorer[Any], block: Block) -> list[Statistics]:
     """Measure all systems as one batch, in which each distinct text is tokenised, parsed or embedded once."""
     names, first = list(block), next(iter(block.values()))
     rows = len(first)
+    inspected = {name: scorer.inspect(batch) for name, batch in block.items()}
     joined = Batch(
         list(chain.from_iterable(batch.predictions for batch in block.values())),
         first.references * len(names),
@@ -169,8 +170,8 @@ def _measure_together(scorer: Scorer[Any], block: Block) -> list[Statistics]:
         for notice, rows_with_it in whole.notices.items()
     }
     details, parts = SharedDetails(whole.details), []
-    for start, (name, batch) in zip(range(0, len(joined), rows), block.items(), strict=True):
-        own = {key.moved(partial(in_system, system=name)): n for key, n in scorer.inspect(batch).items()}
+    for start, name in zip(range(0, len(joined), rows), names, strict=True):
+        own = {key.moved(partial(in_system, system=name)): n for key, n in inspected[name].items()}
         columns = {key: column[start : start + rows] for key, column in whole.columns.items()}
         share = partial(details.at, range(start, start + rows))
         parts.append(replace(whole, columns=columns, notices=pooled | own, details=(share,)))

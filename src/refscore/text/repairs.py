@@ -1,7 +1,7 @@
 """The repairs that scorers make by default. What happens to a row depends on that row alone."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from dataclasses import replace
 from itertools import compress, count
 from typing import NamedTuple
@@ -53,8 +53,9 @@ def repair(batch: Batch, cleaner: Cleaner = _NO_CLEANER, *, always_composes: boo
     """Refuse meaningless references, remove marks from both sides, clean, and drop padding."""
     known, key = _KNOWN.setdefault(batch, {}), (cleaner.steps, always_composes)
     if key not in known:
-        repaired, notices, rows = without_marks_in(batch, always_composes=always_composes)
-        refuse_mistakes(repaired)
+        repaired, notices, rows = without_marks_in(batch, cleaner.names, always_composes=always_composes)
+        if not batch.is_inspected:
+            refuse_mistakes(repaired)
         repaired, padding, _ = unpadded(cleaned(repaired, cleaner))
         known[key] = None if repaired is batch else repaired, notices | padding, rows
     changed, notices, rows = known[key]
@@ -76,8 +77,11 @@ def cleaned(batch: Batch, cleaner: Cleaner) -> Batch:
     return replace(batch, predictions=check_texts(texts, "cleaned predictions", batch.first_row))
 
 
-def without_marks_in(batch: Batch, *, always_composes: bool = False) -> Repaired:
-    """Remove the marks that are never content, and bring each row into one normal form."""
+def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_composes: bool = False) -> Repaired:
+    """Remove the marks that are never content, and bring each row into one normal form.
+
+    Repairs of the predictions that the user `asked` for go without saying.
+    """
     texts = {text: unmarked(text) for text in suspects(batch.distinct.texts)}
     rows = set(compress(count(), map(BARE_CONVERSATION.match, batch.predictions)))
     if texts:
@@ -93,10 +97,12 @@ def without_marks_in(batch: Batch, *, always_composes: bool = False) -> Repaired
         found = [texts.get(text, (text, [])) for text in (predictions[row], *references[span])]
         (predictions[row], *references[span]), columns = _repaired_row(found, always_composes)
         for kind, column in columns.items():
-            places[kind].append(Place(column, batch.first_row + row))
+            if kind not in asked or column == "references":
+                places[kind].append(Place(column, batch.first_row + row))
     notices = {_notice(kind, found[0]): len(found) for kind, found in places.items()}
-    repaired = replace(batch, predictions=predictions, references=references) if notices else batch
-    return Repaired(repaired, notices, sorted(rows))
+    if (predictions, references) != (batch.predictions, batch.references):
+        batch = replace(batch, predictions=predictions, references=references)
+    return Repaired(batch, notices, sorted(rows))
 
 
 def _notice(kind: str, first: Place) -> Notice:

@@ -59,7 +59,7 @@ class Cleaner:
     def __init__(self, clean: object) -> None:
         items = _items(clean)
         asked = {name for item in items if isinstance(item, str) for name in _names(item)}
-        names = [name for name in REPAIRS if name in asked]
+        self.names = names = [name for name in REPAIRS if name in asked]
         #: The user's own steps.
         self.functions: list[Repair] = list(filter(callable, items))  # type: ignore[arg-type]
         self.steps = (*map(REPAIRS.__getitem__, names), *self.functions)

@@ -4,7 +4,9 @@ import re
 
 _AGREES = "(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright)[!,.]"
 _OFFERS = r"I(?: can|['’]d be happy to| would be happy to) help[^.!\n]{0,40}[.!]"
-_HERE_IS = "(?:here(?:['’]s| is| are)|below is|the following is|hier ist|voici|aquí (?:está|tienes))"
+_HERE_IS = (
+    "(?:here(?:['’]s| is| are| it is| you go)|below is|the following is|hier ist|voici|aquí (?:está|tienes))"
+)
 _TASK = (
     "(?:caption|translat|summar|descri|answer|version|paraphras|rewrit"
     "|übersetzung|zusammenfassung|tradu|résumé|resumen)"
@@ -19,8 +21,8 @@ _PREAMBLE = (
 )
 _SIGN_OFF = (
     r"(?<=[.!?\n\"”。])\s{0,9}(?:(?:I h|H)ope (?:this|that) helps|Would you like me to|Feel free to ask"
-    r"|Is there anything else|(?:Please l|L)et me know if you(?:['’]d like| would like| need| want| have any))"
-    r"[^\n]{0,200}\Z"
+    r"|(?:Please l|L)et me know if you(?:['’]d like| would like| need| want| have any)"
+    r"|Is there anything else)[^\n]{0,200}\Z"
 )
 
 
