@@ -104,13 +104,13 @@ def test_generated_text_equals_sacrebleu(corpus, smoothing, order, effective_ord
         "effective_order": effective_order,
         "lowercase": lowercase,
     }
-    result = BleuScorer("sacrebleu", max_order=order, **shared).score(*corpus)
+    result = BleuScorer("sacrebleu", max_order=order, raw=True, **shared).score(*corpus)
     assert_equals_sacrebleu(result, *corpus, max_ngram_order=order, **shared)
 
 
 @given(corpora(sentences()))
 def test_generated_text_equals_pycocoevalcap(corpus):
-    assert_equals_pycocoevalcap(BleuScorer("coco").score(*corpus), *corpus)
+    assert_equals_pycocoevalcap(BleuScorer("coco", raw=True).score(*corpus), *corpus)
 
 
 @given(corpora(sentences().filter(bool)), st.booleans(), st.integers(1, 4))
@@ -163,12 +163,11 @@ def test_bad_options_are_refused(options, message):
         BleuScorer(**options)
 
 
-def test_a_parity_variant_counts_padding_as_its_tool_does():
+def test_padding_counts_only_with_raw():
     corpus = ["a b"], [["a b c d e", ""]]
-    with pytest.warns(RefscoreWarning, match="counted as real"):
-        assert BleuScorer("sacrebleu").score(*corpus).to_dict()["reference_length"] == 0
+    assert BleuScorer("sacrebleu", raw=True).score(*corpus).to_dict()["reference_length"] == 0
     with pytest.warns(RefscoreWarning, match="Dropped 1 empty"):
-        assert BleuScorer().score(*corpus).to_dict()["reference_length"] == 5
+        assert BleuScorer("sacrebleu").score(*corpus).to_dict()["reference_length"] == 5
 
 
 def test_the_stock_sacrebleu_modules_arguments_and_padding():

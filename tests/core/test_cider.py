@@ -32,7 +32,7 @@ def test_real_captions_equal_pycocoevalcap(name):
 @given(corpora(sentences(), min_size=2), st.sampled_from([6.0, 1.5]))
 def test_generated_text_equals_pycocoevalcap(corpus, sigma):
     assume(any(map(any, corpus[1])))  # pycocoevalcap fails if no reference has a word.
-    assert_equals_pycocoevalcap(CiderDScorer(sigma=sigma).score(*corpus), *corpus, sigma)
+    assert_equals_pycocoevalcap(CiderDScorer(sigma=sigma, raw=True).score(*corpus), *corpus, sigma)
 
 
 def test_a_fraction_is_two_words_as_in_pycocoevalcap():
@@ -71,7 +71,7 @@ def test_paper_follows_its_equations(corpus):
     weights = [0.5, 0.3, 0.2]
     by_order = zip(*(by_the_paper(*corpus, n) for n in (1, 2, 3)), strict=True)
     expected = [10 * sum(map(math.prod, zip(weights, row, strict=True))) for row in by_order]
-    assert CiderDScorer("paper", weights=weights).score(*corpus).scores == close(expected)
+    assert CiderDScorer("paper", weights=weights, raw=True).score(*corpus).scores == close(expected)
 
 
 def test_more_rows_than_a_block_still_share_their_frequencies(monkeypatch):
@@ -80,14 +80,22 @@ def test_more_rows_than_a_block_still_share_their_frequencies(monkeypatch):
     assert_equals_pycocoevalcap(CiderDScorer().score(*corpus), *corpus)
 
 
+def test_the_length_penalty_is_noted_on_summaries_and_not_on_captions():
+    for name, kinds in ("summeval_cnndm", ["length-penalty"]), ("flickr8k_expert", []):
+        result = CiderDScorer().score(*next(samples(name, 100)))
+        assert [warning.kind for warning in result.warnings] == kinds
+
+
 def test_korean_by_morphemes():
     corpus = ["고양이가 창가에서 잔다.", "개가 공을 쫓는다"], ["고양이는 창가에서 잔다", "개가 공을 쫓는다"]
     assert CiderDScorer(lang="ko").score(*corpus).score > CiderDScorer().score(*corpus).score > 0
 
 
-def test_samples_of_one_image_are_warned_of():
+def test_samples_of_one_image_are_refused_unless_raw():
+    with pytest.raises(ValueError, match=r"same references.*idf="):
+        CiderDScorer().score(["a red kite", "a kite"], ["a red kite"] * 2)
     with pytest.warns(RefscoreWarning, match="same references.*idf="):
-        assert CiderDScorer().score(["a red kite", "a kite"], ["a red kite"] * 2).score == 0
+        assert CiderDScorer(raw=True).score(["a red kite", "a kite"], ["a red kite"] * 2).score == 0
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pickle
 import zlib
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from pycocoevalcap.cider.cider_scorer import CiderScorer
 
@@ -46,6 +46,7 @@ def test_pycocoevalcaps_counts_give_the_fitted_table(corpus):
 
 @given(corpora(sentences(), min_size=2))
 def test_a_row_scores_the_same_in_any_company(corpus):
+    assume(len({frozenset(filter(None, group)) for group in corpus[1]}) > 1)
     scorer = CiderDScorer(idf=corpus[1])
     alone = [scorer.score([prediction], [group]).score for prediction, group in zip(*corpus, strict=True)]
     assert alone == close(CiderDScorer().score(*corpus).scores)

@@ -20,8 +20,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 TYPES = ["rouge1", "rouge2", "rouge4", "rougeL", "rougeLsum"]
 
 
-def assert_equals_rouge_score(variant, predictions, references, tokenizer=None, **options):
-    result = RougeScorer(variant, rouge_types=TYPES, tokenizer=tokenizer, **options).score(
+def assert_equals_rouge_score(variant, predictions, references, tokenizer=None, raw=False, **options):
+    result = RougeScorer(variant, rouge_types=TYPES, tokenizer=tokenizer, raw=raw, **options).score(
         predictions, references
     )
     oracle = rouge_scorer.RougeScorer(
@@ -73,7 +73,7 @@ def test_real_captions_equal_pycocoevalcap(name):
 
 @given(corpora(sentences("a b c running runs \n", 20) | awkward_texts), st.booleans())
 def test_google_equals_rouge_score(corpus, use_stemmer):
-    assert_equals_rouge_score("google", *corpus, use_stemmer=use_stemmer)
+    assert_equals_rouge_score("google", *corpus, raw=True, use_stemmer=use_stemmer)
 
 
 @given(corpora(sentences("a b C, it's running runs 3.5 \n \r\n", 20)), st.booleans())
@@ -83,7 +83,7 @@ def test_unicode_equals_rouge_score_on_ascii(corpus, use_stemmer):
 
 @given(corpora(sentences("a b 가 나 \n", 20)))
 def test_a_tokenizer_function_equals_rouge_score(corpus):
-    assert_equals_rouge_score("google", *corpus, tokenizer=lambda text: text.split(" "))
+    assert_equals_rouge_score("google", *corpus, raw=True, tokenizer=lambda text: text.split(" "))
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -100,7 +100,7 @@ def test_sentences_longer_than_a_machine_word(seed):
 
 @given(corpora(sentences()))
 def test_coco_equals_pycocoevalcap(corpus):
-    assert_equals_pycocoevalcap(RougeScorer("coco").score(*corpus), *corpus)
+    assert_equals_pycocoevalcap(RougeScorer("coco", raw=True).score(*corpus), *corpus)
 
 
 @pytest.mark.parametrize("variant", ["google", "unicode"])

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import unicodedata
 
 import pytest
 import regex
@@ -30,7 +31,12 @@ TEXTS = {
         "他用韩语说了一句“안녕”。",
         "携帯用甘味料。",
     ],
-    "JAPANESE": ["赤い電車が駅に止まっている", "歩行者が自動車にはねられ死亡 男逮捕", "新しい iPhone 15 を買った", "ｺﾝﾆﾁﾊ"],
+    "JAPANESE": [
+        "赤い電車が駅に止まっている",
+        "歩行者が自動車にはねられ死亡 男逮捕",
+        "新しい iPhone 15 を買った",
+        "ｺﾝﾆﾁﾊ",
+    ],
     "SOUTH_EAST_ASIAN": [
         "ฝนตกหนัก",
         "สวัสดีครับ ยินดีต้อนรับ",
@@ -191,6 +197,14 @@ def test_an_idf_table_keeps_its_tokenizer(texts, options, tmp_path):
     expected = CiderDScorer(**options).score(*texts).scores
     for scorer in CiderDScorer(idf=tmp_path / "table"), CiderDScorer(idf=tmp_path / "table", **options):
         assert scorer.score(*texts).scores == pytest.approx(expected)
+
+
+def test_a_table_of_decomposed_words_is_used_with_such_words():
+    references = [unicodedata.normalize("NFD", text) for text in ("con mèo đen", "hai con mèo", "ngôi nhà")]
+    texts, raw = ([references[1]] * 3, references), CiderDScorer(raw=True)
+    assert CiderDScorer(idf=raw.fit_idf(references)).score(*texts).scores == pytest.approx(
+        raw.score(*texts).scores
+    )
 
 
 def test_tables_merge_only_if_their_tokens_agree():

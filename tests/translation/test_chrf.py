@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sacrebleu.metrics import CHRF
+from sacrebleu.metrics import BLEU, CHRF
 
 import refscore
 from refscore import ChrfScorer, RefscoreError
@@ -26,7 +26,7 @@ OPTIONS = st.fixed_dictionaries(
 @settings(max_examples=250)
 @given(corpora(awkward_texts) | corpora(sentences("a b ab (a b. (a) . A", 6)), OPTIONS)
 def test_generated_texts_with_any_options(corpus, options):
-    assert_equal_to(CHRF(**options), ChrfScorer(**options), *corpus)
+    assert_equal_to(CHRF(**options), ChrfScorer(raw=True, **options), *corpus)
 
 
 @pytest.mark.parametrize("data", ["wmt23_en-de", "wmt23_en-zh", "wmt23_en-ja"])
@@ -36,7 +36,21 @@ def test_generated_texts_with_any_options(corpus, options):
 def test_wmt(data, options):
     for predictions, references in samples(data, 60):
         for groups in (references, with_more_references(data, references)):
-            assert_equal_to(CHRF(**options), ChrfScorer(**options), predictions, groups)
+            # sacreBLEU's chrF++ has no tokenizer for these, so its words are whole clauses.
+            raw = "word_order" in options and data != "wmt23_en-de"
+            assert_equal_to(CHRF(**options), ChrfScorer(raw=raw, **options), predictions, groups)
+
+
+@pytest.mark.parametrize(("data", "tokenizer"), [("wmt23_en-zh", "zh"), ("wmt23_en-ja", "char")])
+def test_words_without_spaces_are_those_of_bleus_tokenizer(data, tokenizer):
+    split = BLEU(tokenize=tokenizer).tokenizer
+    for predictions, references in samples(data, 60):
+        expected = CHRF(word_order=2).corpus_score(
+            [*map(split, predictions)], [[split(*group) for group in references]]
+        )
+        assert 100 * ChrfScorer("++").score(predictions, references).score == pytest.approx(
+            expected.score, abs=0.05
+        )
 
 
 def test_a_reference_shared_by_more_text_than_one_pool_holds():

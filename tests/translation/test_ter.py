@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU, CHRF, TER
 
 import refscore
-from refscore import RefscoreError, RefscoreWarning, TerScorer
+from refscore import RefscoreError, TerScorer
 from refscore.scorers.ter.scorer import MAX_WORDS
 from tests.strategies import awkward_texts, corpora, sentences
 from tests.support import close, samples
@@ -35,20 +35,20 @@ PIECES = [
 tercom_texts = st.lists(st.sampled_from(PIECES), max_size=10).map("".join)
 
 
-def check(predictions, references, **options):
+def check(predictions, references, raw=False, **options):
     theirs = TER(**{NAMES.get(name, name): value for name, value in options.items()})
-    assert_equal_to(theirs, TerScorer(**options), predictions, references)
+    assert_equal_to(theirs, TerScorer(raw=raw, **options), predictions, references)
 
 
 @settings(max_examples=250)
 @given(corpora(awkward_texts, max_size=2) | corpora(tercom_texts, max_size=2), OPTIONS)
 def test_generated_texts_with_any_options(corpus, options):
-    check(*corpus, **options)
+    check(*corpus, raw=True, **options)
 
 
 @given(corpora(sentences("a b c d", 14), max_size=2))
 def test_shifts_among_few_words(corpus):
-    check(*corpus)
+    check(*corpus, raw=True)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_the_stock_modules_keys_and_padding():
     predictions = ["The cat sat.", "a dog ran", "so"]
     references = [["A cat sat.", None], ["the dog runs", "dogs ran"], ["", "so it is"]]
     expected = TER().corpus_score(predictions, list(zip(*references, strict=True)))
-    assert refscore.load("ter").compute(predictions=predictions, references=references) == close(
+    assert refscore.load("ter").compute(predictions=predictions, references=references, raw=True) == close(
         {
             "ter": expected.score / 100,
             "score": expected.score,
@@ -107,10 +107,10 @@ def test_the_stock_modules_keys_and_padding():
     )
 
 
-def test_lang_finds_the_words_and_a_warning_names_it():
+def test_lang_finds_the_words():
     rows = ["我们星期一早上从北京出发。"], ["星期一早上我们从上海出发。"]
-    with pytest.warns(RefscoreWarning, match="lang='zh'"):
-        assert TerScorer().score(*rows).score == 1
+    assert TerScorer(raw=True).score(*rows).score == 1
+    assert TerScorer().score(*rows).score == close(3 / 13)
     result = TerScorer(lang="zh").score(*rows)
     assert (result.score, result.warnings) == (close(3 / 13), [])
     assert result.signature == TerScorer(normalized=True, support_zh_ja_chars=True).score(*rows).signature

@@ -1,6 +1,7 @@
 """Document frequencies of a fixed corpus, so that a caption scores the same in any company."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from numbers import Real
@@ -70,6 +71,11 @@ class IdfTable:
     def digest(self) -> str:
         """Identifies the content in signatures. It does not depend on the order of the documents."""
         return content_digest(self.tokenizer, self.documents, self._trie)[:12]
+
+    @cached_property
+    def is_composed(self) -> bool:
+        """Whether its words are in Unicode's composed form. Those of a table fitted on raw text may not be."""
+        return unicodedata.is_normalized("NFC", " ".join(self._trie.vocabulary))
 
     def merge(self, other: "IdfTable") -> "IdfTable":
         """Return the table that fitting both corpora together would give."""

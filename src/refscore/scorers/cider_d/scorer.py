@@ -12,7 +12,7 @@ import numpy as np
 from refscore.compiled import Floats, Ids, run_in_blocks
 from refscore.errors import InputError
 from refscore.locks import Lock
-from refscore.messages import Notice, Option, Part
+from refscore.messages import ROWS, Notice, Option, Part, Place
 from refscore.scorers.base import References, Scorer
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.ngrams import document_frequencies, number_ngrams
@@ -25,10 +25,10 @@ from refscore.scorers.statistics import Measurement, Statistics, Sums
 from refscore.scorers.tokenizing import lang_of, tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, in_pieces
-from refscore.text.inspection.sample import counted
 from refscore.text.languages import language_code
 from refscore.text.porter import stem_all
 from refscore.text.registry import TokenizerOption
+from refscore.text.repairs import repair
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens
 from refscore.text.wrappers import split_no_break_spaces
@@ -83,6 +83,7 @@ class CiderDScorer(Scorer[CiderOptions]):
     local_options = ("idf", "lang", "tokenizer")
     supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {"weights": ("n",)}
     nullable_options = ("sigma",)
+    always_composes = True
     tokenizer: Tokenizer
     #: Whether `idf` was counted in the very references that are being scored.
     _idf_is_own = False
@@ -114,20 +115,24 @@ class CiderDScorer(Scorer[CiderOptions]):
         if self.idf is not None:
             # Copies of this scorer, in other processes too, get the table and not its source.
             self.given["idf"] = self.idf
+            self.always_composes = self.idf.is_composed
 
     def fit_idf(self, references: References) -> IdfTable:
         """Count document frequencies, with this scorer's tokens. Each item is one image's references.
 
         The references are read in a stream, so a generator may yield more of them than fit in memory.
         """
-        return self._fit(
+        batches = (
             Batch([""] * len(rows), *check_references(rows, "idf", number * self.block_rows))
             for number, rows in enumerate(in_pieces(references, "idf", self.block_rows))
+        )
+        return self._fit(
+            batch if self.raw else repair(batch, always_composes=True).batch for batch in batches
         )
 
     def count_corpus(self, batch: Batch) -> IdfTable:
         self.check_columns(batch)
-        return self._fit(batch.blocks(self.block_rows))
+        return self._fit(map(self.repaired, batch.blocks(self.block_rows)))
 
     def with_corpus(self, counts: IdfTable) -> "CiderDScorer":
         fitted = type(self)(self.variant, **{**self.given, "idf": counts})
@@ -175,7 +180,10 @@ class CiderDScorer(Scorer[CiderOptions]):
             notices = _lost_to_length(batch, scores, unpenalised)
 
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
-            notices[Notice("needs-corpus", *_needs_corpus("rows that all have the same references"))] = 1
+            cause = _needs_corpus("rows that all have the same references")
+            if not self.raw:
+                raise InputError(*cause, kind="needs-corpus")
+            notices[Notice("needs-corpus", *cause)] = 1
         return Measurement({"score": scores}, notices)
 
     def _row_scores(self, batch: Batch, cosines: Floats) -> Floats:
@@ -252,7 +260,7 @@ class CiderDScorer(Scorer[CiderOptions]):
     def _fit(self, batches: Iterable[Batch]) -> IdfTable:
         pending: list[IdfTable] = []
         for batch in batches:
-            push_counts(pending, self._count(self.repaired(batch)))
+            push_counts(pending, self._count(batch))
         if not pending:
             raise InputError("The idf corpus is empty (or a used-up generator).")
         table: IdfTable = total_counts(pending)
@@ -292,13 +300,20 @@ def _needs_corpus(what: str) -> tuple[Part, ...]:
 
 
 def _lost_to_length(batch: Batch, scores: Floats, unpenalised: Floats) -> dict[Notice, int]:
-    """Notice if the length penalty takes over half of the score."""
-    if 2 * scores.sum() >= unpenalised.sum():
-        return {}
-    rows = np.flatnonzero(2 * scores < unpenalised)
-    sign = "CIDEr-D's length penalty, made for one-sentence captions, takes over half of the score"
-    fix = "For longer texts, use ", Option("sigma", None), " to turn it off."
-    return counted("length-penalty", batch, "predictions", rows.tolist(), sign, *fix)
+    """Notice if the length penalty takes over half of the score of most rows."""
+    lost = 2 * scores < unpenalised
+    notice = Notice(
+        "length-penalty",
+        "CIDEr-D's length penalty, made for one-sentence captions, takes over half of most scores (",
+        ROWS,
+        ", first ",
+        Place("predictions", batch.first_row + int(lost.argmax())),
+        "). For longer texts, use ",
+        Option("sigma", None),
+        " to turn it off.",
+        least_share=0.5,
+    )
+    return {notice: int(lost.sum())}
 
 
 def _inverse_frequencies(counts: Ids, documents: int) -> Floats:

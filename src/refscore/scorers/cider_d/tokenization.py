@@ -5,9 +5,11 @@ import re
 from refscore.text.registry import TOKENIZERS, choose_tokenizer
 from refscore.text.tokenizer import Tokenizer
 
-# Each stands for a way in which a tokenizer departs from the official one, on scripts other than Latin.
+# The ways in which a tokenizer departs from the official one. Latin, Greek, Cyrillic and Hangul see neither.
 _UNSPACED, _LETTERS = "+unspaced", "+letters"
-_BEYOND_LATIN = re.compile("[\u0370-\u1dff\u2c00-\U0001efff\U00020000-\U0003ffff]")
+_OTHER_SCRIPTS = (
+    "[\u0590-\u1dff\u2c00-\uabff\uf900-\ufaff\uff66-\uff9f\U00010000-\U0001efff\U00020000-\U0003ffff]"
+)
 
 
 def name_for(tokenizer: Tokenizer, stems: bool) -> str:
@@ -22,7 +24,7 @@ def shortest_name(name: str, vocabulary: list[str]) -> str:
     """Leave out of a name the departures that can have made no difference to these words."""
     return (
         name
-        if _BEYOND_LATIN.search("".join(vocabulary))
+        if re.search(_OTHER_SCRIPTS, "".join(vocabulary))
         else name.removesuffix(_UNSPACED).removesuffix(_LETTERS)
     )
 

@@ -54,7 +54,8 @@ class TerScorer(Scorer[TerOptions]):
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         chosen = self.options
-        has_ideographs = chosen.lang is not None and language_code(chosen.lang) in ("zh", "ja")
+        language = None if chosen.lang is None else language_code(chosen.lang)
+        has_ideographs = language in ("zh", "ja")
         self._normalized = has_ideographs if chosen.normalized is None else chosen.normalized
         self._asian = has_ideographs if chosen.support_zh_ja_chars is None else chosen.support_zh_ja_chars
         # Tercom has no rules for the other languages that need a tokenizer of their own.
@@ -62,6 +63,8 @@ class TerScorer(Scorer[TerOptions]):
         tercom = partial(TercomTokenizer, no_marks=chosen.ignore_punct, keeps_case=chosen.case_sensitive)
         usual = partial(tercom, normalized=self._normalized, asian=self._asian)
         self.tokenizer = usual(segmenter=segmenter if segmenter.language else None)
+        if has_ideographs:
+            self.tokenizer.language = language
         by_script = {script: usual(segmenter=each) for script, each in segmenter.by_script.items()}
         if by_script and not has_ideographs:
             by_script[Script.CHINESE] = tercom(normalized=True, asian=True, segmenter=None)

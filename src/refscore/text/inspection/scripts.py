@@ -72,9 +72,8 @@ def _absent_language(sample: Sample, tokenizer: Tokenizer) -> Notices:
     name, script = _LANGUAGES[tokenizer.language]
     if any(map(unicode_pattern(script).search, sample.batch.references)):
         return {}
-    lang = Option("lang", tokenizer.language)
-    sign = f" chose a tokenizer for {name}, and the references have no {name}. Give the references' language."
-    return {Notice("lang", lang, sign): len(sample.batch)}
+    sign = Option("lang", tokenizer.language), f" splits text as {name}, and the references of ", ROWS
+    return {Notice("lang", *sign, f" have no {name}. Give the references' language."): len(sample.batch)}
 
 
 def _other_script(sample: Sample) -> Notices:
