@@ -59,6 +59,18 @@ class Strings:
     def has_surrogate(self) -> bool:
         return _has_surrogate(self._spans)
 
+    def having(self, table: Bytes) -> Offsets:
+        """Return the positions of the texts with a character that is 1 in a table of 65,536.
+
+        The table's last item stands for all the characters beyond it too.
+        """
+        spans, found = self._spans, np.empty(len(self._spans), np.uint8)
+        cost = int(spans[:, _LENGTH].sum()) // 32
+        run_in_blocks(
+            lambda start, stop: _look_up(spans[start:stop], table, found[start:stop]), len(spans), cost
+        )
+        return np.flatnonzero(found)
+
     def first_positions(self) -> Ids:
         """Return, for each text, the position of the first that equals it."""
         spans = self._spans
@@ -150,6 +162,22 @@ def _has_surrogate(spans: Table[Offsets]) -> bool:
             for code in array_at(address, length, np.uint32):
                 found |= 0xD800 <= code < 0xE000
     return found
+
+
+@kernel
+def _look_up(spans: Table[Offsets], table: Bytes, found: Bytes) -> None:
+    for text in range(len(spans)):
+        address, length, seen = spans[text, _ADDRESS], spans[text, _LENGTH], np.uint8(0)
+        if spans[text, _WIDTH] == 1:
+            for byte in array_at(address, length, np.uint8):
+                seen |= table[byte]
+        elif spans[text, _WIDTH] == 2:
+            for narrow in array_at(address, length, np.uint16):
+                seen |= table[narrow]
+        else:
+            for code in array_at(address, length, np.uint32):
+                seen |= table[min(code, 0xFFFF)]
+        found[text] = seen
 
 
 @kernel
