@@ -159,7 +159,7 @@ def test_error_spans_are_plain_data_that_point_into_the_translation(models):
 def test_truncated_rows_are_counted_and_warned_of(models, kind, fits):
     """Each "a" is one token. A text adds 2, and the limit is 510 alone and 512 when joined."""
     predictions = ["a " * fits, "a " * (fits + 1), "a"]
-    with pytest.warns(RefscoreWarning, match=r"^2 row\(s\) were cut") as caught:
+    with pytest.warns(RefscoreWarning, match=r"^2 rows were cut") as caught:
         result = CometScorer(model=models[kind]).score(predictions, ["a"] * 3, ["a", "a", "a " * 600])
     assert len(caught) == 1
     assert result.to_dict(details=True)["comet_truncated_rows"] == 2

@@ -168,3 +168,19 @@ def test_bleu_is_smoothed_unless_told_otherwise():
         assert refscore.reward(metric)(samples, references) == close(expected)
         for options in ({"smooth": False}, {"smooth_method": "none"}, {"raw": True}):
             assert refscore.reward(metric, **options)(samples, references) == [0, 0, 0]
+
+
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+@pytest.mark.parametrize("metric", ["bleu", "spice", {"chrf": 0.5, "rougeL": 0.5}], ids=str)
+def test_marks_are_repaired_unless_raw(metric):
+    arguments = ["<think>A cat is on a bed.</think>A dog is on the grass."], ["A dog is on the grass."]
+    assert refscore.reward(metric)(*arguments) == close([1])
+    assert refscore.reward(metric, raw=True)(*arguments)[0] < 0.9
+
+
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+def test_unspaced_text_is_segmented_unless_raw():
+    arguments = ["一只狗在草地上跑", "两个女人坐着"], ["一只小狗在草地上跑"] * 2
+    good, bad = refscore.reward("bleu")(*arguments)
+    assert good > 0.5 > bad
+    assert refscore.reward("bleu", raw=True)(*arguments) == [0, 0]

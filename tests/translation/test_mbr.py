@@ -1,5 +1,6 @@
 """Minimum Bayes risk with the metrics that need no model."""
 
+import unicodedata
 from collections import Counter
 from statistics import fmean
 
@@ -45,8 +46,7 @@ def test_a_utility_is_the_mean_score_against_the_others_or_the_references(metric
     for row, group in enumerate(groups):
         others = [group[:at] + group[at + 1 :] or group for at in range(len(group))]
         given = groups[-1 - row]
-        if not scorer.keeps_empty_references:
-            given = [text for text in given if text.strip()] or given[:1]
+        given = [text for text in given if text.strip()] or given[:1]
         for chosen, theirs in ((among, others), (against, [given] * len(group))):
             expected = [mean_score(scorer, *pair) for pair in zip(group, theirs, strict=True)]
             assert chosen.utilities[row] == close(expected)
@@ -93,8 +93,52 @@ def test_cleaning_reaches_both_sides_and_the_choice_is_returned_as_given(metric)
     assert "clean:" in cleaned.signature
 
 
+MARKED = [
+    "<think>a dog</think>a red kite flies",
+    "the red kite flies high</s><pad>",
+    "the ki@@ te flies high",
+    "a dog<|im_end|>",
+]
+
+
+@pytest.mark.parametrize("metric", ["chrf", BleuScorer("sacrebleu"), "cider_d", {"chrf": 1, "rouge1": 1}], ids=str)
+def test_marks_are_repaired_unless_raw_and_the_choice_is_returned_as_given(metric):
+    other = ["one boat", "a boat"]
+    plain, marked = mbr([KITES, other], metric), mbr([MARKED, other], metric)
+    assert (marked.utilities, marked.best[0]) == (plain.utilities, MARKED[plain.indices[0]])
+    assert "repaired:reasoning+special-tokens+subwords" in marked.signature
+    against = [mbr([KITES, other], metric, references=[each, other]) for each in (KITES, MARKED)]
+    assert against[0].utilities == against[1].utilities
+    raw = mbr([MARKED, other], metric, raw=True)
+    assert raw.utilities != mbr([KITES, other], metric, raw=True).utilities
+    assert "repaired" not in raw.signature
+
+
+@pytest.mark.parametrize("metric", ["chrf", "bleu"])
+def test_normal_forms_and_escapes_do_not_tell_candidates_apart(metric):
+    groups = [["개가 달린다", unicodedata.normalize("NFD", "개가 달린다")], ["it &apos;s", "it's"]]
+    assert np.ravel(mbr(groups, metric).utilities).tolist() == close([1] * 4)
+    assert np.max(mbr(groups, metric, raw=True).utilities) < 0.5
+
+
+@pytest.mark.parametrize("metric", ["bleu", "ter", "meteor", ChrfScorer("++")], ids=str)
+def test_unspaced_text_is_segmented_unless_raw(metric):
+    groups = [["两个女人坐在桌旁", "一只狗在草地上跑", "一只小狗在草地上跑步", "一只狗在跑"]]
+    chosen = mbr(groups, metric)
+    assert chosen.indices != [0]
+    assert "segmented" in chosen.signature
+    assert mbr(groups, metric, raw=True).utilities != chosen.utilities
+
+
+def test_only_given_references_are_refused_for_their_shape():
+    texts = ["['a red kite', 'a dog']", "a red kite", "a kite"]
+    assert mbr([texts], "bleu").best[0] in texts
+    with pytest.raises(RefscoreError, match=r"references\[0\] is a list saved as a string"):
+        mbr([texts[1:]], references=texts[:1])
+
+
 def test_warnings_name_the_candidate():
-    with pytest.warns(RefscoreWarning, match=r"Special tokens.*candidates\[1\]\[2\]"):
+    with pytest.warns(RefscoreWarning, match=r"special tokens.*candidates\[1\]\[2\]"):
         mbr([KITES, ["a", "b", "a b</s>"]])
     with pytest.warns(RefscoreWarning, match=r"every candidate's BLEU is 0.*candidates\[0\]"):
         mbr([KITES], "bleu", smooth=False)
@@ -125,6 +169,6 @@ def test_bad_input_is_named(arguments, message):
         mbr(**arguments)
 
 
-def test_empty_references_are_padding_where_the_metric_drops_them():
+def test_empty_references_are_padding():
     padded = mbr([["a b c", "a x"]], "rouge", references=[["a b c", ""]])
     assert padded.utilities == mbr([["a b c", "a x"]], "rouge", references=["a b c"]).utilities

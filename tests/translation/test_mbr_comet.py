@@ -76,5 +76,5 @@ def test_missing_sources_are_refused_and_cut_texts_are_counted(tmp_path):
     scorer = CometScorer(model=tiny_comet.build(tmp_path))
     with pytest.raises(RefscoreError, match="needs sources"):
         mbr(candidates(3), scorer)
-    with pytest.warns(RefscoreWarning, match=r"1 text\(s\) were cut"):
+    with pytest.warns(RefscoreWarning, match="1 text was cut"):
         mbr([["the cat " * 400, "a cat", "a dog"]], scorer, sources=["die Katze"])

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import partial
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from refscore.catalog import make_scorers
-from refscore.compiled import Floats
+from refscore.compiled import Floats, Offsets
 from refscore.errors import (
     InputError,
     InputTypeError,
@@ -27,6 +28,8 @@ from refscore.scorers.smoothing import smoothed
 from refscore.text.batch import Batch, unpadded
 from refscore.text.checks import as_list, check_references, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
+from refscore.text.inspection.shapes import emptied
+from refscore.text.repairs import without_marks_in
 from refscore.text.tokens import offsets_of
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ if TYPE_CHECKING:
 # Bounds the memory. An input with more pairs is scored in parts, each of some candidates.
 _PAIRS_AT_ONCE = 1 << 20
 # Among samples of one model, these are usual.
-_EXPECTED_NOTICES = ("copies", "padding", "empty-reference", "token-list")
+_EXPECTED_NOTICES = ("copies", "empty-prediction", "empty-reference")
 
 
 @dataclass(frozen=True)
@@ -67,23 +70,29 @@ def mbr(
     ['the red kite']
     """
     scorer, cleaner = _scorer_and_cleaner(metric, options)
-    own = given = _check_candidates(candidates)
-    if cleaner.steps:
-        own = _check_candidates(map(cleaner, group) for group in given)
-    theirs = own if references is None else _check_references(references, len(own))
-    if references is not None and not scorer.keeps_empty_references:
-        theirs = list(map(unpadded, theirs))
+    given = _check_candidates(candidates)
+    own, repairs = _repaired(given, "candidates", scorer, cleaner)
+    theirs, notices = own, Counter(repairs)
+    if references is not None:
+        theirs, repairs = _repaired(_check_references(references, len(own)), "references", scorer)
+        notices.update(repairs)
+        if not (scorer.raw and scorer.keeps_empty_references):
+            theirs = list(map(unpadded, theirs))
     origins = None
     if sources is not None and scorer.uses_sources:
         origins = check_texts(sources, "sources")
         _check_length(origins, "sources", len(own))
     # One row per input, which is how CIDEr's document frequencies count them.
-    rows = Batch([group[0] for group in own], list(chain(*theirs)), offsets_of(map(len, theirs)), origins)
+    firsts, offsets = [group[0] for group in own], offsets_of(map(len, theirs))
+    # Candidates are whatever a model wrote, so only given references are refused for their shape.
+    rows = Batch(firsts, list(chain(*theirs)), offsets, origins, is_inspected=theirs is own)
+    scorer.repaired(rows)
 
-    notices = Counter(_inspect(scorer, own, theirs))
+    notices.update(_inspect(scorer, own, theirs))
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
-    signature = ("mbr|" + f"clean:{cleaner.name}|" * bool(cleaner.steps)) + _signature(scorer, rows)
+    # One empty pair loads the model, and finds out whether it lacks the sources.
+    trial = scorer.measure(Batch([""], [""], np.arange(2), origins and [""], is_inspected=True))
 
     weights = [Counter(group) for group in theirs]
     pools = list(_pools(own, weights, origins))
@@ -101,7 +110,10 @@ def mbr(
     utilities = [[means[text] for text in group] for means, group in zip(found, own, strict=True)]
     indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
     best = [group[index] for group, index in zip(given, indices, strict=True)]
-    return Selection(best, indices, utilities, signature)
+    signature = Result(scorer, replace(trial, notices=notices)).signature
+    return Selection(
+        best, indices, utilities, "mbr|" + f"clean:{cleaner.name}|" * bool(cleaner.steps) + signature
+    )
 
 
 def _scorer_and_cleaner(metric: "Metric", options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:
@@ -150,18 +162,41 @@ def _check_length(column: list[Any], name: str, inputs: int) -> None:
         )
 
 
+def _repaired(
+    groups: list[list[str]], column: str, scorer: Scorer[Any], cleaner: Cleaner | None = None
+) -> tuple[list[list[str]], dict[Notice, int]]:
+    """Repair each text by itself, because it will stand on both sides of many pairs."""
+    starts = offsets_of(map(len, groups))
+    batch = given = Batch(list(chain(*groups)), [], np.zeros(starts[-1] + 1, np.int64))
+    notices: dict[Notice, int] = {}
+    if not scorer.raw:
+        batch, notices, _ = without_marks_in(batch, cleaner.names if cleaner else (), always_composes=True)
+    texts = [batch.predictions[start:stop] for start, stop in pairwise(starts)]
+    if cleaner and cleaner.steps:
+        texts = _check_candidates(map(cleaner, group) for group in texts)
+    if cleaner:
+        notices |= emptied(given, replace(given, predictions=list(chain(*texts))))
+    return texts, {each.moved(partial(_in_group, column, starts)): n for each, n in notices.items()}
+
+
+def _in_group(column: str, starts: Offsets, place: Place) -> Place:
+    """Turn a place among all inputs' texts into one among its own input's."""
+    row = int(starts.searchsorted(place.row or 0, "right")) - 1
+    return Place(column, row, (place.row or 0) - int(starts[row]))
+
+
 def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]]) -> dict[Notice, int]:
     """Look at each candidate beside one of its references, and refuse now what can never be scored."""
     starts = offsets_of(map(len, own))
     pairs = zip(own, theirs, strict=True)
     beside = [others[(at + 1) % len(others)] for group, others in pairs for at in range(len(group))]
-    batch = Batch(list(chain(*own)), beside, np.arange(len(beside) + 1, dtype=np.int64))
+    batch = Batch(list(chain(*own)), beside, np.arange(len(beside) + 1, dtype=np.int64), is_inspected=True)
 
     def original(place: Place) -> Place:
-        row = int(starts.searchsorted(place.row or 0, "right")) - 1
+        candidate = _in_group("candidates", starts, place)
         if place.column == "predictions":
-            return Place("candidates", row, (place.row or 0) - int(starts[row]))
-        return Place("candidates" if theirs is own else "references", row)
+            return candidate
+        return Place("candidates" if theirs is own else "references", candidate.row)
 
     try:
         scorer.check_rows(batch)
@@ -170,12 +205,6 @@ def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]])
         raise
     notices = scorer.inspect(batch)
     return {each.moved(original): n for each, n in notices.items() if each.kind not in _EXPECTED_NOTICES}
-
-
-def _signature(scorer: Scorer[Any], rows: Batch) -> str:
-    """Measure one empty pair, which also loads the model and finds out whether it lacks the sources."""
-    batch = Batch([""], [""], np.arange(2), rows.sources and [""], is_inspected=True)
-    return Result(scorer, scorer.measure(batch)).signature
 
 
 def _pools(own: list[list[str]], weights: list[Counter[str]], sources: list[str] | None) -> Iterator[Pool]:

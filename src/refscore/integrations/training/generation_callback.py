@@ -17,7 +17,9 @@ from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.undisturbed import random_state_kept
 from refscore.messages import Option, count_of
 from refscore.text.batch import Batch
+from refscore.text.checks import check_texts
 from refscore.text.cleaning.cleaner import Cleaner
+from refscore.text.repairs import cleaned
 
 if TYPE_CHECKING:
     from refscore.catalog import Metrics
@@ -172,9 +174,9 @@ class GenerationCallback:
 
     def _evaluate(self, args: Any, step: int, generator: Generator) -> dict[str, float]:
         answers = self._generate(generator, args)
-        texts = Batch.check([answer.text for answer in answers]).cleaned(self._cleaner)
-        self.predictions = texts.predictions
-        batch = replace(self._set.rows, predictions=self.predictions)
+        texts = check_texts([answer.text for answer in answers], "predictions")
+        batch = cleaned(replace(self._set.rows, predictions=texts), self._cleaner)
+        self.predictions = batch.predictions
 
         def score() -> dict[str, float]:
             self._warn_if_cut_short(answers, batch, generator.tokenizer)

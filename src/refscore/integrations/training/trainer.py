@@ -18,6 +18,7 @@ from refscore.scorers.driver import uses_sources
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.shapes import emptied
+from refscore.text.repairs import cleaned
 
 if TYPE_CHECKING:
     from refscore.catalog import Metrics
@@ -114,7 +115,7 @@ class MetricsCallback:
             if getattr(getattr(trainer.model, "config", None), "is_encoder_decoder", False):
                 strip_prompt = bool(strip_prompt)
         decoded = self._texts(Generations.join(batches), strip_prompt)
-        batch = decoded.cleaned(self._cleaner)
+        batch = cleaned(decoded, self._cleaner)
         for notice, count in emptied(decoded, batch).items():
             self._warnings.issue(RefscoreWarning.of(notice, count))
         return scores_to_log(self.scorers, batch, self._details, self._warnings)
