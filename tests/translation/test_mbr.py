@@ -101,7 +101,9 @@ MARKED = [
 ]
 
 
-@pytest.mark.parametrize("metric", ["chrf", BleuScorer("sacrebleu"), "cider_d", {"chrf": 1, "rouge1": 1}], ids=str)
+@pytest.mark.parametrize(
+    "metric", ["chrf", BleuScorer("sacrebleu"), "cider_d", {"chrf": 1, "rouge1": 1}], ids=str
+)
 def test_marks_are_repaired_unless_raw_and_the_choice_is_returned_as_given(metric):
     other = ["one boat", "a boat"]
     plain, marked = mbr([KITES, other], metric), mbr([MARKED, other], metric)
