@@ -23,6 +23,7 @@ TEXTS = {
         "下雨",
         "今天早上下了小雨。",
         "我有 3 个苹果和 2 个梨",
+        "这是给 PBML 的。",
         "我用iPhone和MacBook",
         "我喜欢 Taylor Swift",
         "记者：Florence Tan 报道",

@@ -37,7 +37,7 @@ _CUT = rf"[{_ANY}ー] +[{_ANY},.!?，。、！？]"
 # Korean may write a word's stem in Han characters, or add them in brackets.
 _KOREAN_WORD = rf"(?<!\S)(?=\S*\p{{Hangul}})(?:[\S--{_ANY}]*+{_ANY}){{1,6}}+[\S--{_ANY}]*+(?!\S)"
 # A word that stands between spaces. A name such as Taylor Swift counts once, as it may be in any language.
-_SPACED_WORD = rf"(?<!\S)\p{{L}}[\S--{_ANY}]*+(?!\S)"
+_SPACED_WORD = rf"(?<!\S)(?=\p{{L}})[\S--{_ANY}]*+(?!\S)"
 _REST_OF_NAME = rf"((?<!\S)\p{{Lu}}[\S--{_ANY}]*+)(?: \p{{Lu}}[\S--{_ANY}]*+(?!\S))+"
 
 

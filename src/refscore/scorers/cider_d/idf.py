@@ -74,7 +74,7 @@ class IdfTable:
 
     @cached_property
     def is_composed(self) -> bool:
-        """Whether its words are in Unicode's composed form. Those of a table fitted on raw text may not be."""
+        """Whether its words are in NFC. Those of a table that was fitted on raw text may not be."""
         return unicodedata.is_normalized("NFC", " ".join(self._trie.vocabulary))
 
     def merge(self, other: "IdfTable") -> "IdfTable":
