@@ -18,6 +18,8 @@ from refscore.scorers.spice.builtin.vocabulary import features_of
 BATCH_SENTENCES = 40
 SYNTAX_WEIGHT = 0.5
 _NO_SYNTAX = -100  # The target that cross_entropy ignores.
+# Without these instructions, torch's LSTM fails in bfloat16.
+_HAS_BFLOAT16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 class Example(NamedTuple):
@@ -104,7 +106,7 @@ def _weights(batch: Example) -> tuple[Tensor, Tensor]:
 
 def _loss(model: Model, batch: Example) -> Tensor:
     from_spacy = batch.syntax[:, 0, 0] != _NO_SYNTAX
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, _HAS_BFLOAT16):
         states = model.encode(batch.features, from_spacy)
         flags, links = model(states)
         syntax = model.syntax(states) if from_spacy.any() else ()
@@ -141,7 +143,7 @@ def predict(models: Sequence[Model], vocabulary: Vocabulary, sentences: Sequence
     found = {}
     for batch in _by_length(list(map(len, sentences)), range(len(sentences)), 256):
         features = torch.stack([vocabulary.features(sentences[at]) for at in batch])
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, _HAS_BFLOAT16):
             logits = [model(model.encode(features, torch.zeros(len(batch)))) for model in models]
         flags = torch.stack([own.sigmoid() for own, _ in logits]).mean(0)
         links = torch.stack(
