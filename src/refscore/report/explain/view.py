@@ -15,6 +15,7 @@ from refscore.report.explain.markup import Html, equation, excerpt, join, lines,
 from refscore.report.explain.segment import Segment
 from refscore.scorers.base import Scorer
 from refscore.scorers.result import Result
+from refscore.text.batch import Batch
 
 # A view of more than this is unreadable, and ROUGE's takes the product of two lengths.
 _MOST_CHARACTERS = 5_000
@@ -55,9 +56,12 @@ class View:
     smoothed: Callable[[Result], Floats] | None = None
 
     def explain(self, scorer: Scorer[Any], segment: Segment) -> Html:
-        """Explain a row as the scorer saw it, which is after cleaning."""
+        """Explain a row as the scorer saw it, which is after repairs and cleaning."""
+        row = scorer.repaired(
+            Batch.check([segment.prediction], [segment.references] if segment.references else None)
+        )
+        segment = segment._replace(prediction=row.predictions[0], references=row.references)
         if scorer.cleaner.steps:
-            segment = segment._replace(prediction=scorer.cleaner(segment.prediction))
             scorer = scorer.with_options(clean=False)
         longest = max(map(len, [segment.prediction, *segment.references]))
         if longest > _MOST_CHARACTERS or len(segment.references) > _MOST_REFERENCES:
