@@ -169,7 +169,30 @@ def test_refusals(cli, line, message):
     assert message in cli.error(f"sacrebleu {line}")
 
 
-def test_advice_names_this_commands_flags(cli):
-    save("zh", "一只猫在窗边的桌子上安静地睡觉\n")
-    assert "--language-pair zh" in cli("sacrebleu zh -i zh").err
-    assert cli("sacrebleu zh -i zh -b --language-pair zh") == (0, "100.0\n", "")
+@pytest.mark.parametrize(
+    ("text", "flags", "advice"),
+    [
+        ("一只{}在窗边的桌子上安静地睡觉", "-m bleu", "--tokenize zh"),
+        ("一只{}在窗边的桌子上安静地睡觉", "-m ter", "--ter-normalized and --ter-asian-support"),
+        ("{}が窓のそばの机で静かに眠っている", "-m bleu", "--tokenize char"),
+    ],
+)
+def test_text_is_scored_raw_and_the_advice_works(both, cli, text, flags, advice):
+    save("a", text.format("猫") + "\n")
+    save("ref", text.format("犬") + "\n")
+    line = f"ref -i a -b {flags}"
+    before, theirs = both(line)
+    assert before == theirs
+    assert advice in cli(f"sacrebleu {line}").err
+    status, after, err = cli(f"sacrebleu {line} {advice.replace(' and ', ' ')}")
+    assert (status, err) == (0, "")
+    assert 0 < float(after) < 100
+    assert after != before
+
+
+def test_marks_are_kept_and_pointed_out(both, cli):
+    save("a", "A red tram waits here.<|im_end|>\n")
+    save("ref", "A red tram waits here.\n")
+    ours, theirs = both("ref -i a -b -m bleu chrf ter")
+    assert ours == theirs
+    assert cli("sacrebleu ref -i a -m bleu chrf").err.count("`refscore score` repairs that") == 1

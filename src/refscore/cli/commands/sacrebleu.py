@@ -3,16 +3,20 @@
 import os
 import random
 from argparse import SUPPRESS, Namespace
+from functools import partial
+from itertools import product
 from typing import Any
 
 from refscore.catalog import scorer_class
 from refscore.cli.parser import Parser
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError
+from refscore.errors import InputError, RefscoreWarning, issue
 from refscore.io.parallel import ParallelLines
+from refscore.messages import in_system
 from refscore.report.sacrebleu import Printer
 from refscore.scorers.base import Scorer
-from refscore.scorers.driver import score_blocks
+from refscore.scorers.driver import Block, Scorers, score_blocks
+from refscore.text.inspection.rows import inspect, unrepaired
 from refscore.version import __version__
 
 #: By metric: the flags, the type of their value (None for a switch), and our option.
@@ -66,7 +70,9 @@ def run(parser: Parser, terminal: Terminal) -> None:
     names = dict.fromkeys(flags.metrics if test else sorted(flags.metrics))
     scorers = [_scorer(name, flags) for name in names]
     with terminal.working_on(files, "Scoring"):
-        results = score_blocks(scorers, lambda: [files.batches()])
+        block = files.batches()
+        results = score_blocks(scorers, lambda: [block])
+        _advise(scorers, block)
     format = os.environ.get("SACREBLEU_FORMAT", "").lower()
     seed = os.environ.get("SACREBLEU_SEED", "12345")
     printer = Printer(
@@ -150,4 +156,14 @@ def _scorer(metric: str, flags: Namespace) -> Scorer[Any]:
         if "-" in (flags.lang or ""):  # sacreBLEU has a tokenizer for these three, and uses 13a for the rest.
             target = flags.lang.split("-")[1]
             options["lang"] = target if target in ("zh", "ja", "ko") else "en"
-    return scorer_class(metric)("sacrebleu", clean=flags.clean, **options)
+    return scorer_class(metric)("sacrebleu", clean=flags.clean, raw=True, **options)
+
+
+def _advise(scorers: Scorers, block: Block) -> None:
+    """Raw scorers keep quiet about text that `refscore score` would treat otherwise, so say it here."""
+    for (system, batch), scorer in product(block.items(), scorers):
+        seen, is_chosen = scorer.repaired(batch), scorer.name != "bleu" or "tokenizer" in scorer.given
+        notices = unrepaired(seen, "`refscore score` repairs that.")
+        for notice, count in (notices | inspect(seen, scorer.tokenizer, is_chosen=is_chosen)).items():
+            own = notice.moved(partial(in_system, system=system))
+            issue(RefscoreWarning.of(own, count))
