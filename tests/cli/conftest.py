@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +27,10 @@ class Cli:
         """Run `command`, which is split at spaces, and then `more`, which is not."""
         self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         status = run([*command.split(), *map(str, more)])
-        return Outcome(status, *self._capsys.readouterr())
+        out, err = self._capsys.readouterr()
+        #: The line that says what was read, which `err` leaves out.
+        self.read = "".join(re.findall(r"(?m)^Read: .*\n", err))
+        return Outcome(status, out, err.replace(self.read, ""))
 
     def json(self, command, *more, warns=None, **options):
         """Return the JSON of a run that succeeds, with the expected warning or with none."""

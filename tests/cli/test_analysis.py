@@ -94,11 +94,11 @@ def test_compare_takes_a_column_of_scores(cli, annotated, flag, metrics):
 
 
 def test_the_report_has_the_ids_and_every_warning(cli):
-    save("a.jsonl", jsonl({**row, "id": f"row-{at // 2}"} for at, row in enumerate(RATED)))
+    save("a.jsonl", jsonl({**row, "id": f"row-{at}"} for at, row in [*enumerate(RATED[:11]), (0, RATED[0])]))
     err = cli("compare a.jsonl -m bleu --report a.html").err
     page = Path("a.html").read_text(encoding="utf-8")
-    assert all(text in err and text in page for text in ("duplicate id", "--id-column none", "only 12 row"))
-    assert "row-" in page.partition("--id-column none")[2]
+    assert all(text in err and text in page for text in ("duplicate id", "only 12 row"))
+    assert "row-" in page.partition("scored each time")[2]
 
 
 def test_correlate_takes_a_column_of_scores_and_tests_metrics(cli, annotated):

@@ -17,7 +17,7 @@ from tests.support import read_jsonl, shared_path
 
 pytestmark = pytest.mark.filterwarnings("ignore:With only 12 row")
 
-FEW_ROWS = "With only 12 row(s)"
+FEW_ROWS = "With only 12 rows"
 RATED = read_jsonl(SYSTEMS)
 REFERENCES = [row["references"] for row in RATED]
 BY_SYSTEM = {name: [row["predictions"][name] for row in RATED] for name in RATED[0]["predictions"]}
@@ -88,6 +88,18 @@ def test_a_missing_file_is_called_a_file(cli, flags):
     assert "There is no file typo.jsonl" in cli.error(f"score {flags} typo.jsonl")
 
 
+@pytest.mark.parametrize("names", [["base", "llama.cpp"], ["v1.0", "org/model.Q4"], ["a", "qwen.ai"]])
+def test_names_may_look_like_files_when_the_files_come_first(cli, names):
+    files = [save(name, "a b c d\n") for name in ("a.de", "b.de")]
+    assert list(cli.json("score", *files, "-r", "a.de", "-m", "bleu", "--names", *names)) == names
+    assert list(cli.json("score -r a.de -m bleu --names", *names, "-p", *files)) == names
+
+
+def test_raw_reaches_every_metric(cli):
+    expected = library(refscore.BleuScorer(raw=True), refscore.RougeScorer(raw=True), details=True)
+    assert cli.json("score -m bleu rouge --raw --details", CAPTIONS) == expected
+
+
 def test_what_is_on_the_disk_changes_no_meaning(cli):
     save("a.csv", delimited([["gpt-3.5", "gpt-4.1", "reference"], ["a b c d", "a b c e", "a b c d"]]))
     command = "score -m bleu rouge --option max_order=2 lowercase=1 --prediction-column gpt-3.5 gpt-4.1 a.csv"
@@ -122,15 +134,19 @@ def test_a_bug_is_not_passed_off_as_bad_input(cli, monkeypatch):
         cli("score -m bleu", CAPTIONS)
 
 
-def test_clean_is_advised_by_its_flag_and_line(cli):
-    texts = [*BY_SYSTEM["large"][:11], f"<think>Hm.</think>{BY_SYSTEM['large'][11]}<|im_end|>"]
-    rows = zip(texts, REFERENCES, strict=True)
-    save("a.jsonl", jsonl({"prediction": text, "references": group} for text, group in rows))
-    err = cli("score a.jsonl -m bleu").err
-    assert "a.jsonl, line 12" in err
-    assert "--clean " in err
-    for repairs in ("llm", "reasoning special-tokens"):
-        assert cli.json(f"score -m bleu --clean {repairs} a.jsonl") == library(refscore.BleuScorer())
+def test_marks_are_repaired_with_their_line_and_clean_removes_more(cli):
+    def saved(last):
+        rows = zip([*BY_SYSTEM["large"][:11], last.format(BY_SYSTEM["large"][11])], REFERENCES, strict=True)
+        return save("a.jsonl", jsonl({"prediction": text, "references": group} for text, group in rows))
+
+    expected = library(refscore.BleuScorer())
+    assert (
+        cli.json("score -m bleu", saved("<think>Hm.</think>{}<|im_end|>"), warns="a.jsonl, line 12")
+        == expected
+    )
+    assert "--clean " in cli("score -m bleu", saved("Sure! Here is the caption: {}")).err
+    for repairs in ("llm", "preamble special-tokens"):
+        assert cli.json(f"score -m bleu --clean {repairs} a.jsonl") == expected
 
 
 def test_none_is_a_value_where_a_number_may_be_left_out(cli):
@@ -319,7 +335,7 @@ def test_download_makes_meteor_ready(cli, monkeypatch, tmp_path):
     assert "Meteor 1.5 is ready" in cli("download meteor").out
     assert cli.json("info")["status"]["meteor 1.5"]["ready"]
     assert "is not in" in cli.error("download meteor --from .")
-    assert "Unknown download 'comet'" in cli.error("download comet")
+    assert "Unknown download 'spice'" in cli.error("download spice")
 
     monkeypatch.setenv("REFSCORE_CACHE", str(tmp_path / "empty"))
     assert cli.json("info")["status"]["meteor 1.5"] == {"ready": False, "detail": "refscore download meteor"}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from refscore.io.inputs import Inputs
+from refscore.io.corpus import CorpusReader
 from refscore.scorers.bleu.scorer import BleuScorer
 from refscore.text.ptb.tokenizer import PtbTokenizer
 from tests.cli.samples import CAPTIONS, SYSTEMS, jsonl, save
@@ -20,7 +20,7 @@ from tests.support import read_jsonl
 
 
 def read_in_blocks(monkeypatch, rows):
-    monkeypatch.setattr(Inputs, "blocks", partialmethod(Inputs.blocks, rows))
+    monkeypatch.setattr(CorpusReader, "blocks", partialmethod(CorpusReader.blocks, rows))
 
 
 @pytest.fixture
@@ -99,6 +99,6 @@ def test_an_interrupted_run_leaves_nothing_half_written(cli, stop):
         time.sleep(0.01)
     process.send_signal(stop)
     out, err = process.communicate()
-    assert (process.returncode, out, err.strip()) == (128 + stop, b"", b"Interrupted.")
+    assert (process.returncode, out, err.splitlines()[1:]) == (128 + stop, b"", [b"", b"Interrupted."])
     assert sorted(os.listdir()) == ["long.txt", "rows.csv"]
     assert Path("rows.csv").read_text() == "from an earlier run"

@@ -1,5 +1,7 @@
 """Small examples of files as the field publishes them."""
 
+import json
+
 import pytest
 
 from tests.cli.samples import save
@@ -12,9 +14,11 @@ EXAMPLES = read_jsonl(ROOT / "tests" / "fixtures" / "files.jsonl")
 def test_example(cli, example):
     for name, text in example["files"].items():
         save(name, text.encode(example.get("encoding", "utf-8")))
-    command = "score -m rouge", *example["args"]
-    if "says" in example:
-        assert example["says"] in cli.error(*command)
+    metric = example.get("metric", "rouge")
+    status, out, err = cli("score", *example["args"], "--json", "-m", metric)
+    if "says" in example or (status and "or_says" in example):
+        assert (status, out) == (1, "")
+        assert example.get("says", example.get("or_says")) in err
         return
-    found = cli.json(*command, warns="was read as" if "encoding" in example else None)
-    assert {key: found[key] for key in example["expect"]} == pytest.approx(example["expect"])
+    assert status == 0, err
+    assert {key: json.loads(out)[key] for key in example["expect"]} == pytest.approx(example["expect"])

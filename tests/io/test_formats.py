@@ -159,55 +159,71 @@ def test_windows_code_pages_are_recognised_with_a_warning(cli, encoding, text):
     assert cli.json(command, "--encoding", encoding)["bleu"] == pytest.approx(1)
 
 
-def test_damaged_utf_8_is_not_read_as_another_encoding(cli):
-    content = "très bon\nand then a long line with one bad byte: ".encode() + b"\xe9 \n"
-    message = cli.error("score", save("hyp.txt", content))
-    assert "hyp.txt, line 2 is not valid UTF-8" in message
-    assert "--encoding" in message
+def test_an_encoding_that_does_not_fit_is_refused_by_line(cli):
+    content = "très bon\nand then a line with one bad byte: ".encode() + b"\xe9 \n"
+    assert "hyp.txt, line 2 is not valid UTF-8" in cli.error(
+        "score --encoding utf-8", save("hyp.txt", content)
+    )
 
 
 def test_stray_quotes_in_a_tsv_swallow_no_rows(cli):
     save("a.tsv", 'prediction\treference\n"Wait\tone\nplease"\ttwo\n')
-    with pytest.warns(UserWarning, match="a.tsv, line 2 opens a quote"):
-        assert read_corpus("a.tsv").systems == {"a": ['"Wait', 'please"']}
+    assert read_corpus("a.tsv").systems == {"a": ['"Wait', 'please"']}
 
 
 def test_text_that_looks_like_json(cli):
     text = '{"answer": "a b"}\n'
     save("ref.txt", text)
     command = "score -r ref.txt -m bleu --input-format text"
-    assert cli.json(command, stdin=text.encode(), warns="ref.txt look like JSON")["bleu"] == 1
+    assert cli.json(command, stdin=text.encode())["bleu"] == 1
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "warning"),
+    ("name", "content", "flag", "value"),
     [
-        ("a.txt", "eine Katze\ta cat\nein Hund\ta dog\n", "hold a tab"),
-        ("a.txt", "Reference\na dog\n", "looks like a header"),
-        ("a.txt", "a cat ||| one cat\na dog ||| one dog\n", "hold |||"),
-        ("a.csv", "references\na cat | one cat\na dog | one dog\n", "hold |,"),
-        ("a.txt", "['a cat']\n['a dog']\n", "saved as a string"),
-        ("a.csv", "target\n0\n1\n", "are numbers"),
-        ("a.csv", "text,abstract\nall about a cat,a cat\nall about a dog,a dog\n", "took 'text' for the ref"),
+        ("a.txt", "eine Katze\ta cat\nein Hund\ta dog\n", "--input-format", "text"),
+        ("a.txt", "Reference\na dog\n", "--input-format", "text"),
+        ("a.txt", "a ??? ?? ??\na ?? ???\n", "--encoding", "utf-8"),
+        ("a.csv", "ref\na cat | one cat\na dog | one dog\n", "--reference-separator", "|"),
+        ("a.csv", 'references\n"a cat\none cat"\n"a dog\none dog"\n', "--reference-separator", r"\n"),
+        (
+            "a.csv",
+            "text,gist\nall about a cat,a big cat\nall about a dog,a dog\n",
+            "--reference-column",
+            "gist",
+        ),
+        ("a.csv", "label,gist\npet,a big cat\nwild,a big dog\n", "--reference-column", "gist"),
+        ("a.csv", "target,gist\nanswer,a cat\nanswer,a dog\n", "--reference-column", "2"),
     ],
 )
-def test_references_that_may_be_misread_are_pointed_out_once(cli, name, content, warning):
-    status, _, err = cli("score -m rouge", save("hyp.txt", "a cat\na dog\n"), "-r", save(name, content))
-    assert (status, err.count(warning)) == (0, 1)
+def test_references_with_two_readings_are_refused_until_a_flag_settles_it(cli, name, content, flag, value):
+    command = "score -m rouge", save("hyp.txt", "a cat\na dog\n"), "-r", save(name, content)
+    assert flag in cli.error(*command)
+    assert cli(*command, flag, value).status == 0
+
+
+def test_references_in_one_cell(cli):
+    expected = [["a cat", "one cat"]]
+    with pytest.warns(UserWarning, match="were split at each"):
+        assert read_corpus(references=save("a.txt", "a cat ||| one cat\n")).references == expected
+    assert read_corpus(references="a.txt", reference_separator="none").references == [["a cat ||| one cat"]]
+    save("a.csv", 'summary\n"a cat\none cat"\n')
+    assert read_corpus(references="a.csv").references == [["a cat\none cat"]]
+    assert read_corpus(references="a.csv", reference_separator=r"\n").references == expected
+
+
+def test_numbers_for_texts_get_a_note(cli):
+    cli.json("score -m rouge", save("a.csv", "pred,target\nzero,0\none,1\n"), warns="are numbers")
 
 
 def test_a_fact_about_the_prediction_is_no_system(cli):
     save("a.csv", "output,pred_score,reference\na b c d,0.5,a b c d\n")
-    assert cli.json("score a.csv -m bleu", warns="took 'output'")["bleu"] == 1
-
-
-def test_an_empty_column_is_pointed_out(cli):
-    cli.json("score -m bleu", save("a.csv", "prediction,reference\n,a\n,b\n"), warns="are all empty")
+    assert cli.json("score a.csv -m bleu")["bleu"] == 1
 
 
 def test_a_row_of_totals_is_left_out(cli):
     save("a.csv", CSV + "Total,,,\n")
-    assert cli.json("score a.csv -m bleu", warns="a.csv, line 9 has no text to score") == bleu()
+    assert cli.json("score a.csv -m bleu", warns="first a.csv, line 9") == bleu()
 
 
 def test_workbook_cells_that_are_not_text(cli):
@@ -217,7 +233,7 @@ def test_workbook_cells_that_are_not_text(cli):
 
 def test_texts_that_a_workbook_converted_are_pointed_out(cli):
     save("a.xlsx", workbook(data=[["prediction"], ["a"], [datetime.date(2024, 3, 4)], ["#N/A"]]))
-    with pytest.warns(UserWarning, match="2 text.s. are stored as a date.*row 3, read as '2024-03-04'"):
+    with pytest.warns(UserWarning, match="row 3 stores a text as a date.*'2024-03-04'"):
         read_corpus("a.xlsx")
 
 
@@ -237,9 +253,10 @@ def test_flags_override_the_usual_names(cli):
     )
 
 
-def test_a_vague_name_beside_unknown_ones_is_pointed_out(cli):
-    save("a.jsonl", jsonl({"text": "a b c d", "mine": "x", "references": ["a b c d"]} for _ in range(2)))
-    cli.json("score a.jsonl -m bleu", warns="took 'text' for the prediction")
+def test_a_vague_name_beside_unknown_sentences_is_refused(cli):
+    save("a.jsonl", jsonl([{"text": "a b c d", "mine": "x y z", "references": ["a b c d"]}]))
+    assert "'text' and 'mine' could each be the prediction" in cli.error("score a.jsonl")
+    assert cli.json("score a.jsonl -m bleu --prediction-column text")["bleu"] == 1
 
 
 GOOD = '{"prediction": "a", "references": ["a"]}\n'
@@ -263,18 +280,22 @@ REFUSED = [
     ("a.jsonl", '{"prediction": "a"}\n', "--references"),
     ("a.json", f"[{GOOD}, {GOOD.replace('[', '[0.5, ')}]", "a.json, item 2: reference 1 must be a string"),
     ("a.json", '{"predictions": ["a"], "references": ["a", "b"]}', "'references' has 2"),
-    ("a.json", '{"columns": ["pred", "ref"], "data": [["a"]]}', "a.json, item 1 must be a list with a value"),
-    ("a.json", '{"columns": ["ref", "ref"], "data": [["a", "b"]]}', "two columns named 'ref'"),
+    ("a.json", '{"columns": ["pred", "ref"], "data": [["a"]]}', "a.json is not a whole data frame"),
+    ("a.json", '{"columns": ["ref", "ref"], "data": [["a", "b"]]}', "duplicate key or id, 'ref'"),
     ("a.json", "[]", "a.json has no rows"),
     ("a.csv", "", "a.csv is empty"),
     ("a.csv", "prediction,reference\n", "a.csv has no rows"),
-    ("a.csv", "mine,reference\na,a\n", "line 1 has no prediction column. It has 'mine', 'reference'"),
+    ("a.csv", "mine,reference\na,a\n", "line 2 has no prediction column. It has 'mine', 'reference'"),
     ("a.csv", "pred,hyp,reference\na,b,a\n", "'pred' and 'hyp' could each be the prediction"),
     ("a.csv", "pred,reference,references\na,a,a\n", "could each be the reference"),
     ("a.csv", "pred,references\na,['a' ... 'z']\n", "line 2: the list of references"),
     ("a.csv", "pred,pred,reference\na,b,a\n", "could each be the prediction"),
-    ("a.csv", "prediction,reference\na,a\nwell, then,b\n", "line 3 has 3 cell(s) and the header has 2"),
-    ("a.csv", "prediction,reference\na,a\nalone\n", "line 3 has 1 cell(s)"),
+    (
+        "a.csv",
+        "prediction,reference\na,a\nwell, then,b\n",
+        "line 3 does not have the table's 2 columns: it starts 'well'",
+    ),
+    ("a.csv", "prediction,reference\na,a\nalone\n", "2 columns: it starts 'alone'"),
     ("a.csv", 'prediction,reference\na,a\n"open,b\nc,c\n', "line 3 is not valid CSV"),
     ("a.csv", f'prediction,reference\n"a\nb",a\n{"x" * 200_001},b\n', "line 4: the prediction has 200,001"),
     ("a.jsonl.gz", gzip.compress(JSONL.encode())[:-20], "damaged or cut-off gzip"),
@@ -298,7 +319,6 @@ def test_paths_that_are_no_files(cli):
 AWKWARD = st.text("ab ,;\t|\"'\n\r\\é한\u2028", max_size=8).map(lambda text: f"x{text}")
 
 
-@pytest.mark.filterwarnings("ignore:Neighbouring rows")
 @settings(max_examples=60)
 @given(st.lists(st.tuples(AWKWARD, AWKWARD), min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, separator):
@@ -306,7 +326,7 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, rows, sep
     assume(separator != "\t" or not any("\t" in cell and "\n" in cell for row in rows for cell in row))
     path = tmp_path_factory.getbasetemp() / "written.csv"
     save(path, delimited([("prediction", "reference"), *rows], delimiter=separator, lineterminator="\r\n"))
-    corpus = read_corpus(path)
+    corpus = read_corpus(path, id_column="none", reference_separator="none")
     assert list(zip(corpus.systems["written"], corpus.references, strict=True)) == [(a, [b]) for a, b in rows]
 
 
@@ -326,7 +346,6 @@ def test_a_damaged_file_is_read_or_refused_by_name(tmp_path_factory, name, at, j
     assert name in outcome
 
 
-@pytest.mark.filterwarnings("ignore:In 2 row")
 @pytest.mark.parametrize("at", range(3))
 def test_a_bare_quote_in_one_tsv_row_leaves_the_others_alone(cli, at):
     rows = [('"a ""b"""\t"c, d"', 'a "b"'), ('"two\nlines"\t"x"', "two\nlines")]
@@ -337,13 +356,13 @@ def test_a_bare_quote_in_one_tsv_row_leaves_the_others_alone(cli, at):
 
 def test_a_corpus_can_keep_the_quotes_around_whole_cells(cli):
     save("a.tsv", 'prediction\treference\n"Go."\tx\na 12" pizza\ty\n')
-    cli.json("score a.tsv -m rouge", warns="--input-format unquoted-tsv")
+    assert read_corpus("a.tsv").systems == {"a": ["Go.", 'a 12" pizza']}
     assert read_corpus("a.tsv", input_format="unquoted-tsv").systems == {"a": ['"Go."', 'a 12" pizza']}
 
 
 def test_repeated_notices_are_counted(cli):
     status, _, err = cli("score -m rouge", save("a.csv", "pred,ref\na cat,the cat\n" * 481))
-    assert (status, err.count("repeats the header"), "So were 479 more" in err) == (0, 1, True)
+    assert (status, err.count("repeat the header"), "480, first" in err) == (0, 1, True)
 
 
 def test_valid_utf_8_is_read_without_chardet(cli, monkeypatch):

@@ -6,7 +6,7 @@ import pandas
 import pytest
 
 from refscore import read_corpus
-from refscore.io.inputs import Inputs
+from refscore.io.corpus import CorpusReader
 from refscore.messages import Place
 from tests.cli.samples import IDS, PREDICTIONS, RECORDS, REFERENCES, ROWS, bleu, delimited, jsonl, lines, save
 
@@ -40,16 +40,16 @@ def test_results_that_number_their_own_rows(cli, coco):
 
 
 def test_results_for_some_of_cocos_images(cli, coco):
-    found = cli.json(coco(RESULTS[:3]), warns="4 id(s) of gold.json are missing from mine.json")
+    found = cli.json(coco(RESULTS[:3]), warns="mine.json lacks 4 of the ids in gold.json")
     assert found == bleu(PREDICTIONS[:3], REFERENCES[:3])
 
 
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        (RESULTS[1], "mine.json, item 8 has a duplicate id, 2, which item 2 also has"),
-        ({"image_id": 99, "caption": "a"}, "item 8 has the id 99, which is missing from gold.json"),
-        ({"caption": "a"}, "item 8 is missing its id"),
+        (RESULTS[1], "mine.json, item 8 has a duplicate image_id, 2"),
+        ({"image_id": 99, "caption": "a"}, "item 8 has the image_id 99, which gold.json lacks"),
+        ({"caption": "a"}, "item 8 is missing its image_id"),
     ],
 )
 def test_bad_ids(cli, coco, extra, message):
@@ -67,7 +67,7 @@ def test_duplicate_ids(cli):
     save("twice.jsonl", jsonl([*RECORDS, RECORDS[0]]))
     save("once.jsonl", jsonl(RECORDS))
     assert "twice.jsonl, line 8 has a duplicate id, 1" in cli.error("score once.jsonl -r twice.jsonl")
-    cli.json("score twice.jsonl -m bleu", warns="twice.jsonl, line 8 has a duplicate id, 1")
+    cli.json("score twice.jsonl -m bleu", warns="twice.jsonl, line 8 has a duplicate id, '1'")
     cli.json("score twice.jsonl -m bleu --id-column none")
     assert "duplicate key or id, '1'" in cli.error("score", save("a.json", '{"1": "a", "1": "b"}'))
 
@@ -79,7 +79,7 @@ def test_pycocoevalcaps_dictionaries(cli, wrap):
     assert cli.json("score res.json -r gts.json -m bleu") == bleu()
 
 
-@pytest.mark.parametrize("column", ["filename", "key", "source", "study_id"])
+@pytest.mark.parametrize("column", ["filename", "key", "studyId", "study_id"])
 def test_rows_in_another_order_are_not_joined_in_order(cli, column):
     save("mine.csv", delimited([(column, "prediction"), *(row[:2] for row in ROWS)]))
     gold = [{column: id, "references": group} for id, _, group in ROWS]
@@ -87,7 +87,7 @@ def test_rows_in_another_order_are_not_joined_in_order(cli, column):
     save("gold.jsonl", jsonl(gold))
     assert cli.json(command) == bleu()
     save("gold.jsonl", jsonl(gold[::-1]))
-    assert cli.json(command, warns="joined by 'source'" if column == "source" else None) == bleu()
+    assert cli.json(command) == bleu()
     assert cli.json(command, "--id-column", column) == bleu()
     assert cli.json(command, "--id-column", "none") == bleu(PREDICTIONS, REFERENCES[::-1])
 
@@ -133,20 +133,21 @@ def test_karpathys_splits(cli, ids):
     ]
     save("gold.json", json.dumps({"images": images, "dataset": "made up"}))
     save("mine.json", json.dumps(RESULTS[:3]))
-    found = cli.json("score mine.json -r gold.json -m bleu", warns="Only the 3 images")
+    found = cli.json("score mine.json -r gold.json -m bleu", warns="Only the images that have")
     assert found == bleu(PREDICTIONS[:3], REFERENCES[:3])
 
 
-def test_ids_under_unrelated_names_are_pointed_out(cli):
+def test_ids_that_are_unrelated_are_refused(cli):
     save("mine.json", json.dumps(RESULTS))
     save("gold.jsonl", jsonl({"image": f"{id}.jpg", "references": group} for id, _, group in ROWS))
-    assert cli.json("score mine.json -r gold.jsonl -m bleu", warns="joined in order") == bleu()
+    assert "--id-column none" in cli.error("score mine.json -r gold.jsonl")
+    assert cli.json("score mine.json -r gold.jsonl -m bleu --id-column none") == bleu()
 
 
 def test_unequal_line_counts(cli):
     save("short.txt", "a\nb\n")
     save("long.txt", "a\nb\nc\nd\n")
-    expected = "short.txt has 2 lines and long.txt has 4, so long.txt, line 3 has no partner."
+    expected = "short.txt has 2 rows and long.txt has 4, so long.txt, line 3 has no partner."
     assert expected in cli.error("score short.txt -r long.txt")
     assert expected in cli.error("score long.txt -r short.txt")
     assert "has 3" in cli.error("score short.txt -r", save("shifted.txt", "a\n\nb\n"))
@@ -156,7 +157,7 @@ def test_extra_blank_lines_at_the_end_are_left_out(cli):
     save("plain.txt", "a b c d\n\n")
     save("padded.txt", "a b c d\n\n \n\n")
     for files in ("plain.txt -r padded.txt", "padded.txt -r plain.txt"):
-        found = cli.json(f"score {files} -m rouge", warns="The extra ones are blank")
+        found = json.loads(cli(f"score {files} -m rouge --json").out)
         assert found["rouge1"] == 0.5
 
 
@@ -202,9 +203,10 @@ def test_ways_to_hold_several_systems(cli, write, options):
     assert corpus.references == REFERENCES
 
 
-def test_score_pools_a_system_column_unless_it_is_named(cli):
+def test_score_pools_systems_only_on_request(cli):
     (name,) = long_form(lambda id, _: id)
-    assert cli.json("score", name, "-m", "bleu", warns="--system-column")["bleu"] > 0
+    assert "--system-column system" in cli.error("score", name)
+    assert cli.json("score -m bleu --system-column none", name) == bleu(PREDICTIONS + OTHERS, REFERENCES * 2)
     assert cli.json("score -m bleu --system-column system", name) == {
         "old": bleu(),
         "new": bleu(OTHERS),
@@ -213,8 +215,11 @@ def test_score_pools_a_system_column_unless_it_is_named(cli):
 
 def test_pooled_systems_never_pass_unnoticed(cli):
     (name,) = long_form("{}-{}".format)
-    cli.json("score -m bleu --report a.html", name, warns="name several systems")
-    cli.json("compare -m bleu", save("a.txt", "a\n" * 14), name, warns="long.jsonl name several systems")
+    assert "--system-column" in cli.error("score -m bleu --report a.html", name)
+    assert "--system-column" in cli.error("compare -m bleu", save("a.txt", "a\n" * 14), name)
+    save("runs.csv", "id,epoch,pred,ref\n1,1,a,c\n1,2,b,c\n")
+    assert "--system-column" in cli.error("score runs.csv")
+    assert list(read_corpus("runs.csv", system_column="epoch").systems) == ["1", "2"]
     (name,) = long_form(lambda id, _: id)
     assert "--system-column" in cli.error("correlate", name, "-r", save("gold.jsonl", jsonl(RECORDS)))
     assert "duplicate id" in cli("idf -o a.idf", name).err
@@ -249,21 +254,20 @@ def shuffled_files(mine, gold):
 
 
 @pytest.mark.parametrize("column", ["dicom", "Accession Number", "prompt"])
-def test_any_shared_column_of_unique_values_joins(cli, column):
+def test_a_shared_column_that_is_no_id_joins_only_on_request(cli, column):
     def columns(at):
         return {"domain": "news", column: f"case {at} " * 200}
 
     command = shuffled_files(
         lambda at: {"index": at, **columns(at)}, lambda at: {"index": 6 - at, **columns(at)}
     )
-    assert cli.json(command) == bleu()
+    assert "--id-column" in cli.error(command)
+    assert cli.json(command, "--id-column", column) == bleu()
 
 
 def test_a_shared_id_whose_values_differ_is_refused(cli):
     command = shuffled_files(lambda at: {"study_id": f"s{at}"}, lambda at: {"study_id": at})
-    assert "has the study_id 's0' and gold.jsonl, line 1 has 6" in cli.error(command)
-    command = shuffled_files(lambda at: {"dicom": f"a/x{at}"}, lambda at: {"dicom": f"x{at}"})
-    cli.json(command, warns="The dicom of mine.jsonl and the dicom of gold.jsonl differ")
+    assert "has the study_id 's0', which gold.jsonl lacks. Its first study_id is 6" in cli.error(command)
 
 
 def test_two_keys_that_disagree_are_refused(cli):
@@ -296,7 +300,7 @@ def test_other_columns_come_from_whichever_file_has_them(cli):
 
 def test_a_place_is_found_after_its_block_is_gone(cli):
     shuffled_files(lambda at: {"id": at}, lambda at: {"id": at})
-    inputs = Inputs(["mine.jsonl"], ["gold.jsonl"])
+    inputs = CorpusReader(["mine.jsonl"], ["gold.jsonl"])
     assert [block.first_row for block in inputs.blocks(3)] == [0, 3, 6]
     assert inputs.locate(Place("predictions", 1)) == "the prediction in mine.jsonl, line 2"
     assert inputs.locate(Place("references", 1, 1)) == "reference 2 in gold.jsonl, line 6"
@@ -316,23 +320,27 @@ def two_files(columns, ours, theirs):
 
 
 @pytest.mark.parametrize(
-    ("columns", "key"),
-    [(("photo", "picture"), "{}.jpg"), (("name", "id"), "CXR100{}_IM"), (("studyId", "id"), "500{}")],
+    ("columns", "key"), [(("photo", "picture"), "{}.jpg"), (("name", "id"), "CXR100{}_IM")]
 )
-@pytest.mark.filterwarnings("ignore:.*were joined by")
-def test_ids_are_known_by_their_values_under_any_heading(cli, columns, key):
+def test_ids_under_unknown_headings_show_another_order(cli, columns, key):
     two_files(columns, {at: key.format(at) for at in (2, 0, 1)}, {at: key.format(at) for at in range(3)})
-    assert read_corpus("p.csv", references="r.csv").references == [["r2"], ["r0"], ["r1"]]
+    assert f"--id-column {','.join(columns)}" in cli.error("score p.csv -r r.csv")
+    for given in (",".join(columns), "1"):
+        assert read_corpus("p.csv", references="r.csv", id_column=given).references == [
+            ["r2"],
+            ["r0"],
+            ["r1"],
+        ]
 
 
 def test_a_shared_column_that_repeats_still_shows_another_order(cli):
     ours, theirs = {3: 8, 0: 7, 1: 7, 2: 8}, {0: 7, 1: 7, 2: 8, 3: 8}
     two_files(["story_id"] * 2, ours, theirs)
-    with pytest.raises(ValueError, match=r"same values of story_id in different orders.*line 2 has '8'"):
+    with pytest.raises(ValueError, match="line 2 has the story_id '8' and"):
         read_corpus("p.csv", references="r.csv")
     assert len(read_corpus("p.csv", references="r.csv", id_column="none")) == 4
     two_files(["topic"] * 2, ours, theirs)
-    with pytest.warns(UserWarning, match="same values of topic in different orders"):
+    with pytest.raises(ValueError, match=r"topic '8'.*different orders"):
         read_corpus("p.csv", references="r.csv")
 
 
@@ -340,9 +348,9 @@ def test_a_shared_column_that_repeats_still_shows_another_order(cli):
 @pytest.mark.parametrize(
     ("header", "line"), [(["id,pred"], "{},a"), (["idx,pred"], "{},a"), ([], "{}\ta"), ([], "D-{}\ta")]
 )
-def test_shuffled_row_numbers_beside_plain_lines_are_pointed_out(cli, header, line):
+def test_shuffled_row_numbers_beside_plain_lines_are_refused(cli, header, line):
     save("r.txt", "a\nb\nc\nd\n")
-    with pytest.warns(UserWarning, match="numbers its rows in another order"):
+    with pytest.raises(ValueError, match="is not in the order of its id"):
         read_corpus(save("p.txt", lines([*header, *map(line.format, (0, 2, 1, 3))])), references="r.txt")
     read_corpus("p.txt", references="r.txt", id_column="none")
     for ids in ((1, 2, 3, 4), (90, 1, 42, 7)):
@@ -360,5 +368,4 @@ def test_systems_may_each_have_their_own_request_ids(cli):
             f"{name}.jsonl",
             jsonl({"request_id": f"{name}{at}", "pred": name, "ref": f"r{at}"} for at in "12"),
         )
-    with pytest.warns(UserWarning, match="request_id of b.jsonl differ, so the files were joined in order"):
-        assert read_corpus("a.jsonl", "b.jsonl").references == [["r1"], ["r2"]]
+    assert read_corpus("a.jsonl", "b.jsonl").references == [["r1"], ["r2"]]

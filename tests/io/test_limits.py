@@ -11,8 +11,8 @@ import pyarrow.parquet
 import pytest
 
 from refscore import read_corpus
-from refscore.io import limits
-from refscore.io.inputs import Inputs
+from refscore.io import source
+from refscore.io.corpus import CorpusReader
 from tests.cli.samples import CELLS, HEADER, PREDICTIONS, save, workbook
 
 MB = 1 << 20
@@ -49,7 +49,7 @@ def packed_parquet():
     ],
 )
 def test_packed_files(tmp_path, monkeypatch, name, make):
-    monkeypatch.setattr(limits, "_HARMLESS_IF_STREAMED", 32 * MB)
+    monkeypatch.setattr(source, "_HARMLESS_IF_STREAMED", 32 * MB)
     path = save(tmp_path / name, make())
     tracemalloc.start()
     try:
@@ -61,7 +61,7 @@ def test_packed_files(tmp_path, monkeypatch, name, make):
 
 
 def test_only_a_document_may_be_one_long_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "LONGEST_LINE", MB)
+    monkeypatch.setattr(source, "LONGEST_LINE", MB)
     with pytest.raises(ValueError, match="has a line of over 1 MB"):
         read_corpus(save(tmp_path / "a.txt", "a\n" + "a" * 3 * MB))
     assert len(read_corpus(save(tmp_path / "a.json", '["a",' + " " * 3 * MB + '"b"]'))) == 2
@@ -70,7 +70,7 @@ def test_only_a_document_may_be_one_long_line(tmp_path, monkeypatch):
 def test_a_callers_own_limit(tmp_path):
     path = save(tmp_path / "a.txt.gz", gzip.compress(b"a\n" * MB))
     with pytest.raises(ValueError, match=r"^a\.txt\.gz holds more than 1 MB"):
-        Inputs([path], base_names=True, max_bytes=MB).read()
+        CorpusReader([path], base_names=True, max_bytes=MB).read()
 
 
 def test_a_styled_cell_in_a_workbooks_last_corner(tmp_path):

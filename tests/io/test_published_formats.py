@@ -139,6 +139,10 @@ def test_a_header_over_unquoted_captions(header):
         ["NOTE_060 NOTE_064", "NOTE_062 NOTE_065", "NOTE_064 NOTE_067"],
         ["12:30 is lunch", "A380 lands", "1984 was a year"],
         ["Home | About", "News | Sport"],
+        ["12:30 | lunch", "13:30 | talks", "15:00 | tea"],
+        ["2024-01-01 it rains", "2024-01-02 it snows", "2024-01-03 it thaws"],
+        ["C4,E4,G4 rest", "D4,F4,A4 rest", "G3,B3,D4 rest"],
+        ["It opened (2019)", "It closed (2020)", "It was sold (2021)"],
         ["<b>bold</b> text", "more"],
         ["Report, summary", "and the rest, too"][::-1],
     ],
@@ -147,19 +151,22 @@ def test_prose_stays_text(texts):
     assert read_corpus(save("hyp.txt", lines(texts))).systems == {"hyp": texts}
 
 
-def test_a_first_word_that_may_be_an_id_is_pointed_out():
-    texts = ["utt001 a cat", "utt002 a dog", "utt003 a cow"]
-    with pytest.warns(UserWarning, match="first word of each line of hyp.txt was read as an id"):
-        assert read_corpus(save("hyp.txt", lines(texts))).ids == ["utt001", "utt002", "utt003"]
-    assert read_corpus("hyp.txt", input_format="text").systems == {"hyp": texts}
+@pytest.mark.parametrize("line", ["utt00{} {}", "84-121123-000{} {}", "{1} (spk_{0})", "{1}\t(a-b_{0} -12)"])
+def test_utterance_ids_are_not_words(line):
+    texts = ["", *TEXTS]
+    content = [line.format(at, text).strip() for at, text in enumerate(texts)]
+    assert found(save("hyp", lines(content)), references=save("ref", lines(content[::-1]))) == (
+        texts,
+        [[text] for text in texts],
+    )
+    assert read_corpus("hyp", input_format="text").systems == {"hyp": content}
 
 
-@pytest.mark.parametrize(
-    "line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite|a cat {}", "kite,a cat {}"]
-)
+@pytest.mark.parametrize("line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite{} a cat"])
 def test_what_may_be_an_id_is_never_scored_in_silence(line):
-    with pytest.warns(UserWarning, match="seem to start with an id"):
+    with pytest.raises(ValueError, match="may start with an id"):
         read_corpus(save("hyp.txt", lines(map(line.format, range(3)))))
+    assert read_corpus("hyp.txt", input_format="keyed").systems == {"hyp": ["a cat"] * 3}
 
 
 @pytest.mark.parametrize(
@@ -171,14 +178,15 @@ def test_what_may_be_an_id_is_never_scored_in_silence(line):
     ],
 )
 def test_ids_are_never_scored(name, content):
-    with pytest.raises(ValueError, match=r"are ids, such as '1000_a1\.jpg'"):
+    with pytest.raises(ValueError, match=r"are ids: '1000_a1\.jpg'"):
         read_corpus(save("hyp.txt", lines(TEXTS)), references=save(name, content))
 
 
-def test_several_texts_after_an_id_are_pointed_out():
+def test_several_texts_after_an_id_need_a_word_from_the_user():
     save("ref.tsv", lines("\t".join([name, *group]) for name, _, group in ROWS))
-    with pytest.warns(UserWarning, match="line 1 has 2 texts after its id"):
-        assert found(save("mine.json", BY_NAME), references="ref.tsv") == (TEXTS, GROUPS)
+    with pytest.raises(ValueError, match="line 1 has 2 texts after its id"):
+        found(save("mine.json", BY_NAME), references="ref.tsv")
+    assert found("mine.json", references="ref.tsv", input_format="keyed") == (TEXTS, GROUPS)
 
 
 def test_a_damaged_file_is_read_or_refused_by_name():
@@ -199,15 +207,14 @@ def test_a_damaged_file_is_read_or_refused_by_name():
 def test_blank_lines_that_match_the_predictions_are_no_groups():
     save("ref.txt", "a\nb\n\nc\n")
     assert read_corpus(save("hyp.txt", "a\nb\nx\nc\n"), references="ref.txt").references[2] == [""]
-    with pytest.raises(ValueError, match="has 3 lines"):
+    with pytest.raises(ValueError, match="has 3 rows"):
         read_corpus(save("hyp.txt", "a\nb\nc\n"), references="ref.txt")
 
 
 def test_e2es_table_beside_predictions_without_ids():
     rows = [(f"name[{name}], food[fish]", text) for name, _, text in PAIRS]
     save("testset.csv", delimited([("mr", "ref"), *rows]))
-    with pytest.warns(UserWarning, match="grouped by mr"):
-        assert found(save("hyp.txt", lines(TEXTS)), references="testset.csv") == (TEXTS, GROUPS[::-1])
+    assert found(save("hyp.txt", lines(TEXTS)), references="testset.csv") == (TEXTS, GROUPS[::-1])
 
 
 def test_wmts_submissions_and_metadata():
@@ -226,7 +233,7 @@ def test_wmts_xml_is_read_as_sacrebleu_reads_it():
     extra = f'<doc id="e" testsuite="x">{source}{reference}</doc><doc id="f">{source}</doc>'
     extra += f'<doc id="g">{source}{reference}</doc>'
     theirs = unwrap(save("test.xml", xml(extra).replace("<doc ", '<doc origlang="de" ')))
-    with pytest.warns(UserWarning, match="2 segment.s. of test.xml are in a test suite or have no reference"):
+    with pytest.warns(UserWarning, match="test suites and unreferenced segments of test.xml"):
         corpus = read_corpus(save("hyp.txt", "a\nb\nc\nd\n"), references="test.xml")
     assert corpus.sources == theirs["src"]
     assert corpus.references == [
@@ -257,7 +264,7 @@ def test_fairseqs_best_detokenised_hypothesis_in_the_test_sets_order():
         ("a.sgm", '<tstset><doc docid="a">\n<seg id="1">a</seg>', "ends inside a <doc>"),
         ("a.xml", "<html></html>", "has no <seg> elements"),
         ("a.xml", xml(one=TEXTS).replace('"en" system', '"fr" system'), "into en, fr. Choose with lang="),
-        ("a.txt", "a.jpg|one\nb.jpg|two\nand more\n", "line 3 does not start with an id"),
+        ("a.txt", "a.jpg|one\nb.jpg|two\nand more\n", "line 3 has no id"),
         ("a.txt", "a.jpg\tone\ttwo\n", "has 2 texts after its id"),
         ("a.json", json.dumps({"val": [{"pred": "a"}], "test": [{"pred": "b"}]}), "Choose with split="),
     ],
@@ -272,9 +279,9 @@ def test_a_list_for_each_split():
     other = [{"id": "CXR9", "report": "unused", "image_path": []}]
     save("annotation.json", json.dumps({"train": other, "test": reports}))
     expected = TEXTS, [group[:1] for group in GROUPS]
-    with pytest.warns(UserWarning, match="Only the 3 images"):
+    with pytest.warns(UserWarning, match="Only the images that have"):
         assert found(save("mine.json", BY_NAME), references="annotation.json") == expected
-    with pytest.raises(ValueError, match="Choose its part with split="):
+    with pytest.raises(ValueError, match="Choose its rows with split="):
         read_corpus(save("hyp.txt", lines(TEXTS)), references="annotation.json")
     assert found("hyp.txt", references="annotation.json", split="test") == expected
     with pytest.raises(ValueError, match=r"no split 'dev'.*test, train"):
@@ -305,7 +312,7 @@ def test_references_alone_are_grouped_by_image(name):
 def test_an_image_whose_captions_were_all_rejected_is_left_out(write):
     rows = [{"image_id": a, "caption": text, "is_rejected": a == NAMES[0]} for a, _, text in PAIRS]
     save("val.json", write(rows))
-    with pytest.warns(UserWarning, match="1 image.s. have only rejected"):
+    with pytest.warns(UserWarning, match="have only rejected"):
         assert found(save("mine.json", BY_NAME), references="val.json") == (TEXTS[1:], GROUPS[1:])
 
 
@@ -333,10 +340,13 @@ def test_equal_answers_to_questions_on_one_image_stay_apart():
     assert len(read_corpus(save("a.csv", delimited([("id", "image", "pred", "answer"), *rows])))) == 3
 
 
-def test_repeated_predictions_without_an_id_are_pointed_out():
+@pytest.mark.parametrize("order", [range(6), [0, 2, 4, 1, 3, 5]])
+def test_a_row_for_each_reference_without_an_id(order):
     rows = [(text, reference) for _, text, group in ROWS for reference in group]
-    with pytest.warns(UserWarning, match="repeat their prediction"):
-        assert len(read_corpus(save("a.csv", delimited([("pred", "ref"), *rows])))) == 6
+    with pytest.raises(ValueError, match=r"repeats a prediction.*id_column='pred'"):
+        read_corpus(save("a.csv", delimited([("pred", "ref"), *(rows[at] for at in order)])))
+    assert found("a.csv", id_column="pred") == (TEXTS, GROUPS)
+    assert len(read_corpus("a.csv", id_column="none")) == 6
 
 
 def test_predictions_saved_as_lists_of_one():
@@ -347,7 +357,6 @@ def test_predictions_saved_as_lists_of_one():
 @pytest.mark.parametrize("header", ["photo,caption", "no|caption", "picture;prediction"])
 def test_a_header_with_one_known_name(header):
     rows = delimited([row[:2] for row in ROWS], delimiter=header.strip("abcdefghijklmnopqrstuvwxyz"))
-    warnings.filterwarnings("ignore", ".*took 'caption'")
     assert read_corpus(save("run.txt", f"{header}\n{rows}")).systems == {"run": TEXTS}
 
 
@@ -377,20 +386,20 @@ def test_lists_as_other_programs_print_them(saved):
     assert found(save("a.csv", table)) == (["a"], [["café", "it's"]])
 
 
-def test_a_list_without_quotes_is_pointed_out():
-    with pytest.warns(UserWarning, match="look like lists without quotes"):
+def test_a_list_without_quotes_is_refused():
+    with pytest.raises(ValueError, match="may hold several references"):
         read_corpus(save("a.csv", delimited([("pred", "refs"), ("a cat", "[a cat, the cat]")])))
 
 
 def test_a_language_that_the_table_lacks():
     save("ref.csv", "caption_en,caption_ne,caption_id\ncat,बिरालो,7\n")
     assert read_corpus(references="ref.csv", lang="ne").references == [["बिरालो"]]
-    with pytest.warns(UserWarning, match="took 'caption_en' for the reference"):
+    with pytest.raises(ValueError, match="'caption_en' and 'caption_ne' could each be"):
         read_corpus(references="ref.csv")
     assert read_corpus(references=save("ref.csv", "caption_en,caption_id\ncat,7\n")).references == [["cat"]]
 
 
-@pytest.mark.parametrize("row", [{"summary_text": "a"}, {"output": "gold", "model_response": "a"}])
+@pytest.mark.parametrize("row", [{"summary_text": "a"}, {"output": "the gold", "model_response": "a"}])
 def test_the_names_that_pipelines_and_instruction_sets_use(row):
     assert read_corpus(save("run.json", json.dumps([row, row]))).systems == {"run": ["a", "a"]}
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from refscore.cli.parser import Parser
 from refscore.errors import InputError
-from refscore.io.inputs import Inputs
+from refscore.io.corpus import CorpusReader
 from refscore.io.reading import FORMATS, Reading
 from refscore.report.output import (
     REPORT_SUFFIXES,
@@ -30,7 +30,7 @@ Add = Callable[..., None]
 
 def input_flags(parser: Parser, example: str) -> Add:
     """Add the files of predictions, references and sources."""
-    about = "FILE has predictions, with or without references. - is standard input."
+    about = "FILE has predictions, with or without references. - is standard input. Put files before flags."
     parser.files("FILE...", about, example)
     add = parser.group("input")
     add("--predictions -p", "FILE...", "The same as FILE.")
@@ -41,19 +41,22 @@ def input_flags(parser: Parser, example: str) -> Add:
     column = reading_flags(parser)
     column("--prediction-column", "COLUMN...", "One for each system.")
     column("--source-column", "COLUMN", "The source text.")
-    column("--system-column", "COLUMN", "Names the system of each row.")
+    column("--system-column", "COLUMN", "Names the system of each row; 'none' pools them.")
     return add
 
 
 def reading_flags(parser: Parser) -> Add:
     """Add what says how to read any file."""
-    add = parser.group("formats and columns, if they are not recognised")
+    add = parser.group(
+        "formats and columns (a name, a dotted path or a position), if they are not recognised"
+    )
     add("--input-format", "FORMAT", f"Where the name does not tell: {', '.join(FORMATS)}.")
     add("--encoding", "NAME", "For files that are not Unicode, such as cp949.")
     add("--sheet", "NAME", "The sheet of a workbook.")
     add("--split", "NAME", "Read only this split of a data set, or these: train,restval.")
     add("--id-column", "COLUMN", "What joins files; 'none' joins them in order.")
     add("--reference-column", "COLUMN...", "One or more.")
+    add("--reference-separator", "TEXT", "What parts several references in one cell: |||, or 'none'.")
     return add
 
 
@@ -64,13 +67,13 @@ def reading_of(flags: Namespace, **more: Any) -> Reading:
     )
 
 
-def open_inputs(flags: Namespace, *extra_columns: str | None) -> Inputs:
+def open_inputs(flags: Namespace, *extra_columns: str | None) -> CorpusReader:
     """Open the files. With no predictions named, they are those that are piped in."""
     predictions = [*flags.files, *flags.predictions]
     if not predictions and sys.stdin is not None and not sys.stdin.isatty():
         predictions = ["-"]
     reading = reading_of(flags, extra_columns=list(filter(None, extra_columns)))
-    return Inputs(predictions, flags.references, flags.sources, reading, names=flags.names)
+    return CorpusReader(predictions, flags.references, flags.sources, reading, names=flags.names)
 
 
 def own_score_flags(parser: Parser) -> None:
@@ -110,13 +113,13 @@ def output_flags(parser: Parser, *, of_segments: bool = True) -> Add:
     return add
 
 
-def files_read(flags: Namespace, inputs: Inputs) -> list[Path]:
+def files_read(flags: Namespace, inputs: CorpusReader) -> list[Path]:
     """Return the input files, and those that options name, such as an IDF table."""
     values = [flags.tokenizer or "", *(option.partition("=")[2] for option in flags.option)]
     return [*inputs.paths, *(Path(value) for value in values if os.path.isfile(os.path.expanduser(value)))]
 
 
-def check_outputs(flags: Namespace, inputs: Inputs) -> None:
+def check_outputs(flags: Namespace, inputs: CorpusReader) -> None:
     """Settle the format, and refuse now what could not be written after the long work."""
     if flags.json and flags.format not in (None, "table", "json"):
         raise InputError(f"Give --json or --format {flags.format}, not both.")

@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
-from refscore.io.reading import SUFFIXES
+from refscore.io.formats.records import SUFFIXES
 from refscore.messages import Option
 from refscore.report.printable import printable
 
-#: A flag with one of these placeholders takes several words: those up to the next flag that pass the test.
-_LISTS: dict[str, Callable[[str], object]] = {
-    "FILE...": lambda word: True,
-    "NAME...": lambda word: word != "-" and not re.search(r"[./\\]", word),
-    "COLUMN...": lambda word: word != "-" and "/" not in word and not word.lower().endswith(SUFFIXES),
-    "SYSTEM...": lambda word: word != "-" and not re.search(r"\.[A-Za-z]+$", word),
-    "NAME=VALUE...": re.compile(r"[\w-][\w.-]*=").match,
+#: A flag with one of these placeholders takes the words up to the next flag, unless they are input files.
+#: Where the files did not come first, the first of them is the first word that has this pattern.
+_LISTS = {
+    "FILE...": "(?!)",
+    "NAME...": r"^-$|[./\\]",
+    "COLUMN...": "^-$|/",
+    "SYSTEM...": r"^-$|\.[A-Za-z]+$",
+    "NAME=VALUE...": r"^(?![\w-][\w.-]*=)",
 }
 
 
@@ -78,14 +79,21 @@ class Parser(argparse.ArgumentParser):
 
     def _one_value_each(self, words: Sequence[str]) -> Iterator[str]:
         """Turn `-m bleu rouge a.csv` into `-m bleu -m rouge a.csv`."""
-        flag, belongs, previous = "", None, ""
+        flag, kind, previous = "", "", ""
+        has_files = bool(words and not _is_flag(words[0])) or bool(
+            {"--", "-p", "--predictions"} & {*self._words}
+        )
         for word in words:
             if _is_flag(word):
                 flag = word.partition("=")[0]
-                belongs = _LISTS.get(str(self._flags[flag].metavar)) if flag in self._flags else None
-            elif belongs and previous != flag:
-                belongs = belongs if belongs(word) else None
-                yield from [flag] if belongs else []
+                kind = str(self._flags[flag].metavar) if flag in self._flags else ""
+            elif kind in _LISTS and previous != flag:
+                is_free = kind in ("COLUMN...", "SYSTEM...")
+                is_file = is_free and (word == "-" or word.lower().endswith(SUFFIXES))
+                if is_file or (re.search(_LISTS[kind], word) and not (is_free and has_files)):
+                    kind = ""
+                else:
+                    yield flag
             yield word
             previous = word
 

@@ -31,6 +31,7 @@ def metric_flags(parser: Parser, *, only: str | None = None, default: Sequence[s
         add("--metrics -m", "NAME...", f"Of {known}. By default: {', '.join(default)}.")
         add("--suite", "NAME", f"The metrics and variants of a usual table: {' or '.join(SUITES)}.")
         add("--clean", "NAME...", f"Repair the predictions: llm, {', '.join(REPAIRS)}.")
+    add("--raw", None, "Take the text as the official tool would, with no repairs or segmentation.")
     add("--variant", "NAME", "Such as coco or sacrebleu.")
     add("--lang", "CODE", "The language of the texts, such as ko. It also picks caption_ko.")
     add("--tokenizer", "NAME", "Such as 13a, intl, char, ptb or none.")
@@ -55,7 +56,7 @@ def scorers_of(flags: Namespace) -> list[Scorer[Any]]:
             settings[name]["progress_bar"] = sys.stderr.isatty()
         if flags.lang and "lang" in scorer.option_types():  # It may be meant for the columns alone.
             settings[name]["lang"] = flags.lang
-    given = {"tokenizer": flags.tokenizer, "clean": ",".join(flags.clean)}
+    given = {"tokenizer": flags.tokenizer, "clean": ",".join(flags.clean), "raw": flags.raw}
     short = [f"{name}={value}" for name, value in given.items() if value]
     # Those that name their metric come last, so that they win.
     for option in sorted(short + flags.option, key=lambda option: "." in option.partition("=")[0]):

@@ -11,7 +11,7 @@ from refscore.demo.form import Files, Form, groups, typed_rows
 from refscore.demo.language import LANGUAGES, detect_language
 from refscore.demo.limits import Limits, pieces
 from refscore.errors import InputError, Problem, RefscoreWarning, recorded, unknown_name
-from refscore.io.inputs import Inputs
+from refscore.io.corpus import CorpusReader
 from refscore.io.reading import Reading
 from refscore.messages import Option, Place, in_system
 from refscore.scorers.base import Scorer
@@ -43,7 +43,7 @@ class Scoring:
         self.batches: Mapping[str, Batch] = {}
         self.results: dict[str, Result] = {}
         self.ids: list[Any] = []
-        self._inputs: Inputs | None = None
+        self._inputs: CorpusReader | None = None
 
     def run(self, check_time: Callable[[], None]) -> Scorer[Any]:
         """Fill in the results, and return their scorer."""
@@ -99,7 +99,7 @@ class Scoring:
         if not files.predictions:
             raise InputError("Upload a file under ", Option("predictions"), ".")
         limits = self.limits
-        inputs = self._inputs = Inputs(
+        inputs = self._inputs = CorpusReader(
             [files.predictions],
             files.references,
             files.sources,

@@ -1,1 +1,1 @@
-"""From the files that people have to rows: bytes, then records, then rows, then rows joined across files."""
+"""From files to a corpus: source (text), formats (records), columns (segments), join, corpus."""

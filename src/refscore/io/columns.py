@@ -1,173 +1,157 @@
-"""Which column is which: the usual names, and the user's word over them."""
+"""Which column plays which role: by the user's word, else by a known layout, else by the usual names."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import Any
 
 from refscore.errors import InputError
-from refscore.io.files import InputFile
+from refscore.io.cells import value_at
+from refscore.io.layouts import LAYOUTS
 from refscore.io.names import (
     ANY_TEXT,
-    HUMAN,
-    ID,
     NUMBERED,
-    PREDICTION,
-    REFERENCE,
-    SOURCE,
-    SYSTEM,
+    USUAL_NAMES,
     count_known,
-    looks_like_id,
+    is_sentence,
+    language_of,
     plain_name,
-    wanted_language,
     without_language,
 )
+from refscore.io.source import InputFile
 from refscore.messages import Option
 
+_TEXTS = ("prediction", "reference")
 # One column per system, such as pred_large and pred_small, but not a fact about one, such as pred_score.
-_SYSTEM_PREFIX = re.compile(
-    r"(?:predictions?|pred|hypothesis|hyp)[ _.-]"
-    r"(?!(?:id|len|length|score|time|token|(?:log_?)?prob|confidence|lang)s?$)(.+)",
-    re.IGNORECASE,
-)
-# As references, these are as often a document or its class.
-_VAGUE_REFERENCE = re.compile("labels?|texts?|sentences?")
+_FACT = "id|len|length|score|time|token|(log_?)?prob|confidence|lang|text"
+_SYSTEM = re.compile(rf"(?i)(predictions?|pred|hypothesis|hyp)[ _.-](?!({_FACT})s?$).+")
 
 
-class Layout(NamedTuple):
-    """The columns of one kind of record."""
+class Columns:
+    """The columns of one record, which `place` names."""
 
-    #: The column of each system, by the system's name. A usual name, which names no system, is under "".
-    predictions: dict[str, str]
-    references: list[str]
-    source: str | None = None
-    id: str | None = None
-    human: str | None = None
-    system: str | None = None
-    #: All but the predictions and references, with their plain names. The source's is "source".
-    others: Sequence[tuple[str, str]] = ()
-
-
-def layout_of(names: Sequence[str], file: InputFile, place: str) -> Layout:
-    """Find the columns of a record, which `place` names."""
-    role, reading = file.roles[0], file.reading
-    if list(names) == ["text"]:
-        predictions = {"": "text"} if role == "prediction" else {}
-        return Layout(predictions, ["text"] * (role == "reference"), "text" if role == "source" else None)
-    finder = _Finder(list(names), file, place)
-    predictions = finder.predictions() if role == "prediction" else {}
-    finder.taken |= set(map(plain_name, predictions.values()))
-    references = finder.references() if "reference" in file.roles else []
-    source = finder.source() if "source" in file.roles else None
-    if not {"prediction": predictions, "reference": references, "source": source}[role]:
-        problem = f"{place} has no {role} column. It has {finder.listed()}."
-        raise InputError(problem, " Name the right one with ", Option(f"{role}_column"), ".")
-    texts = [*predictions.values(), *references]
-    finder.taken |= set(map(plain_name, texts))
-    human = system = None
-    if role == "prediction":
-        human = finder.find(reading.human_column) if reading.human_column else finder.first(HUMAN)
-        system = finder.named(reading.system_column) if reading.system_column else finder.first(SYSTEM)
-    id = finder.id(texts)
-    others = {name: plain_name(name) for name in names if name not in texts}
-    if usual_source := finder.first(SOURCE[:1]):
-        others[usual_source] = "source"
-    if role == "reference" and id and plain_name(id) != "id" and not reading.id_column:
-        others.pop(finder.find("id") or "", None)  # It numbers the captions.
-    is_guess = role == "reference" and not reading.reference_column and finder.has_unknown_names()
-    if is_guess and _VAGUE_REFERENCE.fullmatch(plain_name(references[0])):
-        finder.note_guess(references[0], "reference")
-    return Layout(predictions, references, source, id, human, system, list(others.items()))
-
-
-class _Finder:
-    """Looks roles up among the columns of one record."""
-
-    def __init__(self, names: list[str], file: InputFile, place: str) -> None:
-        self.names, self.file, self.place, self.reading = names, file, place, file.reading
-        given = (*self.reading.prediction_column, *self.reading.reference_column, self.reading.source_column)
+    def __init__(self, record: dict[str, Any], file: InputFile, place: str) -> None:
+        self._record, self._file, self._place, self._reading = record, file, place, file.reading
+        layouts = (roles for signs, roles in LAYOUTS.values() if all(map(self._paths, signs.split())))
+        self._layout = next(layouts, {})
+        given = (*file.reading.prediction_column, *file.reading.reference_column)
         #: A column that has one role is not also found for another.
-        self.taken = {plain_name(name) for name in given if name}
+        self._taken = {name for each in given for name in self._find(each)}
+        #: The columns of each role that the record has.
+        self.roles = roles = {file.roles[0]: ["text"]} if list(record) == ["text"] else self._roles()
+        if not file.columns:
+            self._check_rivals()
+            file.columns, file.id_column = roles, plain_name("".join(roles.get("id", ())[:1]))
+        for role in file.columns.keys() & _TEXTS:
+            # References may come and go by number, but no other column stands in for them.
+            if plain_name(roles.get(role, [""])[0])[:3] != plain_name(file.columns[role][0])[:3]:
+                raise InputError(f"{place} has no {file.columns[role][0]!r}, unlike the rows before it.")
+        predicted = roles.get("prediction", [])
+        prefix = r"^" if file.reading.prediction_column else r"^[a-zA-Z]+[ _.-]"
+        #: The system of each column of predictions. A lone column names none.
+        self.systems = {name: re.sub(prefix, "", name) if predicted[1:] else "" for name in predicted}
+        self.facts = {role: names[0] for role, names in roles.items() if role not in _TEXTS}
+        others = [name for name in record if name not in (*predicted, *roles.get("reference", ()))]
+        if not predicted and self._layout.get("id") and not file.reading.id_column:
+            others = [name for name in others if name != "id"]  # It numbers the captions.
+        #: The other columns by their plain names, and those that are kept whatever they hold.
+        self.others = {plain_name(name): name for name in others + roles.get("id", [])}
+        self.extra = {plain_name(of): name for of in file.reading.extra_columns for name in self._find(of)}
+        self.nested = {*chain(*roles.values()), *self.extra.values()} - record.keys()
 
-    def predictions(self) -> dict[str, str]:
-        if given := self.reading.prediction_column:
-            return {name if len(given) > 1 else "": self.named(name) for name in given}
-        prefixed = {match[1]: name for name in self.names if (match := _SYSTEM_PREFIX.fullmatch(name))}
-        # Systems may be named like languages, as in pred_de and pred_fr.
-        is_wide = prefixed and not (self.reading.lang and all(without_language(name)[1] for name in prefixed))
-        usual = self._matches(PREDICTION[:2]) if is_wide else self._in_language(PREDICTION[:2], "prediction")
-        if usual or prefixed:
-            return {"": self._only(usual, "prediction")} if usual else prefixed
-        vague = self._in_language((*PREDICTION[2:], *ANY_TEXT), "prediction")
-        if len(vague) == 1 and self.has_unknown_names():
-            self.note_guess(vague[0], "prediction")
-        return {"": self._only(vague, "prediction")} if vague else {}
+    def _roles(self) -> dict[str, list[str]]:
+        self.roles = {}
+        for role in (role for role in USUAL_NAMES if role in self._file.roles):
+            given = self._reading.named(role)
+            found = [name for each in given if each != "none" for name in self._find(each)]
+            missing = [each for each in given if role in _TEXTS and not self._find(each)]
+            # The files of one run may call their ids differently, so the usual names still count.
+            if not given or (role == "id" and not found and given != ["none"]):
+                found = self._recognised(role)
+            if missing or (not found and role == self._file.roles[0]):
+                problem = f"{self._place} has no {f'column {missing[0]!r}' if missing else f'{role} column'}."
+                problem += f" It has {', '.join(f'{name!r:.40}' for name in [*self._record][:30])}."
+                raise InputError(problem, " Give its path or position with ", Option(f"{role}_column"), ".")
+            self.roles |= {role: found} if found else {}
+            self._taken.update(found)
+        return self.roles
 
-    def references(self) -> list[str]:
-        """Return columns that differ only in their numbering."""
-        if given := self.reading.reference_column:
-            return list(map(self.named, given))
-        tiers = [*REFERENCE, *(ANY_TEXT if self.file.roles[0] == "reference" else ())]
-        found = self._in_language(tiers, "reference")
+    def _find(self, wanted: str) -> list[str]:
+        """Return the column that has this name, path or position, or those of a list with commas."""
+        names, letters = list(self._record), plain_name(wanted).replace("_", "")
+        if value_at(self._record, wanted) is not None or wanted in names:
+            return [wanted]
+        if alike := [name for name in names if plain_name(name).replace("_", "") == letters]:
+            return alike[:1]
+        if re.fullmatch("[1-9][0-9]{0,5}", wanted):
+            return names[int(wanted) - 1 : int(wanted)]
+        parts = [self._find(part.strip()) for part in wanted.split(",")] if "," in wanted else []
+        # Each file need have only one of the ids' names.
+        return [*chain(*parts)] if all(parts) or wanted == self._reading.id_column else []
+
+    def _check_rivals(self) -> None:
+        """Refuse a vague name beside a column of sentences that could as well be the one to score."""
+        free = [name for name in self._record if name not in self._taken and is_sentence(self._record[name])]
+        rivals = [name for name in free if name.lower() == "text" or not count_known([name], self._reading)]
+        for role in self.roles.keys() & _TEXTS if rivals and not self._file.is_annotations else ():
+            name = plain_name(column := self.roles[role][0])
+            is_class = name in ("label", "labels") and not is_sentence(self._record[column])
+            vague = ANY_TEXT if role == "prediction" else ANY_TEXT[1:2] * (self._file.roles[0] == role)
+            if (is_class or re.fullmatch("|".join(vague), name)) and not self._reading.named(role):
+                self._only(list(dict.fromkeys([column, *rivals])), role)
+
+    def _recognised(self, role: str) -> list[str]:
+        usual, is_main = USUAL_NAMES[role], role == self._file.roles[0]
+        if role not in _TEXTS:
+            found = self._declared(role) or self._named([*usual, *ANY_TEXT * is_main])
+            return self._only(found, role) if role == "source" else found[:1]
+        if role == "prediction":
+            wide = [name for name in self._record if name not in self._taken and _SYSTEM.fullmatch(name)]
+            # Systems may be named like languages, as in pred_de and pred_fr.
+            if wide and not (self._reading.lang and all(without_language(name)[1] for name in wide)):
+                return self._only(self._named(usual[:1]), role) or wide
+            found = self._declared(role) or self._in_language(usual, role)
+            found = found or ([] if "reference" in self._file.roles else self._declared("reference"))
+            return self._only(found or self._in_language(ANY_TEXT, role), role)
+        # Beside generated_summary or pred_text, the reference is summary or text.
+        made = plain_name("".join(self.roles.get("prediction", ())[:1])).replace("generated_text", "")
+        twin = (made.partition("_")[2] or "(?!)") + NUMBERED
+        tiers = [usual[1], twin, *usual[2:4], *ANY_TEXT * is_main, *usual[4:]]
+        found = self._in_language(usual[:1], role) or self._declared(role) or self._in_language(tiers, role)
         if len({re.sub(f"{NUMBERED}$|(?<=^ref)[a-d]$", "", without_language(name)[0]) for name in found}) > 1:
-            self._only(found, "reference")
+            self._only(found, role)
         # By number, because in some metrics the first reference wins a tie.
-        numbers = [re.search(r"\d{1,9}$", name) for name in found]
-        ranks = {name: int(number[0]) for name, number in zip(found, numbers, strict=True) if number}
-        return sorted(found, key=ranks.__getitem__) if len(ranks) == len(found) else found
+        return sorted(found, key=lambda name: int("0" + "".join(re.findall("[0-9]{1,9}$", name))))
 
-    def source(self) -> str | None:
-        if self.reading.source_column:
-            return self.find(self.reading.source_column)
-        found = self._matches([*SOURCE, *(ANY_TEXT if self.file.roles[0] == "source" else ())])
-        return self._only(found, "source") if found else None
+    def _declared(self, role: str) -> list[str]:
+        """Return the layout's column. Of two languages, the source is in the one that is not wanted."""
+        path = self._layout.get(role, "")
+        found = self._paths(path) if path else {}
+        if "*" not in path:
+            return list(found.values())
+        lang = self._reading.lang if self._reading.lang in found else language_of(self._reading.lang)
+        wanted = [at for key, at in found.items() if lang in (key, language_of(key)) or at in self._taken]
+        if role == "source":
+            return [at for at in found.values() if at not in wanted] if len(found) == 2 and wanted else []
+        return self._only(wanted or list(found.values()), role, Option("lang"), " or ")
 
-    def id(self, texts: list[str]) -> str | None:
-        if given := self.reading.id_column:
-            # The files of one run may call it differently, so the usual names still count.
-            return None if given == "none" else self.find(given) or self.first(ID)
-        kinds = [without_language(name)[0] for name in texts]
-        if "filtered_resps" in kinds:  # lm-eval's samples.
-            return self.first(("doc_id", *ID))
-        # In COCO's files, id numbers the captions and image_id is what joins them.
-        return self.first((ID[1], "(video|audio)_?id", *ID) if kinds == ["caption"] else ID)
+    def _paths(self, path: str) -> dict[str, str]:
+        """Return the paths that the record has, by the key that stands for the `*`."""
+        start, star, _ = path.partition("*")
+        holder = value_at(self._record, start[:-1]) if start else self._record
+        keys = (holder if isinstance(holder, dict) else ()) if star else [""]
+        paths = {key: path.replace("*", key) for key in keys}
+        return {key: each for key, each in paths.items() if value_at(self._record, each) is not None}
 
-    def listed(self) -> str:
-        return ", ".join(f"{name!r:.40}" for name in self.names[:20]) or "no columns"
-
-    def find(self, wanted: str) -> str | None:
-        alike = (name for name in self.names if plain_name(name) == plain_name(wanted))
-        return wanted if wanted in self.names else next(alike, None)
-
-    def named(self, wanted: str) -> str:
-        found = self.find(wanted)
-        if found is None:
-            raise InputError(f"{self.place} has no column {wanted!r}. It has {self.listed()}.")
-        return found
-
-    def first(self, tiers: Sequence[str]) -> str | None:
-        return next(iter(self._matches(tiers)), None)
-
-    def has_unknown_names(self) -> bool:
-        """Whether a column that we cannot place might be the text. Data sets have many that are not."""
-        return count_known(self.names, self.reading) < len(self.names) and not self.file.is_annotations
-
-    def note_guess(self, name: str, role: str) -> None:
-        problem = f"{self.file.name}: of {self.listed()}, took {name!r} for the {role}. "
-        self.file.warn(
-            f"guessed-{role}", problem, Option(f"{role}_column"), " names another, or confirms it."
-        )
-
-    def _matches(self, tiers: Sequence[str]) -> list[str]:
-        free = [name for name in self.names if plain_name(name) not in self.taken]
+    def _named(self, tiers: Sequence[str]) -> list[str]:
+        free = [name for name in self._record if name not in self._taken]
         by_tier = ([name for name in free if re.fullmatch(tier, plain_name(name))] for tier in tiers)
         return next(filter(None, by_tier), [])
 
     def _in_language(self, tiers: Sequence[str], role: str) -> list[str]:
-        """As `_matches`, where a name may also say its language, as caption_ko does."""
-        wanted = wanted_language(self.reading)
-        free = {
-            name: without_language(name, wanted) for name in self.names if plain_name(name) not in self.taken
-        }
+        """As `_named`, where a name may also say its language, as caption_ko does."""
+        wanted = language_of(self._reading.lang)
+        free = {name: without_language(name, wanted) for name in self._record if name not in self._taken}
         for tier in tiers:
             found: dict[str | None, list[str]] = {}
             for name, (kind, language) in free.items():
@@ -175,25 +159,13 @@ class _Finder:
                     found.setdefault(language, []).append(name)
             if wanted and (chosen := found.get(wanted) or found.get(None)):
                 return chosen
-            if len(found) > 1 and None in found and tier in (PREDICTION[0], REFERENCE[0]):
-                self.note_guess(found[None][0], role)
-                return found[None]
-            if len(found) > 1:
-                raise self._ambiguous([names[0] for names in found.values()], role, Option("lang"), " or ")
+            self._only([names[0] for names in found.values()], role, Option("lang"), " or ")
             if found and not wanted:
-                language, names = found.popitem()
-                # The other may be in a language that we do not know by that name.
-                others = (name for name in free if name not in names and not looks_like_id(plain_name(name)))
-                if language and any(free[names[0]][0] in plain_name(name).split("_") for name in others):
-                    self.note_guess(names[0], role)
-                return names
+                return found.popitem()[1]
         return []
 
-    def _only(self, found: list[str], role: str) -> str:
+    def _only(self, found: list[str], role: str, *other_fix: str | Option) -> list[str]:
         if len(found) > 1:
-            raise self._ambiguous(found, role)
-        return found[0]
-
-    def _ambiguous(self, found: list[str], role: str, *other_fix: str | Option) -> InputError:
-        problem = f"{self.place}: {' and '.join(map(repr, found))} could each be the {role}."
-        return InputError(problem, " Choose with ", *other_fix, Option(f"{role}_column"), ".")
+            problem = f"{self._place}: {' and '.join(map(repr, found[:20]))} could each be the {role}."
+            raise InputError(problem, " Choose with ", *other_fix, Option(f"{role}_column"), ".")
+        return found

@@ -1,31 +1,61 @@
-"""Rows in memory as the columns that scorers take, with places that point back into the files."""
+"""Segments in memory as the columns that scorers take, with places that point back into the files."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
 from refscore.errors import InputError, RefscoreError
-from refscore.io.files import Location
+from refscore.io.cells import number_of
+from refscore.io.grouping import one_pass_only
+from refscore.io.inputs import NO_PREDICTIONS, Inputs
 from refscore.io.names import plain_name
-from refscore.io.numbers import number_of, ratings_of
 from refscore.io.reading import Reading
-from refscore.io.rows import Row
+from refscore.io.segments import Segment
+from refscore.io.source import Location
 from refscore.locks import cached_property
 from refscore.messages import Place, in_system
 from refscore.text.batch import Batch
-from refscore.text.checks import check_texts
+from refscore.text.checks import check_references, check_texts
+from refscore.text.saved_lists import saved_list
 
-#: Finds a place: the row of the file that holds it, and what to call the text there.
-Finder = Callable[[Place], tuple[Row, str] | None]
+BLOCK_ROWS = 20_000
 
 
-class Corpus:
+class Located:
+    """Texts that know which line of which file they came from."""
+
+    def find(self, place: Place) -> tuple[Segment, str] | None:
+        """Return the row that holds a place, and what to call the text there."""
+        raise NotImplementedError
+
+    def locate(self, place: Place) -> str | None:
+        """Word a place, as in "the prediction in hyp.txt, line 12"."""
+        return f"{found[1]} in {found[0].place}" if (found := self.find(place)) else None
+
+    @contextmanager
+    def naming_lines(self, system: str | None = None) -> Iterator[None]:
+        """Reword an error that is raised inside, so that it starts with the file and the line."""
+        try:
+            yield
+        except RefscoreError as error:
+            first = error.place
+            if first and (found := self.find(in_system(first, system) if system else first)):
+                error.parts = (f"{found[0].place}: ", *error.parts)
+                error.move(lambda place: found[1] if place is first else self.locate(place) or place)
+            raise
+
+
+class Corpus(Located):
     """What `read_corpus` found. Its lists have one item per segment."""
 
-    def __init__(self, rows: Sequence[Row], names: Sequence[str] | None = None, first_row: int = 0) -> None:
+    def __init__(
+        self, rows: Sequence[Segment], names: Sequence[str] | None = None, first_row: int = 0
+    ) -> None:
         self._rows = rows
         self._names = list(names or dict.fromkeys(chain.from_iterable(row.predictions for row in rows)))
         #: How many rows of the input come before these.
@@ -57,13 +87,13 @@ class Corpus:
     @cached_property
     def sources(self) -> list[str] | None:
         """The source texts, or None unless every segment has one."""
-        sources = [row.source for row in self._rows]
+        sources: list[Any] = [row.roles.get("source") for row in self._rows]
         return sources if all(isinstance(source, str) for source in sources) else None
 
     @property
     def ids(self) -> list[Any]:
         """The ids in the first file, with None where it has none."""
-        return [row.id for row in self._rows]
+        return [row.roles.get("id") for row in self._rows]
 
     def column(self, name: str, system: str | None = None) -> list[Any]:
         """Return another column of the files, such as a domain. A system's own file or row comes first."""
@@ -71,15 +101,23 @@ class Corpus:
 
     def numbers(self, name: str, system: str | None = None) -> list[float]:
         """Return a column of scores, with NaN for a missing one. A cell may map each system to its score."""
-        return [
-            number_of(value.get(system) if isinstance(value, dict) else value, row, name)
-            for row, value in self._cells(name, system)
-        ]
+        cells = self._cells(name, system)
+        return [number_of(of.get(system) if type(of) is dict else of, row.place, name) for row, of in cells]
 
     def ratings(self, system: str) -> dict[str, list[list[float]]]:
         """Return each segment's human ratings by aspect, such as "fluency". A lone aspect is under ""."""
         rated = [ratings_of(row, system) for row in self._rows]
         return {aspect: [each.get(aspect, []) for each in rated] for aspect in dict.fromkeys(chain(*rated))}
+
+    def candidates(self) -> list[list[str]]:
+        """Return all of each segment's predictions, of which a cell may hold several."""
+        pools = [_texts(list(row.predictions.values()), row) for row in self._rows]
+        if [] in pools:
+            raise InputError(f"{self._rows[pools.index([])].place} has no candidates.")
+        with self.naming_lines():
+            check_references(pools, "predictions")
+            check_references(self.references or [], "references")
+        return pools
 
     def system_in(self, path: Location) -> str | None:
         """Return the system of a file, if it holds exactly one."""
@@ -90,38 +128,25 @@ class Corpus:
     def batches(self, with_sources: bool = False) -> dict[str, Batch]:
         """Put the rows through the checker, and return a batch for each system."""
         if not self._names:
-            raise InputError("No file of predictions is named. Give its path, or - for standard input.")
-        sources = [row.source for row in self._rows]
-        has_sources = with_sources and any(source is not None for source in sources)
+            raise InputError(NO_PREDICTIONS)
+        sources = [row.roles.get("source") for row in self._rows]
+        given = sources if with_sources and any(source is not None for source in sources) else None
         batches: dict[str, Batch] = {}
-        shared = None
         for name, texts in self.systems.items():
-            with naming_lines(lambda place, name=name: self.find(in_system(place, name))):  # type: ignore[misc]
-                shared = shared or Batch.check(
-                    texts, self.references, sources if has_sources else None, self.first_row
-                )
-                batches[name] = (
-                    replace(shared, predictions=check_texts(texts, "predictions", self.first_row))
-                    if batches
-                    else shared
-                )
+            with self.naming_lines(name):
+                if shared := next(iter(batches.values()), None):
+                    checked = check_texts(texts, "predictions", self.first_row)
+                    batches[name] = replace(shared, predictions=checked)
+                else:
+                    batches[name] = Batch.check(texts, self.references, given, self.first_row)
         return batches
 
-    def locate(self, place: Place) -> str | None:
-        """Word a place, as in "the prediction in hyp.txt, line 12"."""
-        return worded(self.find(place))
-
-    def naming_lines(self) -> AbstractContextManager[None]:
-        """Restate the places of an error that is raised inside as files and lines."""
-        return naming_lines(self.find)
-
-    def find(self, place: Place) -> tuple[Row, str] | None:
-        """See `Finder`."""
+    def find(self, place: Place) -> tuple[Segment, str] | None:
         if place.row is None or not 0 <= place.row - self.first_row < len(self):
             return None
         row = self._rows[place.row - self.first_row]
         if place.column == "sources":
-            return next((part for part in row.origins if part.source is not None), row), "the source"
+            return next((part for part in row.origins[::-1] if "source" in part.roles), row), "the source"
         if place.column.startswith(("labels", "scores")):
             return row, "the group" if place.column == "labels" else f"the value for {place.column}"
         if place.column != "references":
@@ -136,24 +161,50 @@ class Corpus:
             return part, "the reference"
         return part, "the references" if place.item is None else f"reference {at + 1}"
 
-    def _cells(self, name: str, system: str | None) -> list[tuple[Row, Any]]:
-        plain, cells = plain_name(name), []
-        for row in self._rows:
+    def _cells(self, name: str, system: str | None) -> list[tuple[Segment, Any]]:
+        def cell(row: Segment) -> tuple[Segment, Any]:
             # Another system's row may stand in for a shared column only if no system is asked for.
-            parts = [
-                part
-                for part in row.origins
-                if system is None or not part.predictions or system in part.predictions
-            ]
-            cells.append(
-                next(((part, part.cells[plain]) for part in parts if plain in part.cells), (row, None))
-            )
+            parts = (part for part in row.origins if system in (None, *(part.predictions or [system])))
+            return next(((part, part.cells[plain]) for part in parts if plain in part.cells), (row, None))
+
+        plain = plain_name(name)
+        cells = list(map(cell, self._rows))
         if all(value is None for _, value in cells):
             first = self._rows[0]
             known = ", ".join(dict.fromkeys(repr(other) for part in first.origins for other in part.cells))
-            listed = f" Beside the texts there are: {known}." if known else ""
-            raise InputError(f"{first.file.name} has no values in a column {name!r}.{listed}")
+            raise InputError(f"{first.file.name} has no values in a column {name!r}. Others: {known}.")
         return cells
+
+
+class CorpusReader(Inputs, Located):
+    """Gives the files as one corpus, or as a corpus for each block of rows."""
+
+    #: The rows that were read last, in which most places are.
+    _latest = Corpus([])
+
+    def blocks(self, rows: int = BLOCK_ROWS) -> Iterator[Corpus]:
+        """Yield the rows a block at a time."""
+        stream, first_row, names = one_pass_only(self.segments()), 0, None
+        while block := list(islice(stream, rows)):
+            names = names or list(block[0].predictions)
+            yield self._keep(Corpus(block, names, first_row))
+            first_row += len(block)
+
+    def read(self, by_system: bool = True) -> Corpus:
+        """Return all the rows."""
+        return self._keep(Corpus(list(one_pass_only(self.segments(by_system)))))
+
+    def _keep(self, corpus: Corpus) -> Corpus:
+        self._latest = corpus
+        if not self._predictions:  # Otherwise the references are checked as part of a batch.
+            with corpus.naming_lines():
+                check_references(corpus.references or [[]], "references", corpus.first_row)
+        return corpus
+
+    def find(self, place: Place) -> tuple[Segment, str] | None:
+        if (found := self._latest.find(place)) or place.row is None:
+            return found
+        return Corpus(list(islice(self.segments(), place.row, place.row + 1)), None, place.row).find(place)
 
 
 def read_corpus(
@@ -168,6 +219,7 @@ def read_corpus(
     system_column: str | None = None,
     human_column: str | None = None,
     extra_columns: str | Sequence[str] = (),
+    reference_separator: str | None = None,
     input_format: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -176,35 +228,36 @@ def read_corpus(
     split: str | Sequence[str] = (),
 ) -> Corpus:
     """Read and check files as `refscore compare` does. Each argument is the flag of the same name."""
-    from refscore.io.inputs import Inputs  # It imports this module.
-
     reading = Reading(
         _several(prediction_column), _several(reference_column), source_column, id_column, system_column,
-        human_column, _several(extra_columns), input_format, encoding, sheet, subset, lang,
-        ",".join(_several(split or ())) or None,
+        human_column, _several(extra_columns), reference_separator, input_format, encoding, sheet, subset,
+        lang, ",".join(_several(split or ())) or None,
     )  # fmt: skip
-    corpus = Inputs(predictions, _several(references), sources, reading, names=names).read()
+    corpus = CorpusReader(predictions, _several(references), sources, reading, names=names).read()
     if predictions:
         corpus.batches()
     return corpus
 
 
-def worded(found: tuple[Row, str] | None) -> str | None:
-    """Word what a `Finder` found."""
-    return found and f"{found[1]} in {found[0].place}"
+def ratings_of(row: Segment, system: str) -> dict[str, list[float]]:
+    """Return one system's ratings of a row by aspect, such as "fluency". A lone aspect is under ""."""
+    origin = next(part for part in row.origins if system in part.predictions)
+    given, is_shared = origin.roles.get("human"), len(origin.predictions) > 1
+    if isinstance(given, dict) and (is_shared or system in given):
+        given = given.get(system)
+    elif given is not None and is_shared:
+        raise InputError(f"{origin.place} has one rating for several systems. Give each a row of its own.")
+    found = {}
+    for aspect, value in (given if isinstance(given, dict) else {"": given}).items():
+        items = re.split(r"[,'\s]+", each[1]) if (each := re.fullmatch(r"\[(.*)\]", str(value))) else [value]
+        found[aspect] = [number_of(item, origin.place, "rating") for item in items]
+    return {key: kept for key, numbers in found.items() if (kept := [*filterfalse(math.isnan, numbers)])}
 
 
-@contextmanager
-def naming_lines(find: Finder) -> Iterator[None]:
-    """Reword an error about places in lists, so that it starts with the file and the line."""
-    try:
-        yield
-    except RefscoreError as error:
-        first = error.place
-        if first and (found := find(first)):
-            error.parts = (f"{found[0].place}: ", *error.parts)
-            error.move(lambda place: found[1] if place is first else worded(find(place)) or place)
-        raise
+def _texts(cell: Any, row: Segment) -> list[Any]:
+    if isinstance(cell, list):
+        return [text for item in cell for text in _texts(item, row)]
+    return (isinstance(cell, str) and row.file.format != "text" and saved_list(cell)) or [cell]
 
 
 def _several(value: Any) -> list[Any]:

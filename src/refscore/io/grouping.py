@@ -3,186 +3,136 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from itertools import groupby
 
 from refscore.errors import InputError
-from refscore.io.names import MEDIA_FILE, MEDIUM, looks_like_id
-from refscore.io.rows import Row, peek
+from refscore.io.names import INPUT, MEDIA_FILE, MEDIUM, is_id, is_sentence
+from refscore.io.segments import Segment, peek
 from refscore.messages import Option
 
 # A file may give every segment's first reference before any second one.
 _ROWS_SEARCHED = 20_000
-_INPUTS = ("source", "mr", "meaning_representation", "input", "prompt")
+_OR_APART = ". To score the rows as they are, pass ", Option("id_column", "none"), "."
 
 
-def merge_rows(parts: list[Row]) -> Row:
-    """Make one row of the same segment's rows. Those of different systems must agree on the references."""
+def merge(parts: list[Segment]) -> Segment:
+    """Make one segment of its rows. Those of different systems must agree on the references."""
     lead = parts[0]
-    predictions, references, source = dict(lead.predictions), list(lead.references), lead.source
-    origins = list(lead.origins)
+    predictions, references, origins = dict(lead.predictions), list(lead.references), list(lead.origins)
     for part in parts[1:]:
-        is_other_system = part.predictions and not part.predictions.keys() <= predictions.keys()
-        if is_other_system and part.references and references:
+        if part.references and references and not part.predictions.keys() <= predictions.keys():
             if sorted(map(str, part.references)) != sorted(map(str, references)):
-                raise InputError(
-                    f"{part.place} has other references than {lead.place}. Systems must have the same rows,"
-                    " in the same order unless they have ids."
-                )
+                rule = "Systems must have the same rows, in the same order unless they have ids."
+                raise InputError(f"{part.place} has other references than {lead.place}. {rule}")
             origins += (origin._replace(references=[]) for origin in part.origins)
         else:
             references += part.references
             origins += part.origins
         predictions.update(part.predictions)
-        source = part.source if source is None else source
-    file, number, id, _, _, _, human, system, cells, _ = lead
-    return Row(file, number, id, predictions, references, source, human, system, cells, tuple(origins))
+        if "source" in part.roles:
+            lead.roles.setdefault("source", part.roles["source"])
+    return Segment(lead.file, lead.number, predictions, references, lead.roles, lead.cells, tuple(origins))
 
 
-def gather_references(rows: Iterator[Row]) -> Iterator[Row]:
-    """Where the first file has a row for each reference, and repeats its predictions, merge those rows."""
+def gather_references(rows: Iterator[Segment]) -> Iterator[Segment]:
+    """Merge a row for each reference, where any prediction is repeated or is given once."""
     (first,), rows = peek(rows, 1)
-    file = first.file
-    if len(first.references) != 1 or file.format == "text" or file.reading.id_column == "none":
+    given, id = first.file.reading.id_column, first.file.id_column
+    if len(first.references) != 1 or first.file.format == "text" or given == "none":
         return rows
-    if not first.predictions and file.id_column:
-        return map(merge_rows, _grouped(rows, file.id_column))
+    if not first.predictions and id:
+        return map(merge, _grouped(rows, id))
     head, rows = peek(rows, _ROWS_SEARCHED)
-    sure = [name for name in first.cells if _names_medium(first, name)]
-    vague = [name for name in first.cells if first.predictions and (looks_like_id(name) or name in _INPUTS)]
-    for column in [file.id_column] if file.id_column and file.reading.id_column else sure + vague:
-        if len({row.key(column) for row in head}) == len(head):
-            continue
-        if column in sure and _predicts_once(head, column):
-            return map(merge_rows, _runs(rows, column))
-        groups = _grouped(head, column)
-        repeated = [group for group in groups if len(group) > 1]
-        is_rare = len(repeated) <= len(groups) / 2
-        # Any test set has some sources twice, and an image may have several questions.
-        is_one_each = len(groups) == len({(row.key(column) or row.number, str(row.system)) for row in head})
-        if not (is_one_each and _differ_in_references(repeated)) or (is_rare and column not in sure):
-            continue
-        if is_rare:
-            row = repeated[0][1]
-            problem = f"{row.place} has a duplicate {column}, {row.cells[column]!r:.80}."
-            fix = " Such rows were taken as one with several references. To keep them apart, pass "
-            file.warn("duplicate-id", problem, fix, Option("id_column", "none"), ".")
-        return map(merge_rows, _grouped(rows, column))
-    runs = [list(run) for _, run in groupby(head, lambda row: row.predictions)]
-    if 1 < len(runs) <= len(head) / 2 and _differ_in_references(runs):
-        problem = f"Neighbouring rows of {file.name} repeat their prediction, and each was scored alone."
-        fix = " To make them one row with several references, name their id with "
-        file.warn("repeated-predictions", problem, fix, Option("id_column"), ".")
+    sure = [name for name in first.cells if names_subject(first, name)]
+    vague = [name for name in first.cells if first.predictions and (is_id(name) or INPUT.fullmatch(name))]
+    for column in [id] if given and id else sure + vague:
+        runs = list(_runs(head, column))
+        is_merged = sum(len(run) > 1 for run in runs) > len(runs) / 2
+        if column in sure and is_merged and len({run[0].key(column) for run in runs}) == len(runs):
+            return map(merge, _runs(rows, column))
+        keys = {(row.key(column) or row.number, str(row.roles.get("system"))) for row in head}
+        groups = _grouped(head, column) if len(keys) < len(head) else []
+        # Any test set has a few sources twice, and an image may have several questions.
+        least = 0 if column in sure else len(groups) / 2
+        if len(groups) == len(keys) and sum(map(_has_several_references, groups)) > least:
+            return map(merge, _grouped(rows, column))
+    if not given and first.predictions:
+        _check_repeated_predictions(head)
     return rows
 
 
-def consecutive_references(rows: Iterator[Row]) -> Iterator[Row]:
-    """Merge references whose ids run in blocks, for predictions that have no ids and a row for each block."""
-    head, rows = peek(rows)
-    first, file = head[0], head[0].file
-    if first.predictions or len(first.references) != 1 or file.is_annotations or file.lead is None:
-        return rows
-    for column in first.cells:
-        may_name = _names_medium(first, column) or column in _INPUTS
-        if may_name and len(_grouped(head, column)) <= len(head) * 0.75:
-            held = list(rows)
-            groups, rows = _grouped(held, column), iter(held)
-            if list(chain.from_iterable(groups)) == held and len(groups) == sum(1 for _ in file.lead()):
-                problem = f"The references in {file.name} were grouped by {column}, and joined in order."
-                file.warn("joined-in-order", problem, " Give the predictions that column to be sure.")
-                return map(merge_rows, groups)
-    return rows
-
-
-def gather_candidates(rows: Iterator[Row], size: int) -> Iterator[Row]:
-    """Make one row of every `size` consecutive rows, with a list for its prediction."""
-    while run := list(islice(rows, size)):
-        first = run[0]
-        if len(run) < size or any(
-            (row.source, row.references) != (first.source, first.references) for row in run
-        ):
-            raise InputError(f"{first.place} does not start a run of {size:,} candidates for one input.")
-        lists = {name: [row.predictions.get(name) for row in run] for name in first.predictions}
-        yield first._replace(predictions=lists)
-
-
-def split_systems(rows: Iterable[Row]) -> Iterator[Row]:
-    """Turn a file with one row per system and segment into one row per segment."""
-    rows = list(rows)
-    by_id = all(row.key() for row in rows) and len({row.key() for row in rows}) < len(rows)
-    segments: dict[object, list[Row]] = {}
-    seen: Counter[object] = Counter()
-    for row in rows:
-        if row.system is None or not str(row.system).strip() or "" not in row.predictions:
-            raise InputError(f"{row.place} must have one prediction, and the name of its system.")
-        system = str(row.system).strip()
-        # Without shared ids, a segment is known by its texts, and by its turn among those that are equal.
-        segment = row.key() if by_id else repr((row.references, row.source))
-        turn = seen[system, segment]
-        if by_id and turn:
-            raise InputError(f"{row.place} has a duplicate id for the system {system!r}: {row.id!r}.")
-        seen[system, segment] += 1
-        segments.setdefault((segment, turn), []).append(named(row, {"": system}))
-    return map(merge_rows, segments.values())
-
-
-def named(row: Row, names: dict[str, str]) -> Row:
-    """Give a row's systems other names."""
-    if not row.parts and "" in row.predictions and len(row.predictions) == 1:  # The usual case, made quick.
-        row.predictions[names[""]] = row.predictions.pop("")
-        return row
-    predictions = {names.get(system, system): text for system, text in row.predictions.items()}
-    parts = row.parts and tuple(named(part, names) for part in row.parts)
-    return Row(*row[:3], predictions, *row[4:-1], parts)
-
-
-def noting_repeats(rows: Iterable[Row]) -> Iterator[Row]:
-    """Pass the rows on, and warn of signs that they are more than one system's pass over the test set."""
-    systems: dict[str, str] = {}
-    seen: set[int] = set()
-    first, count = None, 0
-    for row in rows:
-        for part in row.origins:
-            if part.system is not None and len(part.predictions) == 1:
-                name = str(part.system).strip()
-                if systems.setdefault(next(iter(part.predictions)), name) != name:
-                    problem = f"The rows of {part.file.name} name several systems, and were scored as one."
-                    part.file.warn(
-                        "pooled", problem, " To score each apart, pass ", Option("system_column"), "."
-                    )
-        if row.id is not None and row.id != "":
-            key = hash((row.key(), str(row.system)))  # Smaller than the ids, of which there may be millions.
-            if key in seen:
-                first, count = first or row, count + 1
-            seen.add(key)
-        yield row
-    if first:
-        first.file.warn(
-            "duplicate-rows",
-            f"{first.place} has a duplicate id, {first.id!r}. It and {count - 1:,} other duplicate(s) were"
-            " each taken as a row. If ids are meant to repeat, pass ",
-            Option("id_column", "none"),
-            ".",
-        )
-
-
-def _names_medium(row: Row, column: str) -> bool:
+def names_subject(row: Segment, column: str) -> bool:
     """Whether a column is the id, or says by its name or its value what a caption describes."""
     is_file = re.fullmatch(MEDIA_FILE, row.key(column) or "")
     return column == row.file.id_column or bool(MEDIUM.fullmatch(column) or is_file)
 
 
-def _predicts_once(rows: list[Row], column: str) -> bool:
-    """Whether most keys go on in rows with no prediction, as merged cells in a sheet leave them."""
-    runs = list(_runs(rows, column))
-    are_distinct = len({run[0].key(column) for run in runs}) == len(runs)
-    return are_distinct and sum(len(run) > 1 and not _is_unpredicted(run[0]) for run in runs) > len(runs) / 2
-
-
-def _runs(rows: Iterable[Row], column: str) -> Iterator[list[Row]]:
-    """Yield each row with those below it that have no prediction, and its key or none."""
-    run: list[Row] = []
+def split_systems(rows: Iterable[Segment]) -> Iterator[Segment]:
+    """Turn a file with one row per system and segment into one segment for all systems."""
+    rows, segments, seen = list(rows), dict[object, list[Segment]](), Counter[object]()
+    by_id = all(row.key() for row in rows) and len({row.key() for row in rows}) < len(rows)
     for row in rows:
-        if run and _is_unpredicted(row) and row.key(column) in (None, run[0].key(column)):
+        system = str(row.roles.get("system", "")).strip()
+        if not system or "" not in row.predictions:
+            raise InputError(f"{row.place} must have one prediction, and the name of its system.")
+        # Without shared ids, a segment is known by its texts, and by its turn among those that are equal.
+        segment = row.key() if by_id else repr((row.references, row.roles.get("source")))
+        seen[system, segment] += 1
+        if by_id and seen[system, segment] > 1:
+            raise InputError(f"{row.place} has a duplicate id for the system {system!r}: {segment!r}.")
+        segments.setdefault((segment, seen[system, segment]), []).append(renamed(row, {"": system}))
+    return map(merge, segments.values())
+
+
+def renamed(segment: Segment, names: dict[str, str]) -> Segment:
+    """Give a segment's systems other names."""
+    predictions = {names.get(system, system): text for system, text in segment.predictions.items()}
+    parts = segment.parts and tuple(renamed(part, names) for part in segment.parts)
+    return segment._replace(predictions=predictions, parts=parts)
+
+
+def one_pass_only(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """Pass the segments on, but refuse to score several systems or runs as if they were one."""
+    systems, outputs = dict[str, str](), dict[int, int]()  # Hashes, because there may be millions of rows.
+    for row in segments:
+        for part in (part for part in row.origins if "system" in part.roles and len(part.predictions) == 1):
+            name, column = str(part.roles["system"]).strip(), part.file.columns["system"][0]
+            if (other := systems.setdefault(min(part.predictions), name)) != name:
+                problem = f"{part.place} has the {column} {name!r:.60}, and earlier rows have {other!r:.60}."
+                fix = Option("system_column", column), " to score each, or ", Option("system_column", "none")
+                raise InputError(problem, " Pass ", *fix, " to pool them.")
+        if key := row.key():
+            task = hash(repr((key, row.references, row.roles.get("source"), row.cells.get("question"))))
+            output = hash(repr(row.predictions))
+            if task in outputs and row.file.reading.system_column != "none":
+                problem = f"{row.place} has a duplicate id, {key!r:.80}"
+                if outputs[task] != output:
+                    problem += ", with another prediction. Name the column that tells them apart with "
+                    raise InputError(problem, Option("system_column"), *_OR_APART)
+                row.file.warn("duplicate-rows", f"{problem}. Rows that repeat were scored each time.")
+            outputs[task] = output
+        yield row
+
+
+def _check_repeated_predictions(rows: list[Segment]) -> None:
+    """Refuse a row for each reference, in blocks or in turns, where no id says which belong together."""
+    outputs = [repr((row.predictions, row.roles.get("source"))) for row in rows]
+    period = len(set(outputs))
+    runs = [[rows[at] for at in run] for _, run in groupby(range(len(rows)), outputs.__getitem__)]
+    runs = [rows[at::period] for at in range(period)] if outputs[period:] == outputs[:-period] else runs
+    repeats = [run for run in runs if run[1:] and all(map(is_sentence, run[0].predictions.values()))]
+    repeats = list(filter(_has_several_references, repeats))
+    if period > max(1, len(runs) / 2) and sum(map(len, repeats)) > len(rows) / 2:
+        problem = f"{repeats[0][1].place} repeats a prediction, with another reference. To merge such rows,"
+        fix = Option("id_column", rows[0].file.columns["prediction"][0])
+        raise InputError(problem, " name their id or pass ", fix, *_OR_APART)
+
+
+def _runs(rows: Iterable[Segment], column: str) -> Iterator[list[Segment]]:
+    """Yield each row with those below it that have no prediction, as merged cells in a sheet leave them."""
+    run: list[Segment] = []
+    for row in rows:
+        if run and not any(row.predictions.values()) and row.key(column) in (None, run[0].key(column)):
             run.append(row._replace(predictions={}))
         else:
             yield from [run] if run else []
@@ -190,19 +140,14 @@ def _runs(rows: Iterable[Row], column: str) -> Iterator[list[Row]]:
     yield run
 
 
-def _is_unpredicted(row: Row) -> bool:
-    return not any(row.predictions.values())
-
-
-def _grouped(rows: Iterable[Row], column: str) -> list[list[Row]]:
-    groups: dict[object, list[Row]] = {}
+def _grouped(rows: Iterable[Segment], column: str) -> list[list[Segment]]:
+    groups: dict[object, list[Segment]] = {}
     for at, row in enumerate(rows):
         # A row with another prediction is never swallowed, however late it comes.
-        output = repr((row.predictions, row.system, row.source)) if row.predictions else None
-        groups.setdefault((row.key(column) or at, output), []).append(row)
+        output = row.predictions and repr((row.predictions, row.roles.get("system"), row.roles.get("source")))
+        groups.setdefault((row.key(column) or at, output or None), []).append(row)
     return list(groups.values())
 
 
-def _differ_in_references(groups: list[list[Row]]) -> bool:
-    is_single = all(len(row.references) == 1 for group in groups for row in group)
-    return is_single and any(row.references != group[0].references for group in groups for row in group)
+def _has_several_references(rows: list[Segment]) -> bool:
+    return all(len(row.references) == 1 for row in rows) and len({repr(row.references) for row in rows}) > 1

@@ -1,23 +1,24 @@
-"""All the files of one run, read as one stream of rows."""
+"""All the files of one run, read as one stream of segments."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from refscore.errors import InputError
-from refscore.io.corpus import Corpus, naming_lines, worded
-from refscore.io.files import InputFile, Location
-from refscore.io.grouping import gather_candidates, gather_references, named, noting_repeats, split_systems
-from refscore.io.joining import join_files
-from refscore.io.reading import SUFFIXES, Reading
-from refscore.io.rows import Row, peek, read_rows
-from refscore.messages import Option, Place
-from refscore.text.checks import check_references
+from refscore.io.formats.lines import read_groups
+from refscore.io.formats.records import SUFFIXES, format_of
+from refscore.io.grouping import gather_references, merge, renamed, split_systems
+from refscore.io.join import join
+from refscore.io.names import USUAL_NAMES
+from refscore.io.reading import Reading
+from refscore.io.segments import Segment, peek, read_segments
+from refscore.io.source import InputFile, Location
+from refscore.messages import Option, count_of
 
-BLOCK_ROWS = 20_000
+NO_PREDICTIONS = "No file of predictions is named. Give its path, or - for standard input."
 
 
 class Inputs:
@@ -39,89 +40,84 @@ class Inputs:
         max_bytes: int | None = None,
     ) -> None:
         if not predictions and not references:
-            raise InputError("No file of predictions is named. Give its path, or - for standard input.")
+            raise InputError(NO_PREDICTIONS)
         if [*predictions, *references, sources].count("-") > 1:
             raise InputError("Standard input (-) can stand for only one file.")
 
-        def opened(paths: Iterable[Location], *roles: str) -> list[InputFile]:
+        def opened(paths: Iterable[Location], role: str, *without: str) -> list[InputFile]:
             name = os.path.basename if base_names else os.fspath
+            roles = [role, *(other for other in USUAL_NAMES if other not in (role, *without))]
             return [InputFile(path, name(path), roles, reading, max_bytes) for path in paths]
 
-        with_source = () if sources else ("source",)
-        self._predictions = opened(
-            predictions, "prediction", *(() if references else ("reference",)), *with_source
-        )
-        self._others = opened(references, "reference", *with_source) + opened(
-            filter(None, [sources]), "source"
-        )
-        for file in self._others if predictions else ():
-            file.lead = partial(read_rows, self._predictions[0])
+        apart = ["reference"] * bool(references) + ["source"] * bool(sources)
+        of_outputs = "prediction", "system", "human"
+        self._predictions = opened(predictions, "prediction", *apart)
+        self._others = opened(references, "reference", *apart, *of_outputs)
+        self._others += opened(filter(None, [sources]), "source", "reference", *of_outputs)
+        self.files = self._predictions + self._others
         self.reading, self._names = reading, names
-        self.paths = [file.path for file in self._predictions + self._others]
-        #: The rows that were read last, in which most places are.
-        self._latest = Corpus([])
+        self.paths = [file.path for file in self.files]
 
-    def blocks(self, rows: int = BLOCK_ROWS) -> Iterator[Corpus]:
-        """Yield the rows a block at a time."""
-        stream, first_row, names = noting_repeats(self.rows()), 0, None
-        while block := list(islice(stream, rows)):
-            names = names or list(block[0].predictions)
-            yield self._keep(Corpus(block, names, first_row))
-            first_row += len(block)
+    def segments(self, by_system: bool = False, per_input: int | None = None) -> Iterator[Segment]:
+        """Yield each segment once, with a prediction, or a list of `per_input`, under each system's name.
 
-    def read(self, by_system: bool = True) -> Corpus:
-        """Return all the rows. With `by_system`, a column that names each row's system is used unasked."""
-        return self._keep(Corpus(list(noting_repeats(self.rows(by_system)))))
+        With `by_system`, a column that names each row's system is used unasked.
+        """
+        for file in (file for file in self.files if not file.format):
+            file.format = format_of(file)
+            file.format = "groups" if self._has_groups(file) else file.format
+        gather = partial(_gather_candidates, size=per_input) if per_input else gather_references
+        streams = [self._by_system(gather(read_segments(file)), by_system) for file in self._predictions]
+        streams = [*self._named(streams), *map(read_segments, self._others)]
+        if not self._predictions:
+            streams[0] = gather_references(streams[0])
 
-    def locate(self, place: Place) -> str | None:
-        """Word a place among all the rows, as in "the prediction in hyp.txt, line 12"."""
-        return worded(self._find(place))
+        def count() -> int:
+            return sum(1 for _ in read_segments(self.files[0])) // (per_input or 1)
 
-    def naming_lines(self) -> AbstractContextManager[None]:
-        """Restate the places of an error that is raised inside as files and lines."""
-        return naming_lines(self._find)
-
-    def rows(self, by_system: bool = False, per_input: int | None = None) -> Iterator[Row]:
-        """Yield each segment once, with a prediction, or a list of `per_input`, under each system's name."""
-        gather = partial(gather_candidates, size=per_input) if per_input else gather_references
-        streams = [self._by_system(gather(read_rows(file)), by_system) for file in self._predictions]
-        lead, *rest = *self._named(streams), *map(read_rows, self._others)
-        lead = lead if streams else gather_references(lead)
-        head, rows = peek(join_files(lead, rest) if rest else lead, 1)
+        groups: Iterator[list[Segment]] = ([each] for each in streams[0])
+        for rows in streams[1:]:
+            groups = join(groups, rows, count)
+        head, segments = peek(map(merge, groups) if streams[1:] else streams[0], 1)
         if not head:
-            raise InputError(f"No row of {self.paths[0].name} has a reference that can be used.")
+            raise InputError(f"No row of {self.files[0].name} has a reference that can be used.")
         self._check_named_columns(head[0])
-        # Two files without ids may each have a row for each reference.
-        is_by_row = streams and self._others and head[0].id is None and not per_input
-        return gather_references(rows) if is_by_row else rows
+        # Two files in the same order may each have a row for each reference.
+        is_by_row = self._predictions and any(file.joined == "in order" for file in self._others)
+        return gather_references(segments) if is_by_row and not per_input else segments
 
-    def _keep(self, corpus: Corpus) -> Corpus:
-        self._latest = corpus
-        if not self._predictions:  # Otherwise the references are checked as part of a batch.
-            with corpus.naming_lines():
-                check_references(corpus.references or [[]], "references", corpus.first_row)
-        return corpus
+    def summary(self, rows: int) -> str:
+        """Say in one line what was read, and which column was taken for what."""
+        described = []
+        for file in self.files:
+            roles = [f"{role}: {', '.join(names)}" for role, names in file.columns.items()]
+            what = "; ".join(roles) if file.columns != {file.roles[0]: ["text"]} else f"{file.roles[0]}s"
+            described.append(f"{file.name} ({what}{f'; joined {file.joined}' * bool(file.joined)})")
+        return f"{count_of(rows, 'row')} from {' and '.join(described)}."
 
-    def _find(self, place: Place) -> tuple[Row, str] | None:
-        if place.row is None:
-            return None
-        found = self._latest.find(place)
-        return found or Corpus(list(islice(self.rows(), place.row, place.row + 1)), None, place.row).find(
-            place
-        )
+    def _has_groups(self, file: InputFile) -> bool:
+        """Whether these are references that have a group of lines, and not a line, for each prediction."""
+        is_open = file.format == "text" and file.roles[0] == "reference" and not self.reading.input_format
+        if not (is_open and self._predictions and re.search(r"(\n[ \t\r]*\n|\r\r)", file.head.strip())):
+            return False
+        sizes = [len(record["text"]) for _, record in read_groups(file)]
+        filled = [any(each.predictions.values()) for each in read_segments(self.files[0])]
+        last = max((at for at, is_filled in enumerate(filled, 1) if is_filled), default=0)
+        return last <= len(sizes) <= len(filled) < sum(1 for _ in file.lines()) and max(sizes) > 1
 
-    def _by_system(self, rows: Iterator[Row], unasked: bool) -> Iterator[Row]:
+    def _by_system(self, rows: Iterator[Segment], unasked: bool) -> Iterator[Segment]:
         (first,), rows = peek(rows, 1)
-        is_long = first.system is not None and "" in first.predictions and len(self._predictions) == 1
-        return split_systems(rows) if (is_long and unasked) or self.reading.system_column else rows
+        is_long = "system" in first.roles and "" in first.predictions and len(self._predictions) == 1
+        is_asked = self.reading.system_column not in (None, "none")
+        return split_systems(rows) if (is_long and unasked) or is_asked else rows
 
-    def _named(self, streams: list[Iterator[Row]]) -> list[Iterator[Row]]:
+    def _named(self, streams: list[Iterator[Segment]]) -> list[Iterator[Segment]]:
         """Name a file's system after the file, unless the file or the user names it."""
         stems = [_stem(file) for file in self._predictions]
         if len(set(stems)) < len(stems):
             shared = os.path.commonpath([file.path.absolute().parent for file in self._predictions])
             stems = [os.path.relpath(file.path.absolute(), shared) for file in self._predictions]
-        given, taken, renamed = iter(self._names or ()), list[str](), list[Iterator[Row]]()
+        given, taken, named = iter(self._names or ()), list[str](), list[Iterator[Segment]]()
         for stem, stream in zip(stems, streams, strict=True):
             (first,), rows = peek(stream, 1)
             names = {old: next(given, old or stem) for old in first.predictions}
@@ -129,25 +125,34 @@ class Inputs:
                 if name in taken:
                     raise InputError(f"The system {name!r} of {first.file.name} is given twice.")
                 taken.append(name)
-            renamed.append(map(partial(named, names={"": stem, **names}), rows))
+            named.append(map(partial(renamed, names={"": stem, **names}), rows))
         if self._names and len(self._names) != len(taken):
-            raise InputError(Option("names"), f" has {len(self._names)} name(s), for {len(taken)} system(s).")
-        return renamed
+            problem = f" needs a name for each system, of which there are {len(taken)}, and has"
+            raise InputError(Option("names"), f"{problem} {', '.join(self._names)}.")
+        return named
 
-    def _check_named_columns(self, first: Row) -> None:
+    def _check_named_columns(self, first: Segment) -> None:
         """These columns may be in any of the files, so a misspelt name shows only after the join."""
         reading, has_splits = self.reading, any("split" in part.cells for part in first.origins)
-        if reading.id_column not in (None, "none") and all(part.id is None for part in first.origins):
-            raise InputError(f"{first.place} has no id in a column {reading.id_column!r}.")
-        if reading.source_column and first.source is None:
-            raise InputError(f"{first.place} has no source in a column {reading.source_column!r}.")
+        for role in ("id", "source"):
+            if reading.named(role) not in ([], ["none"]) and all(
+                role not in part.roles for part in first.origins
+            ):
+                raise InputError(f"{first.place} has no {role} in a column {reading.named(role)[0]!r}.")
         if reading.split and not has_splits:
-            raise InputError(
-                f"{first.origins[-1].file.name} has no splits, so leave out ", Option("split"), "."
-            )
+            raise InputError(f"{self.files[-1].name} has no splits, so leave out ", Option("split"), ".")
         if has_splits and first.file.is_annotations and not (reading.split or self._predictions):
             problem = f"All splits of {first.file.name} were read. To leave out those that are scored, pass "
             first.file.warn("all-splits", problem, Option("split", "train"), ".")
+
+
+def _gather_candidates(rows: Iterator[Segment], size: int) -> Iterator[Segment]:
+    """Make one segment of every `size` consecutive rows, with a list for its prediction."""
+    while run := list(islice(rows, size)):
+        if len(run) < size or len({repr((row.roles.get("source"), row.references)) for row in run}) > 1:
+            raise InputError(f"{run[0].place} does not start a run of {size:,} candidates for one input.")
+        lists = {name: [row.predictions.get(name) for row in run] for name in run[0].predictions}
+        yield run[0]._replace(predictions=lists)
 
 
 def _stem(file: InputFile) -> str:

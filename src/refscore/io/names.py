@@ -1,51 +1,63 @@
-"""The usual names of columns. Each role has tiers, and a later tier counts only if no earlier one does."""
+"""The usual names of columns."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from refscore.io.reading import Reading
+from refscore.io.reading import Reading
 
-_KIND = "(text|caption|summary|summaries|translation|answer|report|sentence)s?"
-PREDICTION = (
-    "predictions?|preds?|hypothes[ie]s|hyps?|candidates?|cands?|mt|predict|predicted|filtered_resps",
-    f"(generated|predicted|prediction|pred|candidate)_?{_KIND}|{_KIND}_(predicted|prediction|pred|generated)"
-    "|generated|generations?|(system|model)_?(outputs?|responses?)|resps",
-    "outputs?|responses?|completions?",
-)
+_KIND = "(text|caption|summary|summaries|translation|answer|report|sentence|output|response|transcript)s?"
+_MADE = "(generated|predicted|prediction|pred|candidate|hyp|model|system|actual)"
+_TRUE = "(target|tgt|gold|golden|ground_?truth|gt|expected|true|correct|ideal)s?"
+_GENRE = "captions?|translations?|summary|summaries|highlights"
+_OUTPUT = "outputs?|responses?|completions?"
 NUMBERED = r"(_?\d+|_[a-z])?"
-REFERENCE = (
-    rf"(references?|refs?)(_?{_KIND}|_strs)?{NUMBERED}|ref[a-d]|{_KIND}_(reference|ref|gt)s?{NUMBERED}",
-    rf"(target|tgt|gold|ground_?truth|gt)s?(_?{_KIND})?{NUMBERED}",
-    rf"(caption|cap|label|answer)s?{NUMBERED}",
-)
-#: These say only that there is text, so they serve a file that is given for one role.
+
+#: Patterns for each role, best first. A later one counts only if no column has an earlier one.
+USUAL_NAMES = {
+    "prediction": (
+        "predictions?|preds?|hypothes[ie]s|hyps?|candidates?|cands?|mt|predict|predicted|filtered_resps",
+        f"{_MADE}_?{_KIND}|{_KIND}_{_MADE}|generated|generations?|resps",
+        _OUTPUT,
+    ),
+    "reference": (
+        rf"((references?|refs?)(_?{_KIND}|_strs)?|{_KIND}_(reference|ref|gt|gold)s?){NUMBERED}|ref[a-d]",
+        rf"{_TRUE}(_?{_KIND})?{NUMBERED}",
+        rf"({_GENRE}|caps?|labels?|answers?){NUMBERED}",
+        rf"({_OUTPUT}|reports?|transcript(ion)?s?){NUMBERED}",
+        "messages|conversations?",
+    ),
+    "source": (
+        "sources?|src|(source|src)_?(text|sentence)",
+        "inputs?|input_text",
+        "mr|meaning_representation",
+    ),
+    "id": ("id", "image_?id|img_?id", "(segment|seg|sample|example|item|question|video|audio)_?id"),
+    "system": ("system|system_?(name|id)", "model|model_name", "method|engine|checkpoint"),
+    "human": ("human|human_?(score|rating)s?", "ratings?|mqm|mqm_score"),
+}
+#: These say that there is text but not whose, so they serve the role that their file was given for.
 ANY_TEXT = (
-    "captions?|translations?|summary|summaries|highlights",
+    _GENRE,
     "texts?|sentences?",
-    "reports?|comment|(summary|translation)_text",
+    "reports?|comment|answers?|transcript(ion)?|(summary|translation)_text",
+    "messages|conversations?",
 )
-SOURCE = ("sources?|src|(source|src)_?(text|sentence)", "inputs?|input_text", "mr|meaning_representation")
-ID = ("id", "image_?id|img_?id", "(segment|seg|sample|example|item|question|video|audio)_?id")
-HUMAN = ("human|human_?(score|rating)s?", "ratings?|mqm|mqm_score")
-SYSTEM = ("system|system_?(name|id)", "model|model_name")
-
-#: What a caption describes. Rows that name the same one belong together.
-MEDIUM = re.compile("(image|img|video|audio|clip|youtube|file)_?(name|path|file|id)?|fname")
+#: What a model was given. These are never scored.
+INPUT = re.compile(
+    "|".join(USUAL_NAMES["source"]) + "|(user_|system_)?(prompt|input)|question|query|instruction"
+    "|(retrieved_)?contexts?|passage|document|article|dialogue"
+)
+#: What a caption describes.
+MEDIUM = re.compile("(image|img|video|audio|clip|youtube|file)_?(name|path|file|filepath|id|key)?|fname")
 MEDIA_ENDING = r"\.(?i:jpe?g|png|gif|webp|bmp|tiff?|dcm|mp[34]|avi|webm|mkv|mov|wav|flac|ogg)"
-#: The name of an image, a video or a sound.
 MEDIA_FILE = rf"[^\s,;|\"]{{1,200}}{MEDIA_ENDING}"
-#: These may name a segment, and may also repeat. Rows that differ in one are not the same segment.
-LABEL = re.compile(
-    "|".join((*ID, MEDIUM.pattern, "(doc|utt|sent|sentence)_?id|key|uid|uuid|guid|qid|idx|index|path|url"))
-)
-_TEXT = re.compile("|".join((*PREDICTION, *REFERENCE, *ANY_TEXT)))
-_KNOWN = re.compile("|".join((*SOURCE, *HUMAN, *SYSTEM, LABEL.pattern, "[a-z]+_id")))
 
-# Not "id" or "no", which after "caption" name no language.
+_OTHER_ID = r"\w+_id|(doc|utt|sent|sentence)id|key|uid|uuid|guid|qid|idx|index|path|url"
+_ID = re.compile("|".join((*USUAL_NAMES["id"], MEDIUM.pattern, _OTHER_ID)))
+_TEXT = re.compile("|".join((*USUAL_NAMES["prediction"], *USUAL_NAMES["reference"], *ANY_TEXT)))
+_KNOWN = re.compile("|".join((*USUAL_NAMES["system"], *USUAL_NAMES["human"], INPUT.pattern, _ID.pattern)))
 _LANGUAGES = {
     tag: tags.split()[0]
     for tags in (
@@ -62,50 +74,46 @@ _LANGUAGES = {
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """Return a column's name without its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))
+    return re.sub(r"[\W_]+", "_", words.casefold()).strip("_")
 
 
 def without_language(name: str, wanted: str | None = None) -> tuple[str, str | None]:
-    """Return a plain name such as caption_ko or VATEX's enCap as "caption" or "cap", and the language.
-
-    The `wanted` language is known even if the table lacks it.
-    """
-    known = {wanted: wanted, **_LANGUAGES} if wanted and wanted not in ("id", "no") else _LANGUAGES
-    words = re.sub("^(en|ch)cap$", r"\1_cap", plain_name(name)).split("_")
-    at = next((at for at, word in enumerate(words) if word in known), None)
-    if at is None:
-        return "_".join(words), None
-    return "_".join(words[:at] + words[at + 1 :]) or "text", known[words[at]]
+    """Split a name such as caption_ko or enCap into the rest of its plain name and the language."""
+    words = plain_name(name).split("_")
+    for at, word in enumerate(words):
+        is_code = 0 < at == len(words) - 1 and re.fullmatch("[a-z]{2}", word)
+        if (word in _LANGUAGES or word == wanted or is_code) and word not in ("id", "no", "gt", "mt"):
+            return "_".join(words[:at] + words[at + 1 :]) or "text", _LANGUAGES.get(word, word)
+    return "_".join(words), None
 
 
-def wanted_language(reading: "Reading") -> str | None:
-    """Return the language of the user's tag, such as "ko" for ko_KR."""
-    tag = plain_name(reading.lang or "").partition("_")[0]
-    return _LANGUAGES.get(tag, tag or None)
+def language_of(tag: str | None) -> str | None:
+    """Return the language of a tag such as ko_KR, or the target of a pair such as de-en."""
+    pair = re.fullmatch("[a-z]{2}-([a-z]{2})", tag or "")
+    code = pair[1] if pair and pair[1] in _LANGUAGES else plain_name(tag or "").partition("_")[0]
+    return _LANGUAGES.get(code, code or None)
 
 
-def is_usual_id(name: str) -> bool:
-    """Whether a plain name is always taken for an id."""
-    return any(re.fullmatch(tier, name) for tier in ID)
+def is_id(name: str) -> bool:
+    """Whether a plain name is that of a column that files may be joined by."""
+    return bool(_ID.fullmatch(name))
 
 
-def looks_like_id(name: str) -> bool:
-    """Whether a plain name is that of something that may tell segments apart."""
-    return bool(LABEL.fullmatch(name)) or name.endswith("_id")
+def is_sentence(value: object) -> bool:
+    """Whether a cell holds running text rather than a name, a number or a class."""
+    return isinstance(value, str) and (len(value.split()) > 2 or (len(value) > 7 and not value.isascii()))
 
 
-def holds_text(name: str, reading: "Reading") -> bool:
+def holds_text(name: str, reading: Reading) -> bool:
     """Whether a column of this name could have predictions or references."""
-    is_given = name in (*reading.prediction_column, *reading.reference_column)
+    is_given = name in (*reading.prediction_column, *reading.reference_column) and not name.isdigit()
     return is_given or (len(name) < 200 and bool(_TEXT.fullmatch(without_language(name)[0])))
 
 
-def count_known(cells: Sequence[str], reading: "Reading") -> int:
-    """Count the cells that look like column names, to tell a header from a title or a text."""
-    single = (reading.source_column, reading.id_column, reading.human_column, reading.system_column)
-    given = {
-        plain_name(name) for name in (*reading.prediction_column, *reading.reference_column, *single) if name
-    }
+def count_known(cells: Sequence[str], reading: Reading) -> int:
+    """Count the cells that are usual names of columns, or that the user named."""
+    given = {plain_name(name) for role in USUAL_NAMES for name in reading.named(role) if not name.isdigit()}
     # A short word such as "it" or "de" is a language only beside a kind of text.
     names = [(cell, plain_name(cell)) for cell in cells if len(cell) < 200]
     return sum(

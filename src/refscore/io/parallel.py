@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from refscore.errors import InputError, warn
-from refscore.io.files import InputFile
 from refscore.io.reading import Reading
-from refscore.messages import Option, Place
+from refscore.io.source import InputFile
+from refscore.messages import Option, Place, count_of
 from refscore.text.batch import Batch
 
 
@@ -29,10 +29,8 @@ class ParallelLines:
         lines = {path: _lines(path, encoding) for path in paths}
         for path in paths:
             if len(lines[path]) != len(lines[paths[0]]):
-                raise InputError(
-                    f"{_name(path)} has {len(lines[path]):,} lines and {_name(paths[0])} has"
-                    f" {len(lines[paths[0]]):,}; they must be equally long."
-                )
+                counts = f"{len(lines[path]):,} lines and {_name(paths[0])} has {len(lines[paths[0]]):,}"
+                raise InputError(f"{_name(path)} has {counts}; they must be equally long.")
         self._reference_paths = list(references) * per_line
         self._references = [
             column for path in references for column in _columns(path, lines[path], per_line, per_line - 1)
@@ -77,13 +75,9 @@ def _lines(path: str, encoding: str | None) -> list[str]:
     # WMT's own files can have one, so dropping it would change published numbers.
     if lines and file.start.startswith(BOM_UTF8) and (encoding or "").lower() != "utf-8-sig":
         lines[0] = "\ufeff" + lines[0]
-        warn(
-            f"{_name(path)} starts with a byte order mark. As in sacreBLEU, it counts as part of the first"
-            " word, unless you pass ",
-            Option("encoding", "utf-8-sig"),
-            ".",
-            kind="byte-order-mark",
-        )
+        problem = f"{_name(path)} starts with a byte order mark. As in sacreBLEU, it counts as part of the"
+        fix = " first word, unless you pass ", Option("encoding", "utf-8-sig"), "."
+        warn(problem, *fix, kind="byte-order-mark")
     return lines
 
 
@@ -91,9 +85,8 @@ def _columns(path: str, lines: Sequence[str], count: int, most_splits: int) -> l
     rows = [line.split("\t", most_splits) for line in lines]
     for number, row in enumerate(rows, 1):
         if len(row) != count:
-            raise InputError(
-                f"{_name(path)}, line {number} has {len(row)} tab-separated text(s), not {count}."
-            )
+            texts = count_of(len(row), "tab-separated text")
+            raise InputError(f"{_name(path)}, line {number} has {texts}, not {count}.")
     return [[row[at] for row in rows] for at in range(count)]
 
 

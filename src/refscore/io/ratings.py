@@ -1,75 +1,54 @@
 """Rated files in the long form that `correlate` takes: one entry for each output of each system."""
 
-from collections.abc import Hashable
 from itertools import chain
 
 from refscore.errors import InputError
-from refscore.io.corpus import Corpus
+from refscore.io.corpus import Corpus, ratings_of
 from refscore.io.inputs import Inputs
-from refscore.io.numbers import number_of, ratings_of
-from refscore.io.rows import Row
+from refscore.io.segments import Segment
 from refscore.messages import Option
 
 
-class Rated:
+class Rated(Corpus):
     """The outputs in system order. Unlike in a comparison, systems need not have the same rows."""
 
     def __init__(self, inputs: Inputs) -> None:
-        rows = list(inputs.rows())
+        rows = list(inputs.segments())
+        self.rows_read = len(rows)
         outputs: dict[str, list[tuple[int, str]]] = {}
         for at, row in enumerate(rows):
             is_alone = len(row.predictions) == 1
             for name, text in row.predictions.items():
                 if is_alone or text is not None:  # Otherwise this system has no output for the row.
-                    system = str(row.system).strip() if row.system is not None and is_alone else name
+                    system = str(row.roles.get("system", name)).strip() if is_alone else name
                     outputs.setdefault(system, []).append((at, name))
         flat = list(chain.from_iterable(outputs.values()))
         given = [ratings_of(rows[at], name) for at, name in flat]
         #: The name of the ratings' column.
-        self.column = rows[0].file.human_column or inputs.reading.human_column or "human"
+        self.heading = [*rows[0].file.columns.get("human", ()), *inputs.reading.named("human"), "human"][0]
         #: By aspect, such as "fluency". A lone aspect is under "".
-        self.ratings = {key: [each.get(key, []) for each in given] for key in dict.fromkeys(chain(*given))}
-        if not self.ratings:
-            problem = f"{rows[0].file.name} has no ratings in a column {self.column!r}."
+        self.human = {key: [each.get(key, []) for each in given] for key in dict.fromkeys(chain(*given))}
+        if not self.human:
+            problem = f"{rows[0].file.name} has no ratings in a column {self.heading!r}."
             raise InputError(problem, " Name theirs with ", Option("human_column"), ".")
         #: What wrote each output, if that differs.
-        self.systems = [system for system in outputs for _ in outputs[system]] if len(outputs) > 1 else None
-        items = _items(rows)
-        items = [items[at] for at, _ in flat]
+        self.authors = [system for system in outputs for _ in outputs[system]] if len(outputs) > 1 else None
+        # An output was written for its row if that has several, else for its id, else for its texts.
+        items: list[object] = [row.key() for row in rows]
+        if any(len(row.predictions) > 1 for row in rows):
+            items = list(range(len(rows)))
+        elif None in items or len(set(items)) == len(items):
+            items = [repr((row.references, row.roles.get("source"))) for row in rows]
         #: What each output was written for, if any two share that.
-        self.items = items if len(set(items)) < len(items) else None
-        self._outputs = [(rows[at], name) for at, name in flat]
-        self._corpus = corpus = Corpus([_as_output(row, name) for row, name in self._outputs])
-        self.predictions, self.references, self.sources = (
-            corpus.systems[""],
-            corpus.references,
-            corpus.sources,
-        )
-        self.locate, self.naming_lines = corpus.locate, corpus.naming_lines
-
-    def numbers(self, column: str) -> list[float]:
-        """Return each output's score in another column, with NaN for a missing one."""
-        cells = zip(self._corpus.column(column, ""), self._outputs, strict=True)
-        return [
-            number_of(cell.get(name) if isinstance(cell, dict) else cell, row, column)
-            for cell, (row, name) in cells
-        ]
+        self.items = [items[at] for at, _ in flat] if len({items[at] for at, _ in flat}) < len(flat) else None
+        super().__init__([_as_output(rows[at], name) for at, name in flat])
 
 
-def _as_output(row: Row, name: str) -> Row:
+def _as_output(row: Segment, name: str) -> Segment:
     """Make a row as if one system, named "", had written all the outputs."""
-    predictions = {"": row.predictions[name]}
-    parts = (
-        part._replace(predictions=predictions) if name in part.predictions else part for part in row.origins
-    )
-    return row._replace(predictions=predictions, parts=tuple(parts))
-
-
-def _items(rows: list[Row]) -> list[Hashable]:
-    """Say what each row was written for: itself if it has several systems, else its id or its texts."""
-    if any(len(row.predictions) > 1 for row in rows):
-        return list(range(len(rows)))
-    keys = [row.key() for row in rows]
-    if all(keys) and len(set(keys)) < len(keys):
-        return list(keys)
-    return [repr((row.references, row.source)) for row in rows]
+    parts = []
+    for part in row.origins:
+        cells = {key: cell.get(name) if type(cell) is dict else cell for key, cell in part.cells.items()}
+        own = {"": row.predictions[name]} if name in part.predictions else part.predictions
+        parts.append(part._replace(predictions=own, cells=cells))
+    return row._replace(predictions={"": row.predictions[name]}, parts=tuple(parts))

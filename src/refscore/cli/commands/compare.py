@@ -45,6 +45,7 @@ def run(parser: Parser, terminal: Terminal) -> None:
     scorers, inputs = scorers_of(flags), open_inputs(flags, flags.group_by, *flags.score_column)
     check_outputs(flags, inputs)
     corpus, baseline = inputs.read(), flags.baseline
+    terminal.say("Read", inputs.summary(len(corpus)))
     if baseline and baseline not in corpus.systems:
         baseline = corpus.system_in(baseline) or baseline
     labels = corpus.column(flags.group_by) if flags.group_by else []

@@ -38,19 +38,20 @@ def run(parser: Parser, terminal: Terminal) -> None:
     scorers, inputs = scorers_of(flags), open_inputs(flags, *flags.score_column)
     check_outputs(flags, inputs)
     rated = Rated(inputs)
+    terminal.say("Read", inputs.summary(rated.rows_read))
     with terminal.working_on(rated, "Scoring and correlating"):
         found = correlate_outputs(
-            rated.predictions,
+            rated.systems[""],
             rated.references,
-            {aspect or rated.column: ratings for aspect, ratings in rated.ratings.items()},
+            {aspect or rated.heading: ratings for aspect, ratings in rated.human.items()},
             scorers,
             sources=rated.sources,
-            systems=rated.systems,
+            systems=rated.authors,
             items=rated.items,
-            scores={name: rated.numbers(name) for name in flags.score_column},
+            scores={name: rated.numbers(name, "") for name in flags.score_column},
             lower_is_better=flags.lower_is_better,
             threshold=flags.threshold,
             **resampling_of(flags),
         )
-    by_aspect = dict(zip(rated.ratings, found.values(), strict=True))
+    by_aspect = dict(zip(rated.human, found.values(), strict=True))
     write_table(flags, correlation_table(by_aspect, percent=flags.percent, tested=flags.compare_by))

@@ -8,7 +8,7 @@ from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
 from refscore.errors import InputError
-from refscore.io.inputs import Inputs
+from refscore.io.corpus import CorpusReader
 from refscore.report.output import check_target
 from refscore.report.printable import printable
 from refscore.scorers.cider_d.idf_file import holds_other_data
@@ -25,7 +25,7 @@ def run(parser: Parser, terminal: Terminal) -> None:
         parser.error("No file of references is named.")
 
     scorer: Any = scorers_of(flags)[0]
-    inputs = Inputs((), flags.files, None, reading_of(flags))
+    inputs = CorpusReader((), flags.files, None, reading_of(flags))
     check_target(flags.output, None, files_read(flags, inputs))
     if holds_other_data(flags.output):
         raise InputError(
@@ -33,6 +33,7 @@ def run(parser: Parser, terminal: Terminal) -> None:
         )
     with terminal.working_on(inputs, "Counting"):
         table = scorer.fit_idf(group for corpus in inputs.blocks() for group in corpus.references or ())
+    terminal.say("Read", inputs.summary(table.documents))
     scorer.with_options(idf=table)  # Refuses a table that could not be used.
     table.save(flags.output)
     saved = f"Saved {flags.output}: {table.documents:,} documents, n={table.n}, signature idf:{table.digest}"

@@ -9,9 +9,11 @@ from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
 from refscore.errors import InputError
-from refscore.io.candidates import read_candidates
+from refscore.io.corpus import Corpus
 from refscore.report.output import as_json, check_target, write_text
 from refscore.report.printable import printable
+
+_MOST_SAMPLES = 1_000_000
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
@@ -29,13 +31,17 @@ def run(parser: Parser, terminal: Terminal) -> None:
         raise InputError("mbr chooses by one metric. Name only one after --metrics.")
     if flags.output:
         check_target(flags.output, None, files_read(flags, inputs))
-    pools = read_candidates(inputs, flags.num_samples)
-    if max(map(len, pools.candidates)) == 1:
+    if flags.num_samples is not None and not 1 <= flags.num_samples <= _MOST_SAMPLES:
+        raise InputError(f"--num-samples must be from 1 to {_MOST_SAMPLES:,}, not {flags.num_samples}.")
+    corpus = Corpus(list(inputs.segments(by_system=not flags.num_samples, per_input=flags.num_samples)))
+    pools = corpus.candidates()
+    terminal.say("Read", inputs.summary(len(pools)))
+    if max(map(len, pools)) == 1:
         raise InputError("Each input has only one candidate. If they follow each other, pass --num-samples.")
-    with terminal.working_on(pools.corpus, "Scoring the candidates"):
-        found = mbr(pools.candidates, scorer, sources=pools.sources, references=pools.references)
+    with terminal.working_on(corpus, "Scoring the candidates"):
+        found = mbr(pools, scorer, sources=corpus.sources, references=corpus.references)
     if flags.json:
-        rows = zip(pools.ids, found.best, found.indices, found.utilities, strict=True)
+        rows = zip(corpus.ids, found.best, found.indices, found.utilities, strict=True)
         text = "".join(
             as_json(dict(zip(("id", "best", "index", "utilities"), row, strict=True))) for row in rows
         )

@@ -9,9 +9,9 @@ from refscore.cli.flags import check_outputs, input_flags, open_inputs, output_f
 from refscore.cli.parser import Parser
 from refscore.cli.selection import check_ready, metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError, warn
-from refscore.io.corpus import Corpus
-from refscore.io.inputs import Inputs
+from refscore.errors import InputError
+from refscore.io.corpus import Corpus, CorpusReader
+from refscore.report.printable import printable
 from refscore.report.segments import SegmentWriter, segment_writer
 from refscore.report.summaries import score_table, with_groups
 from refscore.scorers.driver import Block, Measured, Scorers, score_blocks, uses_sources
@@ -21,19 +21,23 @@ from refscore.scorers.result import Result
 def run(parser: Parser, terminal: Terminal) -> None:
     input_flags(parser, "captions.jsonl --metrics bleu rouge cider_d")
     metric_flags(parser)
-    output_flags(parser)(
-        "--details", None, "Add signatures, segment scores and each metric's extras to JSON."
-    )
+    add = output_flags(parser)
+    add("--details", None, "Add signatures, segment scores and each metric's extras to JSON.")
+    add("--dry-run", None, "Show what was read and the first rows as they were paired, and score nothing.")
     flags = parser.read()
 
     scorers, inputs = scorers_of(flags), open_inputs(flags, flags.group_by)
     check_outputs(flags, inputs)
     if flags.details and flags.format != "json" and ".json" not in (p.suffix.lower() for p in flags.output):
         raise InputError("--details adds to JSON only. Pass --json too, or --segments for a file of scores.")
+    if flags.dry_run:
+        _show_first_rows(terminal, inputs)
+        return
     if flags.report:
         from refscore.cli.commands.compare import compare_corpus
 
         corpus = inputs.read(by_system=False)
+        terminal.say("Read", inputs.summary(len(corpus)))
         labels = corpus.column(flags.group_by) if flags.group_by else []
         comparison = compare_corpus(flags, terminal, scorers, corpus)
         results = {system: list(dict.fromkeys(row.values())) for system, row in comparison.results.items()}
@@ -53,8 +57,25 @@ def run(parser: Parser, terminal: Terminal) -> None:
     write_table(flags, table)
 
 
+def _show_first_rows(terminal: Terminal, inputs: CorpusReader, count: int = 3) -> None:
+    lines, rows = [], 0
+    for corpus in inputs.blocks():
+        corpus.batches()
+        for at in range(min(count - rows, len(corpus))):
+            texts = [("id", corpus.ids[at]), ("source", corpus.sources and corpus.sources[at])]
+            texts += [(f"prediction ({name})", each[at]) for name, each in corpus.systems.items()]
+            texts += [("reference", text) for text in (corpus.references[at] if corpus.references else ())]
+            lines += [
+                f"Row {at + 1}",
+                *(f"  {what}: {text!r:.200}" for what, text in texts if text is not None),
+            ]
+        rows += len(corpus)
+    terminal.say("Read", inputs.summary(rows))
+    print(*map(printable, lines), sep="\n")
+
+
 def _score(
-    flags: Namespace, terminal: Terminal, scorers: Scorers, inputs: Inputs, writer: SegmentWriter | None
+    flags: Namespace, terminal: Terminal, scorers: Scorers, inputs: CorpusReader, writer: SegmentWriter | None
 ) -> tuple[dict[str, list[Result]], list[Any]]:
     """Return each system's results, and each row's group."""
     corpus: Corpus
@@ -68,11 +89,11 @@ def _score(
                 labels.extend(corpus.column(flags.group_by))
             if not total and not corpus.first_row:
                 check_ready(scorers, next(iter(block.values())))
-                for name in [name for name in block if not any(map(str.strip, block[name].predictions))]:
-                    warn(f"The first {len(corpus):,} prediction(s) of {name!r} are all empty.")
             row = corpus.first_row + 1
             terminal.status = f"Scoring row {row:,} of {total:,}" if total else f"Checking row {row:,}"
             yield block
+        if not total:
+            terminal.say("Read", inputs.summary(corpus.first_row + len(corpus)))
         total, terminal.status = corpus.first_row + len(corpus), "Scoring"
 
     def write(measured: Measured) -> None:

@@ -1,79 +1,150 @@
-"""JSON Lines and JSON documents. Either is often saved under the other's name."""
+"""JSON Lines, and the shapes in which a JSON document holds rows. Either is often saved as the other."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from refscore.errors import InputError
-from refscore.io.files import InputFile, Record
-from refscore.io.formats.json_shapes import as_record, is_one_row, items_of
+from refscore.io.names import MEDIUM, holds_text, is_id, plain_name
+from refscore.io.source import InputFile, Record
+from refscore.messages import Option
 
+Object = dict[str, Any]
 
-def fits(file: InputFile) -> bool:
-    """Whether it starts with a JSON object."""
-    start = file.head.lstrip()[:200]
-    return "".join(start.split()).startswith(('{"', '[{"')) or start.partition("\n")[0].strip() in (
-        "{",
-        "[",
-        "[{",
-    )
+_SPLIT = re.compile(r"(train(ing)?|(rest)?val(id|idate|idation)?|dev|eval|test)([_-]\w+|[A-Z1-9])?")
 
 
 def read(file: InputFile) -> Iterator[Record]:
     """Yield each line's record, or the items of the one document."""
     lines = ((number, line) for number, line in enumerate(file.lines(), 1) if not line.isspace())
     head = list(islice(lines, 2))
-    if len(head) == 2 and _is_whole_value(head[0][1]):
-        for number, line in chain(head, lines):
-            yield number, as_record(_parse(file, line, number))
-        return
-    numbers = [number for number, _ in head]
-    del head, lines
-    document = _parse(file, file.read_text(), None) if numbers else []
-    texts = document if isinstance(document, list) else [document]
-    is_line_of_texts = (
-        file.format == "jsonl" and len(numbers) == 1 and all(isinstance(text, str) for text in texts)
-    )
-    if is_line_of_texts or is_one_row(file, document):
-        yield numbers[0], as_record(document)
-        return
+    if head[1:] and _is_whole_value(head[0][1]):
+        return ((number, _record(_parse(file, line, number))) for number, line in chain(head, lines))
+    del head[1:], lines
+    document = _parse(file, file.read_text(), None) if head else []
+    if _is_one_row(file, document):
+        return iter([(head[0][0], _record(document))])
     file.unit = "item"
-    yield from enumerate(map(as_record, items_of(file, document)), 1)
+    return enumerate(map(_record, _items(file, document) if isinstance(document, dict) else document), 1)
+
+
+def _record(item: object) -> Object:
+    return item if isinstance(item, dict) else {"text": item}
 
 
 def _is_whole_value(line: str) -> bool:
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return False
-    return True
+    with suppress(ValueError, RecursionError):
+        return json.loads(line) is not None
+    return False
 
 
 def _parse(file: InputFile, text: str, line: int | None) -> Any:
     """Parse one line, or with no `line` the whole file."""
-
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(value := dict(pairs)) < len(pairs):
-            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-            raise InputError(f"{file.name} has a duplicate key or id, {key!r:.80}, in one object.")
-        return value
-
     try:
         # Files that were put end to end have a byte order mark at each seam.
-        return (
-            json.loads(text.lstrip("\ufeff")) if line else json.loads(text, object_pairs_hook=without_repeats)
-        )
+        return json.loads(text.lstrip("\ufeff")) if line else json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        column = error.pos + 1 if line else error.colno
-        raise InputError(
-            f"{file.name}, line {line or error.lineno} is not valid JSON: {error.msg.removesuffix(' at')} at"
-            f" column {column}, near {text[max(error.pos - 15, 0) : error.pos + 15].strip()!r}."
-        ) from None
+        near = text[max(error.pos - 15, 0) : error.pos + 15].strip()
+        line, problem = line or error.lineno, f"is not valid JSON: {error.msg} (near {near!r})"
     except RecursionError:
-        raise InputError(f"{file.name}, line {line or 1} is nested too deeply to read.") from None
-    except ValueError as error:  # Such as a number of thousands of digits.
-        raise (
-            error if isinstance(error, InputError) else InputError(f"{file.name} cannot be read: {error}")
-        ) from None
+        problem = "is nested too deeply to read"
+    except ValueError as error:
+        problem = f"cannot be read: {error}"
+    raise InputError(f"{file.name}{f', line {line}' * bool(line)} {problem}.")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Object:
+    if len(value := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise ValueError(f"one object has a duplicate key or id, {key!r:.80}")
+    return value
+
+
+def _is_one_row(file: InputFile, document: object) -> bool:
+    """Whether this is a single record, which holds texts and not whole columns."""
+    if isinstance(document, list):
+        return file.format == "jsonl" and set(map(type, document)) == {str} and "\n" not in file.head.strip()
+    if not isinstance(document, dict) or "annotations" in document:
+        return not isinstance(document, dict)
+    kinds = {type(value) for key, value in document.items() if holds_text(key, file.reading)}
+    return str in kinds or (dict in kinds and list in kinds) or bool(kinds and file.suffix == ".jsonl")
+
+
+def _items(file: InputFile, document: Object) -> Iterable[object]:
+    """Return the rows of an object, by the first shape that it has."""
+    lists = {key: rows for key, rows in document.items() if isinstance(rows, list)}
+    tables = {key: rows for key, rows in lists.items() if set(map(type, rows)) == {dict}}
+    if (rows := _splits(file, tables) or _annotations(file, tables)) is not None:
+        return rows
+    if len(tables) == 1 and (name := min(tables)).isidentifier():
+        with suppress(KeyError, TypeError):  # SQuAD
+            return [each for row in tables[name] for part in row["paragraphs"] for each in part["qas"]]
+        return tables[name]
+    if {"columns", "data"} <= document.keys() <= {"columns", "index", "data"}:  # pandas, orient="split"
+        try:
+            cells = zip(map(str, document["columns"]), zip(*document["data"], strict=True), strict=True)
+            index = document.get("index", range(len(document["data"])))
+            document = _object([(name, dict(zip(index, each, strict=True))) for name, each in cells])
+            if len(set(index)) < len(index):
+                raise ValueError("its index repeats")
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{file.name} is not a whole data frame: {error}.") from None
+    elif not any(holds_text(key, file.reading) for key in document):
+        return ({**_record(value), "id": key} for key, value in document.items())
+    return _from_columns(file, document)
+
+
+def _annotations(file: InputFile, tables: dict[str, list[Object]]) -> Iterable[Object] | None:
+    """Read captions beside a list of what they describe (COCO, MSR-VTT), or inside it (Karpathy)."""
+    images = tables.get("images", ())
+    keys = [key for key, rows in tables.items() if any(holds_text(name, file.reading) for name in rows[0])]
+    if images and all("imgid" in image and isinstance(image.get("sentences"), list) for image in images):
+        file.is_annotations, file.unit = True, "caption"
+        rows = ((image, {"image_id": image.get("cocoid", image["imgid"])}) for image in images)
+        return (id | {"caption": each} | _facts(image) for image, id in rows for each in image["sentences"])
+    if "annotations" not in tables and (len(tables) < 2 or len(keys) != 1):
+        return None
+    captions = tables.get("annotations") or tables[keys[0]]
+    file.is_annotations = file.roles[0] != "prediction"
+    id = next((name for name in captions[0] if MEDIUM.fullmatch(plain_name(name))), "id")
+    described = images or chain.from_iterable(rows for rows in tables.values() if rows is not captions)
+    media = {str(each.get(id, each.get("id"))): each for each in described}
+    return (_facts(media.get(str(row.get(id)), {})) | row for row in captions)
+
+
+def _facts(medium: Object) -> Object:
+    return {name: medium[name] for name in ("split", "file_name", "filename") if name in medium}
+
+
+def _splits(file: InputFile, tables: dict[str, list[Object]]) -> Iterable[Object] | None:
+    """Read a list for each split, as IU X-ray and MIMIC-CXR have."""
+    names = [name for name in tables if _SPLIT.fullmatch(name)]
+    if len(names) < max(len(tables) / 2, 1 if file.reading.split else 2):
+        return None
+    file.is_annotations = True
+    # Ids pick the rows that have a prediction, unless each split numbers its own.
+    ids = [{str(row.get("image_id", row.get("id"))) for row in tables[name]} for name in names]
+    if not file.reading.split and (file.roles[0] == "prediction" or sum(map(len, ids)) > len({*chain(*ids)})):
+        raise InputError(f"{file.name} has the splits {', '.join(names)}. Choose with ", Option("split"), ".")
+    return (row | {"split": name} for name in names for row in tables[name])
+
+
+def _from_columns(file: InputFile, document: Object) -> Iterator[Object]:
+    """Read {"predictions": [...], "references": [...]}, and pandas' {"prediction": {"0": ...}}."""
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    if len(set(map(len, lists.values()))) > 1:
+        counts = ", ".join(f"{key!r} has {len(value):,}" for key, value in lists.items())
+        raise InputError(f"The lists in {file.name} must each have one item per row, but {counts}.")
+    if lists:
+        return (dict(zip(lists, values, strict=True)) for values in zip(*lists.values(), strict=True))
+    columns = {key: value for key, value in document.items() if isinstance(value, dict)}
+    index = list(dict.fromkeys(chain.from_iterable(columns.values())))
+    # A data frame's index is its id, unless a column says better which segment a row is.
+    has_id = any(is_id(plain_name(name)) for name in columns)
+    label = "frame row" if has_id or list(map(str, index)) == list(map(str, range(len(index)))) else "id"
+    rows = ({key: value.get(row) for key, value in columns.items()} for row in index)
+    return rows if has_id else (row | {label: id} for row, id in zip(rows, index, strict=True))

@@ -1,88 +1,96 @@
-"""Lines of an id and a text, with no header: Flickr8k.token.txt, `id|caption`, `image,caption`."""
+"""Lines of an id and a text, with no header: Flickr8k.token.txt, `id|caption`, Kaldi's text, sclite's trn."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from refscore.errors import InputError
-from refscore.io.files import InputFile, Record
 from refscore.io.formats.delimited import QUOTED, unquoted
 from refscore.io.names import MEDIA_ENDING, MEDIA_FILE, count_known
+from refscore.io.source import InputFile, Record
 from refscore.messages import Option
 
-_NAME = r"[A-Za-z0-9_./:@+-]{1,200}"
-# Clotho's sounds have names such as "Rain on a roof.wav".
-_SPACED_FILE = rf'[^\t|"]{{1,200}}?{MEDIA_ENDING}'
-# Flickr numbers an image's captions, as in 1000.jpg#0. One of its names has a stray ending: 1000.jpg.1#0.
-_TURN = r"(?:#\w{1,8})*"
-# How a line starts, and how many lines must show it. The vaguer the separator, the more an id must stand out.
-_SHAPES = [
-    (re.compile(rf'"?(?P<id>{id}){_TURN}"?{separator}(?P<text>.*)', re.DOTALL), least)
-    for id, separator, least in (
-        (rf"[^\t|]{{1,200}}{MEDIA_ENDING}|{_NAME}", r" *(?P<by>\t)", 1),
-        (rf"[^\t|]{{1,200}}{MEDIA_ENDING}|{_NAME}", r" *(?P<by>\|+)", 1),
-        (rf'{MEDIA_FILE}|{_SPACED_FILE}(?="?[,;]\S)', r"(?P<by>[,;]|:? )", 1),
-        (_NAME, r"(?P<by>[,;])(?![\d ])", 2),
-        (r"(?=\S*\d{3})(?=\S*[A-Za-z_])" + _NAME, r"(?P<by> )(?!\S*\d{3})", 3),
-    )
+# A word with a digit, but not a date.
+_CODE = r"(?!\d{4}-\d\d-\d\d\b)(?=[A-Za-z_./@+-]*\d)[A-Za-z0-9_./@+-]{1,200}"
+_LONG_CODE = rf"(?=\S{{6}})(?=\S*\d{{3}})(?=\S*[A-Za-z_]|\d+-\d+-){_CODE}"
+#: An id, its separator, and what must follow. The vaguer the separator, the more an id must stand out.
+_CERTAIN = [
+    (rf"[^\t|]{{1,200}}{MEDIA_ENDING}", r" *(?P<by>\t|\|+)", ""),
+    (_CODE, r"(?P<by> *\t|\|+| \|\|\|)", ""),
+    # Clotho's sounds have names such as "Rain on a roof.wav".
+    (rf'{MEDIA_FILE}|[^\t|"]{{1,200}}?{MEDIA_ENDING}(?="?[,;]\S)', r"(?P<by>[,;]|:? )", ""),
+    (_CODE, "(?P<by>[,;])", r"(?! |[\w#]*\d)"),
+    (_LONG_CODE, "(?P<by> )", r"(?!\S*\d{3})"),
 ]
-_STANDS_OUT = re.compile(rf"\d|{MEDIA_ENDING}")
+#: These could as well be text: "12. a cat", "utt7 a cat", "kite|a kite", "kite,a kite".
+_POSSIBLE = [
+    (r"(?!\d{4}-\d\d-)[\w-]{0,200}\d", r"(?P<by>[,:.)]? +)", r"(?=[^\W\d]+\b)"),
+    (r"[^\s|]{1,200}", r"(?P<by> *\t|\|+)", ""),
+    (r"[\w-]{1,200}", "(?P<by>,)", r'(?="?[A-Za-z]+ )'),
+]
+_TRN = re.compile(r"(?P<text>.*)\((?P<id>[^\s()]+)(?: -?\d+)?\)\s*", re.DOTALL)
+_OR_TEXT = ". If the lines are only text, pass ", Option("input_format", "text"), "."
 
 
 def fits(file: InputFile) -> bool:
-    """Whether the first line and nearly all that follow start with an id."""
-    return _shape(file) is not None
+    """Whether the lines start with ids. If they only may, the user must say."""
+    lines = _first_lines(file)
+    cells = re.split("[\t|,;]", lines[0], maxsplit=100)
+    if re.fullmatch(r"[A-Za-z]\w*", cells[0]) and count_known(cells, file.reading):
+        return False
+    is_keyed = bool(_shape(lines, _CERTAIN))
+    if not is_keyed and file.suffix not in (".csv", ".tsv") and lines[2:] and _shape(lines, _POSSIBLE):
+        problem = f"The lines of {file.name} may start with an id, as in {lines[0]!r:.80}. If so, pass "
+        raise InputError(problem, Option("input_format", "keyed"), *_OR_TEXT)
+    return is_keyed
+
+
+def fits_trn(file: InputFile) -> bool:
+    """Whether every line ends with an utterance's id in brackets."""
+    id = r"\S+" if file.suffix == ".trn" else rf"{_LONG_CODE}|(?=[A-Za-z]\w*[_-]){_CODE}"
+    return all(found and re.fullmatch(id, found["id"]) for found in map(_TRN.fullmatch, _first_lines(file)))
 
 
 def read(file: InputFile) -> Iterator[Record]:
-    """Yield each line. Further tabs part several references."""
-    shape = _shape(file) or next((shape for shape, _ in _SHAPES if shape.match(file.head)), _SHAPES[0][0])
-    if shape is _SHAPES[-1][0] and not file.reading.input_format:
-        problem = f"The first word of each line of {file.name} was read as an id. If it is text, pass "
-        file.warn("first-word-id", problem, Option("input_format", "text"), ".")
+    """Yield each line's id and text."""
+    id, separator, _ = _shape(_first_lines(file), _CERTAIN + _POSSIBLE) or (r"\S+", r"(?P<by>\s)", "")
+    pattern = _TRN if file.format == "trn" else _pattern(id, f"(?:{separator}|$)")
     for number, line in enumerate(file.lines(), 1):
-        if line.isspace():
-            continue
-        # An editor may have trimmed the separator before an empty text.
-        found = shape.match(line.rstrip("\r\n")) or re.fullmatch(rf"(?P<id>{MEDIA_FILE})\s*", line)
-        if not found:
-            problem = f"{file.place(number)} does not start with an id, as other lines do."
-            raise InputError(problem, " If they are only text, pass ", Option("input_format", "text"), ".")
-        texts = _texts(found["text"], found["by"]) if found.re is shape else [""]
-        if len(texts) > 1 and file.roles[0] != "reference":
-            raise InputError(
-                f"{file.place(number)} has {len(texts)} texts after its id. Give the file a header."
-            )
-        if len(texts) > 1:
-            problem = (
-                f"{file.place(number)} has {len(texts)} texts after its id, and each was read as a reference."
-            )
-            file.warn("several-texts", problem, " A header would say which are.")
-        yield number, {"id": found["id"], "text": texts if len(texts) > 1 else texts[0]}
+        if found := pattern.fullmatch(line.rstrip("\r\n")):
+            texts = _texts(found["text"].strip(), (found.groupdict().get("by") or "").strip(" "))
+            if texts[1:] and not (file.roles[0] == "reference" and file.reading.input_format):
+                problem = f"{file.place(number)} has {len(texts)} texts after its id. Give the file a header,"
+                raise InputError(problem, " or for references pass ", Option("input_format", "keyed"), ".")
+            yield number, {"id": found["id"], "text": texts}
+        elif line.strip():
+            raise InputError(f"{file.place(number)} has no id, unlike other lines", *_OR_TEXT)
 
 
-def _shape(file: InputFile) -> re.Pattern[str] | None:
-    lines = [line for line in islice(re.split("[\r\n]+", file.head, maxsplit=100), 100) if line.strip()]
-    if not lines or count_known(re.split("[\t|,;]", lines[0], maxsplit=100), file.reading) > _has_id(
-        lines[0]
-    ):
-        return None
-    for shape, least in _SHAPES:
-        ids = [found["id"] for found in map(shape.match, lines) if found]
-        is_usual = len(ids) >= max(least, 0.6 * len(lines)) and shape.match(lines[0])
-        if is_usual and _has_id(lines[0]) and sum(bool(_STANDS_OUT.search(id)) for id in ids) > len(ids) / 2:
+def _first_lines(file: InputFile) -> list[str]:
+    lines = re.split("[\r\n]+", file.head.strip(), maxsplit=100)
+    return lines[:100] if len(file.head) < 100_000 else lines[:-1] or lines  # The last may be cut off.
+
+
+def _pattern(id: str, separator: str, after: str = "") -> re.Pattern[str]:
+    # Flickr numbers an image's captions, as in 1000.jpg#0.
+    return re.compile(rf'"?(?P<id>{id})(?:#\w{{1,8}})*"?{separator}{after}(?P<text>.*)', re.DOTALL)
+
+
+def _shape(lines: list[str], shapes: list[tuple[str, str, str]]) -> tuple[str, str, str] | None:
+    """Return the first shape that the first line and most others have. Under a vague one, ids must differ."""
+    for shape in shapes:
+        ids = [found["id"] for found in map(_pattern(*shape).match, lines) if found]
+        count = len(set(ids)) * (len(ids) > 1) if shape in (_CERTAIN[-1], *_POSSIBLE) else len(ids)
+        share = 0.9 if shape in _POSSIBLE else 0.6
+        if count > share * len(lines) and _pattern(shape[0], f"(?:{shape[1]}|$)").match(lines[0]):
             return shape
     return None
 
 
-def _has_id(line: str) -> bool:
-    return bool(_STANDS_OUT.search(re.split("[\t|,;]", line, maxsplit=1)[0]))
-
-
 def _texts(rest: str, separator: str) -> list[str]:
-    if separator in (",", ";"):
-        is_quoted = re.fullmatch(f"{QUOTED.pattern}(?:{separator}{QUOTED.pattern})*", rest.strip())
-        return [unquoted(cell[0]) for cell in QUOTED.finditer(rest)] if is_quoted else [rest.strip()]
-    texts = [unquoted(text.strip()) for text in rest.split(separator)] if separator[0] in "\t|" else [rest]
+    if separator in (",", ";") and re.fullmatch(f"{QUOTED.pattern}(?:[,;]{QUOTED.pattern})*", rest):
+        return [unquoted(cell[0]) for cell in QUOTED.finditer(rest)]
+    if not separator.startswith(("\t", "|")):
+        return [rest]
+    texts = [unquoted(text.strip()) for text in rest.split(separator)]
     # A number beside the text is the caption's turn, or the model's score.
     return [text for text in texts if text and not re.fullmatch(r"-?[\d.]+", text)] or texts[-1:]

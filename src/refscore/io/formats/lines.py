@@ -1,38 +1,39 @@
-"""Plain text: a segment on each line, or as E2E has it, a segment's references between blank lines."""
+"""Plain text: a segment on each line, E2E's references between blank lines, and fairseq's log."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from refscore.io.files import InputFile, Record
+from refscore.errors import InputError
+from refscore.io.source import InputFile, Record
+
+# Source, target, hypothesis and detokenised hypothesis. The last two have a score before their text.
+_FAIRSEQ = re.compile(r"(?:([ST])-(\d{1,18})|([HD])-(\d{1,18})\t[^\t]*)(?:\t(.*))?", re.DOTALL)
 
 
 def read(file: InputFile) -> Iterator[Record]:
     """Yield each line. An empty one is an empty segment."""
-    for number, line in enumerate(file.lines(), 1):
-        yield number, {"text": line.rstrip("\r\n")}
-
-
-def has_groups(file: InputFile) -> bool:
-    """Whether these are references that have a group, and not a line, for each prediction."""
-    has_gap = re.search(r"(\n[ \t\r]*\n|\r\r)\s*\S", file.head.strip())
-    if file.roles[0] != "reference" or file.lead is None or not has_gap:
-        return False
-    sizes = [len(record["text"]) for _, record in read_groups(file)]
-    filled = [any(row.predictions.values()) for row in file.lead()]
-    count = len(filled)
-    while filled and not filled[-1]:
-        filled.pop()
-    return len(filled) <= len(sizes) <= count < sum(1 for _ in file.lines()) and max(sizes) > 1
+    return ((number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(file.lines(), 1))
 
 
 def read_groups(file: InputFile) -> Iterator[Record]:
-    """Yield each run of lines. Predictions and sources beside such references have a line each."""
-    if file.roles[0] != "reference":
-        file.format = "text"
-        yield from read(file)
-        return
+    """Yield each run of lines."""
     for is_blank, run in groupby(read(file), lambda record: not record[1]["text"].strip()):
-        if not is_blank:
-            records = list(run)
+        if not is_blank and (records := list(run)):
             yield records[0][0], {"text": [record["text"] for _, record in records]}
+
+
+def read_fairseq(file: InputFile) -> Iterator[Record]:
+    """Yield the segments in the test set's order, each with its best hypothesis."""
+    segments: dict[int, dict[str, tuple[int, str]]] = {}
+    for number, line in enumerate(file.lines(), 1):
+        if found := _FAIRSEQ.fullmatch(line.rstrip("\r\n")):
+            kind, id = found[1] or found[3], int(found[2] or found[4])
+            if kind in segments.setdefault(id, {}) and kind in "ST":
+                raise InputError(f"{file.place(number)} has segment {id} again. Does the log hold two runs?")
+            segments[id].setdefault(kind, (number, found[5] or ""))
+    for id, texts in sorted(segments.items()):
+        if not (best := texts.get("D") or texts.get("H")):
+            raise InputError(f"{file.place(min(texts.values())[0])} has no hypothesis. Is the log cut off?")
+        others = {name: texts[key][1] for key, name in (("T", "reference"), ("S", "source")) if key in texts}
+        yield best[0], {"id": id, "prediction": best[1], **others}

@@ -8,68 +8,41 @@ from itertools import islice
 from typing import Any
 
 from refscore.errors import InputError, RefscoreError, unknown_name
-from refscore.io.files import InputFile, Record
-from refscore.io.formats.grids import HEAD_ROWS, Cells, Converted, find_header, grid_records
-from refscore.io.limits import check_size
+from refscore.io.formats.tables import HEAD_ROWS, Cells, Converted, find_header, table_records
+from refscore.io.names import count_known
+from refscore.io.source import InputFile, Record
 from refscore.messages import Option
-
-#: The filled cells of a sheet, by row and then by column.
-Sheet = dict[int, dict[int, str]]
 
 _LAST_ROW = 1 << 20
 
 
-def fits(file: InputFile) -> bool:
-    """Whether it starts as a zip file does."""
-    return file.start.startswith(b"PK\x03\x04")
-
-
 def read(file: InputFile) -> Iterator[Record]:
     """Yield the rows of the named sheet, or else of the only one that has a known header."""
-    name, sheets = file.reading.sheet, _read_sheets(file)
-    if name is None:
-        known = {
-            name: find_header(list(islice(_grid(sheet), HEAD_ROWS)), file)[0]
-            for name, sheet in sheets.items()
-        }
-        # One known name may be a word in a sheet of notes.
-        likely = [name for name, count in known.items() if count >= min(max(known.values()), 2)]
-        if len(likely) > 1 and any(known.values()):
-            raise InputError(
-                f"{file.name} has data in the sheets {likely}. Choose one with ", Option("sheet"), "."
-            )
-        name = likely[0]
-    file.unit = f"sheet {name!r}, row"
-    return grid_records(file, _grid(sheets[name]))
+    sheets = _read_sheets(file)
+    headers = {name: find_header(rows[:HEAD_ROWS], file)[1] for name, rows in sheets.items()}
+    # One known name may be a word in a sheet of notes.
+    known = {name: min(count_known(header, file.reading), 2) for name, header in headers.items()}
+    likely = [name for name in sheets if sheets[name] and known[name] == max(known.values())] or [*sheets][:1]
+    if len(likely) > 1:
+        raise InputError(f"{file.name} has data in the sheets {likely}. Choose with ", Option("sheet"), ".")
+    file.unit = f"sheet {likely[0]!r}, row"
+    return table_records(file, sheets[likely[0]])
 
 
-def _grid(sheet: Sheet) -> Iterator[Cells]:
-    """Yield the rows and columns that hold something, however far apart they are."""
-    # One column more than is used, as a lone empty cell would count as an empty text.
-    columns = [*sorted({column for row in sheet.values() for column in row}), 0]
-    return ((number, [row.get(column, "") for column in columns]) for number, row in sheet.items())
-
-
-def _read_sheets(file: InputFile) -> dict[str, Sheet]:
+def _read_sheets(file: InputFile) -> dict[str, list[Cells]]:
     import zipfile
 
     from openpyxl import load_workbook
 
-    content, only = file.read_bytes(), file.reading.sheet
+    content, only = io.BytesIO(file.read_bytes()), file.reading.sheet
     try:
         # No member is ever unpacked beyond the size that it declares.
-        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        check_size(file, sum(member.file_size for member in members), whole=True)
+        file.check_size(sum(member.file_size for member in zipfile.ZipFile(content).infolist()), whole=True)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, which do not affect the text.
-            typed, computed = (
-                load_workbook(io.BytesIO(content), read_only=True, data_only=values)
-                for values in (False, True)
-            )
+            typed, computed = (load_workbook(content, read_only=True, data_only=on) for on in (False, True))
             names = [sheet.title for sheet in typed.worksheets]
-            sheets = {
-                name: _read_sheet(typed[name], computed[name]) for name in names if only in (None, name)
-            }
+            sheets = {name: _rows(typed[name], computed[name]) for name in names if only in (None, name)}
     except (RefscoreError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
@@ -79,48 +52,30 @@ def _read_sheets(file: InputFile) -> dict[str, Sheet]:
     return sheets
 
 
-def _read_sheet(typed: Any, computed: Any) -> Sheet:
-    sheet: Sheet = {}
-    formulas = {}
-    for cell in _cells(typed):
-        if cell.value is not None:
-            sheet.setdefault(cell.row, {})[cell.column] = _text(cell)
-        if cell.data_type == "f":
-            formulas[cell.row, cell.column] = cell
-    for cell in _cells(computed) if formulas else ():
-        if formula := formulas.get((cell.row, cell.column)):
-            sheet[cell.row][cell.column] = _text(_result(formula, cell))
-    return sheet
+def _rows(typed: Any, computed: Any) -> list[Cells]:
+    """Return the rows and columns that hold something, however far apart they are."""
+    cells = _filled(typed)
+    formulas = {at for at, cell in cells.items() if cell.data_type == "f"}
+    # A formula with no result, or with unknown names, is a text that began with "=".
+    results = _filled(computed) if formulas else {}
+    cells |= {at: results[at] for at in formulas & results.keys() if results[at].value != "#NAME?"}
+    rows, columns = (sorted({at[axis] for at in cells}) for axis in (0, 1))
+    return [(row, [_text(cells[row, at]) if (row, at) in cells else "" for at in columns]) for row in rows]
 
 
-def _cells(sheet: Any) -> Iterator[Any]:
-    """Yield the cells that the file lists, without the filling that openpyxl puts between them."""
-    from openpyxl.cell.read_only import EMPTY_CELL
-
+def _filled(sheet: Any) -> dict[tuple[int, int], Any]:
     sheet.reset_dimensions()  # Some programs record the wrong size, which would hide rows.
-    return (cell for row in islice(sheet.iter_rows(), _LAST_ROW) for cell in row if cell is not EMPTY_CELL)
-
-
-def _result(cell: Any, computed: Any) -> Any:
-    """A formula with no result, or with unknown names, is a text that began with "="."""
-    is_unworked = computed.value is None and computed.data_type != "str"
-    return cell if is_unworked or (computed.data_type == "e" and computed.value == "#NAME?") else computed
+    cells = (cell for row in islice(sheet.iter_rows(), _LAST_ROW) for cell in row)
+    return {(at.row, at.column): at for at in cells if at.value is not None or at.data_type == "str"}
 
 
 def _text(cell: Any) -> str:
     from openpyxl.utils.escape import unescape
 
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return Converted(value) if cell.data_type == "e" else str(unescape(value))
-    if isinstance(value, bool):
-        return str(value).upper()
-    shown_as = cell.number_format or "General"
-    is_padded = re.fullmatch("0+", shown_as)
-    if isinstance(value, int | float) and float(value).is_integer():
-        text = str(int(value)).zfill(len(shown_as) if is_padded else 0)
-    else:
-        text = str(value).removesuffix(" 00:00:00")
-    return text if is_padded or shown_as in ("General", "@") else Converted(text)
+    value, shown_as = cell.value, cell.number_format or "General"
+    if value is None or isinstance(value, str):
+        return Converted(value) if cell.data_type == "e" else str(unescape(value or ""))
+    text = str(value).upper() if isinstance(value, bool) else re.sub(r"( 00:00:00|\.0)$", "", str(value))
+    if re.fullmatch("0+", shown_as):
+        return text.zfill(len(shown_as))
+    return text if shown_as in ("General", "@") else Converted(text)

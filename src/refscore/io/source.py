@@ -1,4 +1,4 @@
-"""An input that can be read more than once, whether it is a file, a pipe or compressed."""
+"""From bytes to text: a file, a pipe or a gzip file that can be read more than once, within limits."""
 
 import codecs
 import gzip
@@ -7,23 +7,26 @@ import os
 import sys
 import weakref
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, Any, cast
 
 from refscore.errors import InputError, warn
-from refscore.io.limits import check_size, checked_chunks
+from refscore.io.reading import Reading
 from refscore.locks import cached_property
 from refscore.messages import Option, Part
-
-if TYPE_CHECKING:
-    from refscore.io.reading import Reading
 
 #: A number for messages (see `InputFile.place`), and the values by column name.
 Record = tuple[int, dict[str, Any]]
 Location = str | os.PathLike[str]
 
+_MB = 1 << 20
+#: Far above the limit on a text, because a line may also hold many systems' texts, or an image.
+LONGEST_LINE = 64 * _MB
+_LARGEST_DOCUMENT = 512 * _MB
+# Real text unpacks to at most some twenty times its size. What unpacks to little is harmless at any ratio.
+_HIGHEST_RATIO, _HARMLESS, _HARMLESS_IF_STREAMED = 100, 32 * _MB, 256 * _MB
 _HEAD_CHARACTERS = 1 << 18
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
@@ -37,39 +40,40 @@ class InputFile:
     """A path, or "-" for standard input. It must have the first of `roles`, and is searched for the rest."""
 
     def __init__(
-        self, path: Location, name: str, roles: Sequence[str], reading: "Reading", max_bytes: int | None
+        self, path: Location, name: str, roles: Sequence[str], reading: Reading, max_bytes: int | None
     ) -> None:
         self.path = Path(os.path.expanduser(path))
         self.name = "standard input" if path == "-" else name
         self.roles, self.reading, self.max_bytes = roles, reading, max_bytes
         #: The name's ending in lower case, before any .gz.
         self.suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
-        #: Yields the rows that this file's must match, if it is not the first file.
-        self.lead: Callable[[], Iterator[Any]] | None = None
 
-        # What reading finds out.
-        self.format = ""
-        #: What the numbers of its records count.
-        self.unit = "line"
+        #: Its format, what the numbers of its records count, and how it was joined to the files before it.
+        self.format, self.unit, self.joined = "", "line", ""
         #: Whether it is a data set's whole annotation, of which predictions usually cover one split.
         self.is_annotations = False
         #: The ids whose references the data set's makers all rejected.
         self.rejected_ids: set[str | None] = set()
-        #: The plain name of the column that holds its ids, and the name of that with its ratings.
-        self.id_column: str | None = None
-        self.human_column: str | None = None
+        #: The columns that were taken for each role.
+        self.columns: dict[str, list[str]] = {}
+        #: The plain name of its id column, if it has one.
+        self.id_column = ""
 
         self._warned: set[str] = set()
         self._copy: IO[bytes] | None = None
-        if path == "-":
-            self._keep_copy(sys.stdin.buffer)
-        elif not self.path.exists():
+        if path != "-" and not self.path.exists():
             raise FileNotFoundError(f"There is no file {self.name}.")
-        elif self.path.is_dir():
+        if self.path.is_dir():
             raise IsADirectoryError(f"{self.name} is a folder. Name a file in it.")
-        elif not self.path.is_file():
-            with self.path.open("rb") as pipe:
-                self._keep_copy(pipe)
+        if path == "-" or not self.path.is_file():
+            import tempfile
+
+            # The copy has no name, so nothing is left behind however the process ends.
+            self._copy = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._copy.close)
+            with nullcontext(sys.stdin.buffer) if path == "-" else self.path.open("rb") as pipe:
+                self._copy.writelines(iter(lambda: pipe.read(_MB), b""))
+            self._copy.flush()
         #: Its size on the disk, and its first bytes once unpacked.
         self.size = os.stat(self._copy.fileno() if self._copy else self.path).st_size
         with self.open_bytes() as stream:
@@ -102,10 +106,22 @@ class InputFile:
             except (gzip.BadGzipFile, EOFError, zlib.error) as error:
                 raise InputError(f"{self.name} is a damaged or cut-off gzip file ({error}).") from None
 
+    def check_size(self, size: int, *, whole: bool) -> None:
+        """Refuse a file that unpacks to `size` bytes or more. `whole` is for one that cannot be streamed."""
+        if self.max_bytes is not None and size > self.max_bytes:
+            problem = f"holds more than {self.max_bytes / _MB:.3g} MB, which is the limit here."
+        elif size > max(_HARMLESS if whole else _HARMLESS_IF_STREAMED, _HIGHEST_RATIO * self.size):
+            problem = f"unpacks to over {_HIGHEST_RATIO} times its size, which is the limit. Is it sound?"
+        elif whole and size > _LARGEST_DOCUMENT:
+            problem = f"holds more than {_LARGEST_DOCUMENT // _MB} MB, the limit unless it can be streamed."
+        else:
+            return
+        raise InputError(f"{self.name} {problem}", kind="too-large")
+
     def read_bytes(self) -> bytes:
         """Return all the content, for a format that is held in memory whole."""
         with self.open_bytes() as stream:
-            check_size(self, sum(map(len, checked_chunks(self, stream))), whole=True)
+            self.check_size(sum(map(len, self._chunks(stream))), whole=True)
             stream.seek(0)
             return stream.read()
 
@@ -129,55 +145,57 @@ class InputFile:
     @cached_property
     def _encoding(self) -> str:
         """The user's encoding is for files that are not Unicode, so that they can stand beside others."""
-        given, fault = self.reading.encoding, self._faulty_line("utf-8")
+        given = self.reading.encoding or ""
         try:
             "".encode(given or "utf-8")
         except (LookupError, UnicodeError):
             raise InputError(f"Unknown encoding {given!r}. Examples: cp949, cp1252, gb18030.") from None
         # Without a byte order mark, UTF-16 can pass for UTF-8 that is full of NULs.
-        if fault is None and b"\0" not in self.start:
+        if self._faulty_line("utf-8") is None and b"\0" not in self.start:
             return "utf-8-sig"
         import chardet
 
         content = self.read_bytes()
         found = chardet.detect(content, max_bytes=len(content), encoding_era=chardet.EncodingEra.MODERN_WEB)
-        encoding = (found["encoding"] or "").lower() if found["confidence"] > 0.025 else ""
-        is_unicode = encoding.startswith("utf")
-        if given and not (is_unicode and not given.lower().startswith("utf")):
+        encoding = codecs.lookup(found["encoding"] or "utf-8").name
+        if given and (given.lower().startswith("utf") or not encoding.startswith(("utf-16", "utf-32"))):
             encoding = given
-        elif fault is None and not is_unicode:
-            return "utf-8-sig"
-        elif not encoding or (not is_unicode and _is_mostly_utf8(content)):
-            encoding = "utf-8"
         if line := self._faulty_line(encoding):
             fix = "Save it as UTF-8, or name its encoding with ", Option("encoding"), "."
             raise InputError(f"{self.name}, line {line} is not valid {encoding.upper()}. ", *fix)
-        if not (given or is_unicode):
-            problem = f"{self.name} is not UTF-8, and was read as {codecs.lookup(encoding).name}."
+        if not (given or encoding.startswith("utf")):
+            problem = f"{self.name} is not UTF-8, and was read as {encoding}."
             self.warn("encoding", problem, " If that is wrong, pass ", Option("encoding"), ".")
         return encoding
+
+    def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        """Yield the content a piece at a time and then an empty piece, stopping where a limit is hit."""
+        size = line_start = 0
+        # A JSON or XML document is often one line.
+        is_document = self.start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 ").startswith((b"{", b"[", b"<"))
+        while chunk := stream.read(_MB):
+            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
+            line_start = size + end + 1 if end >= 0 else line_start
+            size += len(chunk)
+            is_long = size - line_start > LONGEST_LINE
+            if is_long and (line_start or not is_document):
+                problem = f"has a line of over {LONGEST_LINE // _MB} MB, which is the limit."
+                raise InputError(f"{self.name} {problem}", kind="too-large")
+            self.check_size(size, whole=is_long)
+            yield chunk
+        yield b""
 
     def _faulty_line(self, encoding: str) -> int | None:
         """Return the line of the first byte that is invalid in this encoding."""
         decoder, line = codecs.getincrementaldecoder(encoding)(), 1
         with self.open_bytes() as stream:
-            for chunk in checked_chunks(self, stream):
+            for chunk in self._chunks(stream):
                 try:
                     decoder.decode(chunk, final=not chunk)
                 except UnicodeError as error:
                     return line + chunk.count(b"\n", 0, getattr(error, "start", 0))
                 line += chunk.count(b"\n")
         return None
-
-    def _keep_copy(self, pipe: IO[bytes]) -> None:
-        import shutil
-        import tempfile
-
-        # The copy has no name, so nothing is left behind however the process ends.
-        self._copy = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._copy.close)
-        shutil.copyfileobj(pipe, self._copy)
-        self._copy.flush()
 
 
 class _Cursor(io.RawIOBase):
@@ -201,9 +219,3 @@ class _Cursor(io.RawIOBase):
         size = cast("io.BufferedRandom", self._copy).readinto(buffer)
         self._at += size
         return size
-
-
-def _is_mostly_utf8(content: bytes) -> bool:
-    """A UTF-8 file with a few bad bytes is damaged, and any other encoding would garble all its letters."""
-    valid = content.decode(errors="ignore").encode()
-    return len(valid) - len(valid.decode("ascii", "ignore")) >= 2 * (len(content) - len(valid))

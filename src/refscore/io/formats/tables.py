@@ -1,0 +1,97 @@
+"""Records from rows of cells, as CSV files and spreadsheets have: any titles, a header, then data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from refscore.errors import InputError
+from refscore.io.names import count_known, holds_text, is_sentence, plain_name
+from refscore.io.source import InputFile, Record
+
+#: A row's number and its cells.
+Cells = tuple[int, list[str]]
+#: How far down the header is looked for.
+HEAD_ROWS = 30
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|average|mean|overall):?", re.IGNORECASE)
+
+
+class Converted(str):
+    """A workbook's cell that Excel shows as other text, such as 0.5 for 50%, or a date for 3/4."""
+
+
+def find_header(head: Sequence[Cells], file: InputFile) -> tuple[int, list[str]]:
+    """Return where the data starts among these rows, and the header. Without one, columns are numbered.
+
+    The header is the first row that names a text and another column, or is as wide as the table.
+    """
+    widths = [_width(cells) for _, cells in head]
+    usual = max(Counter(filter(None, widths)).items(), key=lambda each: each[::-1], default=(1, 0))[0]
+    named = [any(holds_text(cell, file.reading) for cell in cells) for _, cells in head]
+    after_gap = [at for at in range(1, len(head)) if named[at] and not widths[at - 1]]
+    for at, (_, cells) in enumerate(head):
+        known = count_known(cells, file.reading)
+        # A title may be wide too, but then a blank row parts it from the header.
+        is_title = not named[at] and any(each > at for each in after_gap)
+        if (named[at] and known > 1) or (widths[at] >= usual and not is_title):
+            if known or not any(map(is_sentence, cells)):
+                return at + 1, cells
+            start = next(start for start, width in enumerate(widths) if width)
+            return start, [str(position) for position in range(1, usual + 1)]
+    return len(head), []
+
+
+def table_records(file: InputFile, rows: Iterable[Cells]) -> Iterator[Record]:
+    """Yield the rows below the header, without blank ones, totals and repeats of the header."""
+    rows = iter(rows)
+    head = list(islice(rows, HEAD_ROWS))
+    start, header = find_header(head, file)
+    names = ["text"] if header == ["1"] else _distinct_names(header)
+    texts = [at for at, name in enumerate(names) if holds_text(name, file.reading)]
+    # A row may stop before its further references.
+    needed = max([at for at in texts if not names[at][-1].isdigit()] + texts[:1], default=0) + 1
+    left_out = []
+    for number, cells in chain(head[start:], rows):
+        if not any(map(str.strip, cells)) and not (len(names) == 1 and cells == [""]):
+            continue
+        if len(cells) < needed or any(map(str.strip, cells[len(names) :])):
+            raise InputError(
+                f"{file.place(number)} does not have the table's {len(names)} columns: it starts"
+                f" {cells[0][:30]!r}. A text that holds the separator or a line break needs double quotes."
+            )
+        cells = cells + [""] * (len(names) - len(cells))
+        if cells == header or _is_total(cells, texts):
+            left_out.append(number)
+            continue
+        for at in texts:
+            if type(cells[at]) is Converted:
+                problem = f"{file.place(number)} stores a text as a date, a formatted number or an error."
+                file.warn("converted", f"{problem} It was read as {cells[at]!r:.60}.")
+        yield number, dict(zip(names, cells, strict=False))
+    if left_out:
+        problem = f"Left out rows that hold totals or repeat the header: {len(left_out):,}"
+        file.warn("totals", f"{problem}, first {file.place(left_out[0])}.")
+
+
+def _width(cells: list[str]) -> int:
+    """A lone empty cell is how a file of one column holds an empty text."""
+    return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=int(cells == [""]))
+
+
+def _distinct_names(header: list[str]) -> list[str]:
+    """Number the repeats of a name, so that two columns called "reference" are both read."""
+    names: list[str] = []
+    for position, cell in enumerate(header, 1):
+        name = cell.strip() or f"column {position}"
+        if name in names and not plain_name(name).startswith("ref"):
+            name += " " * position  # It still reads as the same name, which makes a role ambiguous.
+        names.append(f"{name} {position}" if name in names else name)
+    return names
+
+
+def _is_total(cells: list[str], texts: list[int]) -> bool:
+    """Whether the row starts with a word such as "Total", and has nothing else to score."""
+    first = next((at for at, cell in enumerate(cells) if cell.strip()), 0)
+    others = [cells[at].strip() for at in texts if at != first]
+    return bool(others and not any(others) and _TOTAL.fullmatch(cells[first].strip()))
