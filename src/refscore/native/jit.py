@@ -28,9 +28,7 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 def compile_kernel(kernel: Subkernel, signature: Signature, key: str) -> Callable[..., Any]:
     """Return the compiled function. It does not check its arguments, so it takes read-only arrays too."""
-    # Numba's cache names the classes of tuples, which each copy of the package has for itself.
-    name = kernel.digest(key, numba.__version__, kernel.function.__module__ * signature.has_tuples)
-    wanted = numba_signature(signature)
+    name, wanted = kernel.digest(key, numba.__version__), numba_signature(signature)
     # NumPy's scalars overflow where Numba's widen, so as plain Python a kernel might give a wrong score.
     numba.config.reload_config()
     was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False

@@ -37,7 +37,7 @@ class Kernel(Subkernel):
     @cached_property
     def key(self) -> str:
         """The name of the machine code, which changes with anything that it depends on."""
-        return self.digest(self.signature.describe())
+        return self.digest(repr((self.signature.parameters, self.signature.result)))
 
     @cached_property
     def _prebuilt(self) -> Callable[[bytes], Any] | None:

@@ -21,10 +21,6 @@ class Parameter(NamedTuple):
     tuple_type: Any = None
     members: tuple["Parameter", ...] = ()
 
-    def describe(self) -> str:
-        members = ",".join(member.describe() for member in self.members)
-        return f"{self.name}:({members})" if members else f"{self.name}:{self.dtype.str}[{self.dimensions}]"
-
     def leaves(self) -> Iterator["Parameter"]:
         """Yield the scalars and arrays that it consists of."""
         for member in self.members:
@@ -44,19 +40,16 @@ class Signature:
         if self.result and (self.result.dimensions or self.result.members):
             raise TypeError(f"The kernel {self._name} must return a number or None. Is it a subkernel?")
         self._leaves = leaves = [leaf for parameter in self.parameters for leaf in parameter.leaves()]
-        self.has_tuples = any(parameter.members for parameter in self.parameters)
+        self._has_tuples = any(parameter.members for parameter in self.parameters)
         self._arrays = [
             (at, leaf.dtype, leaf.dimensions) for at, leaf in enumerate(leaves) if leaf.dimensions
         ]
         self._pack = struct.Struct("".join(f"{'P' if x.dimensions else x.dtype.char}0q" for x in leaves)).pack
 
-    def describe(self) -> str:
-        return " ".join(part.describe() for part in (*self.parameters, self.result) if part)
-
     def pack(self, arguments: Sequence[Any]) -> bytes:
         """Return the block. It holds the arrays' addresses, so `arguments` must outlive it."""
         try:
-            slots = _flatten(self.parameters, arguments) if self.has_tuples else list(arguments)
+            slots = _flatten(self.parameters, arguments) if self._has_tuples else list(arguments)
             for at, dtype, dimensions in self._arrays:
                 array = slots[at]
                 if not (
