@@ -59,8 +59,8 @@ class Strings:
     def has_surrogate(self) -> bool:
         return _has_surrogate(self._spans)
 
-    def having(self, table: Bytes) -> Offsets:
-        """Return the positions of the texts with a character that is 1 in a table of 65,536.
+    def classes(self, table: Bytes) -> Bytes:
+        """Return, for each text, all the bits that a table of 65,536 gives its characters.
 
         The table's last item stands for all the characters beyond it too.
         """
@@ -69,7 +69,7 @@ class Strings:
         run_in_blocks(
             lambda start, stop: _look_up(spans[start:stop], table, found[start:stop]), len(spans), cost
         )
-        return np.flatnonzero(found)
+        return found
 
     def first_positions(self) -> Ids:
         """Return, for each text, the position of the first that equals it."""
