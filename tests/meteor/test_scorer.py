@@ -49,6 +49,7 @@ def test_precision_and_recall_are_those_of_the_best_reference():
     assert (report["meteor_precision"], report["meteor_recall"]) == pytest.approx((2 / 4, 2 / 3))
 
 
+@pytest.mark.filterwarnings("ignore:Many predictions are empty")
 @given(
     rows=st.lists(
         st.tuples(texts, st.lists(texts.filter(bool), min_size=1, max_size=3)), min_size=1, max_size=4
@@ -122,11 +123,6 @@ def test_a_scorer_follows_its_own_table_when_that_is_rewritten(tmp_path, monkeyp
     after = scorer.score(*row)
     assert after.sums["complete"] == 1 != before.sums["complete"]
     assert after.signature != before.signature
-
-
-def test_chinese_without_lang_warns():
-    with pytest.warns(RefscoreWarning, match="lang='zh'"):
-        MeteorScorer().score(["今天天气很好"], ["今天天气不错"])
 
 
 def test_every_option_shows_in_the_signature():

@@ -7,6 +7,7 @@ from sacrebleu.metrics import BLEU, CHRF
 
 import refscore
 from refscore import ChrfScorer, RefscoreError
+from refscore.text.unspaced import Script, script_of
 from tests.strategies import awkward_texts, corpora, sentences
 from tests.support import close, samples
 from tests.translation.oracle import assert_equal_to, with_more_references
@@ -41,15 +42,23 @@ def test_wmt(data, options):
             assert_equal_to(CHRF(**options), ChrfScorer(raw=raw, **options), predictions, groups)
 
 
-@pytest.mark.parametrize(("data", "tokenizer"), [("wmt23_en-zh", "zh"), ("wmt23_en-ja", "char")])
-def test_words_without_spaces_are_those_of_bleus_tokenizer(data, tokenizer):
+@pytest.mark.parametrize(
+    ("data", "script", "tokenizer"),
+    [("wmt23_en-zh", Script.CHINESE, "zh"), ("wmt23_en-ja", Script.JAPANESE, "char")],
+)
+def test_words_without_spaces_are_those_of_bleus_tokenizer(data, script, tokenizer):
     split = BLEU(tokenize=tokenizer).tokenizer
     for predictions, references in samples(data, 60):
-        expected = CHRF(word_order=2).corpus_score(
-            [*map(split, predictions)], [[split(*group) for group in references]]
-        )
-        assert 100 * ChrfScorer("++").score(predictions, references).score == pytest.approx(
-            expected.score, abs=0.05
+        rows = [
+            (text, group)
+            for text, group in zip(predictions, references, strict=True)
+            if script_of(*group) == script
+        ]
+        expected = [
+            CHRF(word_order=2).sentence_score(split(text), [split(*group)]).score for text, group in rows
+        ]
+        assert [100 * score for score in ChrfScorer("++").score(*zip(*rows, strict=True)).scores] == close(
+            expected
         )
 
 

@@ -12,7 +12,6 @@ from refscore.errors import InputError
 from refscore.locks import cached_property
 from refscore.messages import Place
 from refscore.text.checks import as_list, check_references, check_row_count, check_texts
-from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.strings import locate
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
@@ -50,7 +49,6 @@ class Batch:
     first_row: int = 0
     #: True for a batch that was put together from others, whose inspection would be repeated.
     is_inspected: bool = False
-    _cleaned: dict[Hashable, "Batch"] = field(default_factory=dict, init=False, repr=False)
     _tokens: dict[Hashable, Tokens] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -161,15 +159,6 @@ class Batch:
         if key not in self._tokens:
             self._tokens[key] = tokenizer.encode_by_script(self.distinct.texts, self.distinct_scripts)
         return self._tokens[key]
-
-    def cleaned(self, cleaner: Cleaner) -> "Batch":
-        """Return the batch with its predictions cleaned, once however many scorers ask."""
-        if cleaner.name is None:
-            return self
-        if cleaner.steps not in self._cleaned:
-            texts = check_texts(list(map(cleaner, self.predictions)), "cleaned predictions", self.first_row)
-            self._cleaned[cleaner.steps] = replace(self, predictions=texts)
-        return self._cleaned[cleaner.steps]
 
     def place_of(self, text: str) -> Place:
         """Return the first place that holds `text`."""

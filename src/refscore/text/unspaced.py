@@ -84,4 +84,6 @@ def _has_spaced_words(text: str, chunks: list[str], unspaced_words: float) -> bo
     if unspaced_words < 1.5 * pieces and unicode_pattern(_CUT).search(text):
         return True
     others = unicode_pattern(_SPACED_WORD).findall(unicode_pattern(_REST_OF_NAME).sub(r"\1", text))
-    return len(others) >= unspaced_words
+    # Names alone do not win a tie.
+    are_names = all(word[0].isupper() for word in others)
+    return len(others) > unspaced_words if are_names else len(others) >= unspaced_words

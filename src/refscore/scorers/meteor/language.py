@@ -51,7 +51,9 @@ class Language:
         language = self._settings.language
         prefixes = self._word_list(f"nonbreaking/{FULL_LANGUAGES[language]}.prefixes")
         drops = bool(self._options.drop_punctuation)
-        normalizer = Normalizer(language, prefixes, drop_punctuation=drops, keeps_letters=not self._raw)
+        # Text of any script comes to the English normaliser, since that is the default.
+        keeps_letters = language == "en" and not self._raw
+        normalizer = Normalizer(language, prefixes, drop_punctuation=drops, keeps_letters=keeps_letters)
         if not self._raw:
             others = segmenters(words_only=drops)
             normalizer.by_script = {script: Lowercased(each) for script, each in others.items()}
