@@ -115,7 +115,7 @@ def test_summed_statistics_have_no_parts():
 def test_a_part_says_that_its_warnings_and_frequencies_are_the_whole_corpuss():
     outputs, references = corpus()
     outputs["a"][5] += "</s>"
-    with pytest.warns(RefscoreWarning, match="Special tokens"):
+    with pytest.warns(RefscoreWarning, match="special tokens"):
         result = CiderDScorer().score(outputs["a"], references)
     with warnings.catch_warnings():
         warnings.simplefilter("error")

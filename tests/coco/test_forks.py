@@ -109,8 +109,8 @@ def test_plain_cider_does_not_penalise_length():
 @pytest.mark.parametrize(
     ("caption", "reference", "message"),
     [
-        ("今天早上下了大雨", "今天早上下了小雨", "looks Chinese.*image 1.*refscore's own scorers"),
-        ("a dog runs </s>", "a dog sits", r"Special tokens.*1 row\(s\), first image 1"),
+        ("今天早上下了大雨", "今天早上下了小雨", "without spaces.*image 1.*tokenizer='zh'.*refscore.suite"),
+        ("a dog runs </s>", "a dog sits", r"keeps special tokens.*1 row, first image 1"),
     ],
 )
 def test_scorers_give_the_modules_warnings_once(scorer, caption, reference, message):
@@ -122,10 +122,23 @@ def test_scorers_give_the_modules_warnings_once(scorer, caption, reference, mess
 
 def test_marks_are_found_before_the_tokenizer_takes_them_apart():
     results = {4: [{"caption": "A cat."}], 9: [{"caption": "A dog runs.<|im_end|>"}]}
-    with pytest.warns(refscore.RefscoreWarning, match="Special tokens.*image 9"):
+    with pytest.warns(refscore.RefscoreWarning, match="keeps special tokens.*image 9"):
         coco.PTBTokenizer().tokenize(results)
     references = {4: [{"caption": "A cat sits."}], 9: [{"caption": "A dog is running."}]}
     sides = (SimpleNamespace(imgToAnns=each, getImgIds=lambda: [4, 9]) for each in (references, results))
-    with pytest.warns(refscore.RefscoreWarning, match="Special tokens.*image 9") as caught:
+    with pytest.warns(refscore.RefscoreWarning, match="keeps special tokens.*image 9") as caught:
         coco.COCOEvalCap(*sides, spice=False).evaluate()
     assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+def test_the_classes_are_raw_and_their_advice_works():
+    predictions, references = (
+        ["a red cat sits </s>", "一只小狗在追球"],
+        [["a red cat sits", ""], ["一只小狗在追球"]],
+    )
+    with pytest.warns(refscore.RefscoreWarning, match="Empty references count as real"):
+        assert coco.Rouge().compute_score(*as_coco(predictions, references))[0] < 1
+    for options in {}, {"tokenizer": "zh"}, {"clean": "llm"}, {"lang": "zh"}:
+        scorers = [each for each in refscore.suite("coco", **options) if each.name == "rouge"]
+        assert [each.score(predictions, references).score for each in scorers] == [close(1)]

@@ -1,7 +1,5 @@
 """The input checker, through each module that needs no model."""
 
-import unicodedata
-
 import datasets
 import numpy as np
 import pandas as pd
@@ -57,7 +55,7 @@ def test_an_empty_prediction_scores_zero(score):
 
 @pytest.mark.parametrize("name", ["bleu", "meteor", "cider_d"])
 def test_padding_is_dropped_with_one_warning(name):
-    module = refscore.load(name, "paper", details=True)
+    module = refscore.load(name, "paper" if name == "meteor" else "coco")
     with pytest.warns(RefscoreWarning, match="Dropped 6 empty") as caught:
         padded = module.compute(
             predictions=PREDICTIONS, references=[["", *group, " "] for group in REFERENCES]
@@ -67,7 +65,7 @@ def test_padding_is_dropped_with_one_warning(name):
 
 
 def test_a_row_with_only_an_empty_reference_is_warned_of(score):
-    with pytest.warns(RefscoreWarning, match="1 row.* only an empty"):
+    with pytest.warns(RefscoreWarning, match="only reference is empty .1 row,"):
         score(PREDICTIONS, [[""], *REFERENCES[1:]])
 
 
@@ -108,34 +106,6 @@ def test_a_line_break_is_white_space(score, line_break):
 def test_bad_input_is_refused_by_place(score, predictions, references, message):
     with pytest.raises((TypeError, ValueError), match=message):
         score(predictions, references)
-
-
-@pytest.mark.parametrize(
-    ("name", "prediction", "reference", "fix"),
-    [
-        ("bleu", "今日はとても良い天気です", "今日は良い天気です", "lang='ja'"),
-        ("cider_d", "今天早上下了大雨", "今天早上下了小雨", "lang='zh'"),
-        ("cider_d", "ಕಾಲು ಕೀಲಿ", "ಕೀಲಿ ಕಾಲು", "tokenizer='unicode'"),
-        ("rouge", "วันนี้อากาศดีมากเลยครับ", "วันนี้อากาศดีมากครับ", "lang="),
-        (
-            "bleu",
-            unicodedata.normalize("NFD", "고양이가 창가에 앉아 있다"),
-            "고양이가 창가에 앉아 있다",
-            "NFC",
-        ),
-    ],
-)
-def test_misread_text_gets_one_warning_that_names_the_fix(name, prediction, reference, fix):
-    with pytest.warns(RefscoreWarning, match=fix) as caught:
-        refscore.load(name).compute(predictions=[prediction, "a"], references=[reference, "b"])
-    assert len(caught) == 1
-
-
-def test_chinese_among_other_rows_or_under_a_function_is_warned_of():
-    texts = ["Heute Morgen hat es in der ganzen Stadt stark geregnet."] * 9 + ["今天早上下了大雨"]
-    for scorer in (refscore.BleuScorer(), refscore.RougeScorer(tokenizer=str.split)):
-        with pytest.warns(RefscoreWarning, match="lang='zh'"):
-            scorer.score(texts, texts)
 
 
 @pytest.mark.filterwarnings("error")

@@ -83,7 +83,8 @@ def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_compose
     Repairs of the predictions that the user `asked` for go without saying.
     """
     texts = {text: unmarked(text) for text in suspects(batch.distinct.texts)}
-    rows = set(compress(count(), map(BARE_CONVERSATION.match, batch.predictions)))
+    numbered = enumerate(batch.predictions)
+    rows = {row for row, text in numbered if ("\n" in text or ":" in text) and BARE_CONVERSATION.match(text)}
     if texts:
         rows.update(compress(count(), map(texts.__contains__, batch.predictions)))
         marked = list(compress(count(), map(texts.__contains__, batch.references)))

@@ -58,7 +58,7 @@ class CaptionScorer:
             warning = RefscoreWarning.of(notice, count)
             if any(isinstance(part, Option) for part in warning.parts):
                 warning.parts += (
-                    " These are options of refscore's own scorers, such as refscore.CiderDScorer.",
+                    ' Give that to refscore.suite("coco", ...), as these classes take no options.',
                 )
             warning.move(lambda place: f"image {images[place.row or 0]!r}")
             self._warnings.issue(warning)

@@ -25,6 +25,7 @@ _WORD = r"[^\W\u0e00-\uffff]+|\w"
 # None of these answers a question.
 _GLUE = {"the", "a", "an", "is", "of", "and", "in", "on", "with", ".", ",", "。", "，", "的"}
 _FIRST_TOKENS = 200
+_LIST_STARTS = "[", "('", '("', "array("
 
 
 def refuse_mistakes(batch: Batch) -> None:
@@ -44,10 +45,10 @@ def mistakes(batch: Batch) -> Iterator[tuple[str, int]]:
     """Yield the kind and the row of each mistake."""
     references, offsets = batch.references, batch.reference_offsets.tolist()
     if len(references) in (0, len(batch)):
-        rows = [row for row, text in enumerate(references) if "[" in text or "('" in text[:3]]
+        rows = [row for row, text in enumerate(references) if text.lstrip().startswith(_LIST_STARTS)]
     else:
         firsts = enumerate(map(references.__getitem__, offsets[:-1]))
-        rows = [row for row, text in firsts if " " not in text or "[" in text or "('" in text[:3]]
+        rows = [row for row, text in firsts if " " not in text or text.lstrip().startswith(_LIST_STARTS)]
     for row in rows:
         prediction, group = batch.predictions[row], references[offsets[row] : offsets[row + 1]]
         if _is_saved_list(group[0], prediction):
