@@ -109,7 +109,7 @@ def test_plain_cider_does_not_penalise_length():
 @pytest.mark.parametrize(
     ("caption", "reference", "message"),
     [
-        ("今天早上下了大雨", "今天早上下了小雨", "without spaces.*image 1.*tokenizer='zh'.*refscore.suite"),
+        ("今天早上下了大雨", "今天早上下了小雨", "without spaces.*image 1.*tokenizer='zh'.*own scorers"),
         ("a dog runs </s>", "a dog sits", r"keeps special tokens.*1 row, first image 1"),
     ],
 )
@@ -139,6 +139,5 @@ def test_the_classes_are_raw_and_their_advice_works():
     )
     with pytest.warns(refscore.RefscoreWarning, match="Empty references count as real"):
         assert coco.Rouge().compute_score(*as_coco(predictions, references))[0] < 1
-    for options in {}, {"tokenizer": "zh"}, {"clean": "llm"}, {"lang": "zh"}:
-        scorers = [each for each in refscore.suite("coco", **options) if each.name == "rouge"]
-        assert [each.score(predictions, references).score for each in scorers] == [close(1)]
+    for options in {}, {"tokenizer": "zh"}:
+        assert refscore.RougeScorer("coco", **options).score(predictions, references).score == close(1)

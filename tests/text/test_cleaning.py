@@ -157,6 +157,8 @@ PLAIN = [
     "The <|im_end|> token ends a turn.",
     "let a = [|1|] <|> b",
     "A red <unk> waits by a [UNK].",
+    "## killed in tram crash",
+    "# Trams# Buses",
     "Sure, I will come.",
     "Here is the problem: no tram runs.",
     "Let me know if the tram runs.",

@@ -23,9 +23,7 @@ from refscore.text.tokenizer import Tokenizer
 Captions = Mapping[Any, Sequence[str]]
 #: pycocoevalcap counts n-grams up to this length, whatever its n.
 COUNTED_ORDERS = 4
-REPAIR_ADVICE = (
-    'refscore.suite("coco").score(predictions, references) repairs that, given the untokenised text.'
-)
+REPAIR_ADVICE = "refscore's own scorers, such as refscore.CiderDScorer, repair that in the untokenised text."
 
 
 class _AtSpaces(WhiteSpaceTokenizer):
@@ -58,7 +56,7 @@ class CaptionScorer:
             warning = RefscoreWarning.of(notice, count)
             if any(isinstance(part, Option) for part in warning.parts):
                 warning.parts += (
-                    ' Give that to refscore.suite("coco", ...), as these classes take no options.',
+                    " These are options of refscore's own scorers, such as refscore.CiderDScorer.",
                 )
             warning.move(lambda place: f"image {images[place.row or 0]!r}")
             self._warnings.issue(warning)

@@ -14,7 +14,8 @@ _CODE = r"`(?<![\w`]`)(?=[^\s`])([^`\n]{1,2000})(?<=\S)`(?!`)"
 MARKDOWN = ("```", _CODE, _BOLD, _LINK, r"#(?<![^\n]#)(?:#{1,5} [^\Wa-z]| \w[^\n#]*\n\s*\S)")
 
 _FENCE = r"```+(?:[\w+#-]* *\r?\n)?"
-_HEADING = r"(?m)^(?:#{2,6} +|# +(?=[^\Wa-z\d]))"
+# Gigaword writes a number as ##, and a line with several # is hashtags.
+_HEADING = r"(?m)^(?:#{2,6} +(?=[^a-z ])|# +(?=[^\sa-z\d][^\n#]*$))"
 _LINE_MARK = r"(?m)^ {0,8}(?:[-*+•>] +|[-*_]{3,} *$)"
 # One word between double underscores is a name, such as __init__.
 _EMPHASIS = r"(?<![\w*)\]/])(\*|_|__(?=[^\s_]+ ))(?=[^\s*_./])([^*_\n]{1,2000})(?<=\S)\1(?![\w*])"

@@ -17,7 +17,7 @@ from refscore.text.tokenizer import Tokenizer
 def inspect(batch: Batch, tokenizer: Tokenizer | None, *, is_chosen: bool = True) -> Notices:
     """Return each kind of sign that was found, and in how many rows.
 
-    `is_chosen` is false if the user could have named a language or a tokenizer, and did not.
+    `is_chosen` is false if a tokenizer could be named, and is not.
     """
     sample = Sample(batch)
     return (
