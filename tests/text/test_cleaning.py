@@ -128,6 +128,8 @@ PLAIN = [
     "<s>$20</s>",
     "<s>Monday</s> Tuesday",
     "It was <s>cheap</s>",
+    "<s>Monday</s> <s>Tuesday</s> Friday",
+    "if a<s>b",
     "<p><s>Old</s></p>",
     "Compute 2**10 and 3**4, or (a+b)**2 and x**y.",
     "Call f(**a, **b) on src/**/lib/**/*.py and *.txt",

@@ -122,6 +122,8 @@ def _models_turn(text: str, header: str) -> str:
 
 def _shielded(text: str) -> str:
     """Hide the tags that are text: markup, a type's argument, a placeholder, or a token that is spoken of."""
+    if re.search(_STRUCK, text):
+        text = re.sub(_ELEMENT, lambda struck: struck[0].replace("s>", f"{_SHIELD}s>"), text)
     any_tag = f"{_TOKEN}|{_REASONING_TAG}"
     is_decoded = re.match(rf"\s*(?:{any_tag})", text)
     elements = set(re.findall(rf"</(?!s>|{_THINK}>|{_THOUGHT}>|{_ANSWER}>)(\w+)>", text))
@@ -130,12 +132,11 @@ def _shielded(text: str) -> str:
 
     def shield(tag: re.Match[str]) -> str:
         name, before = tag[0][1:-1], text[max(tag.start() - 2, 0) : tag.start()]
-        is_type = before[-1:].isalnum() and name[:1].isupper() and name[1:].islower()
+        is_type = before[-1:].isalnum() and (name == "s" or (name[0].isupper() and name[1:].islower()))
         is_spoken_of = not is_decoded and _is_in_a_sentence(before, name, text[tag.end() : tag.end() + 2])
         return tag[0][0] + _SHIELD + tag[0][1:] if name in elements or is_type or is_spoken_of else tag[0]
 
-    text = re.sub(any_tag, shield, text)
-    return re.sub(_STRUCK, lambda struck: struck[0].replace("s>", f"{_SHIELD}s>"), text)
+    return re.sub(any_tag, shield, text)
 
 
 def _is_in_a_sentence(before: str, name: str, after: str) -> bool:
