@@ -71,6 +71,10 @@ def words_by_script(text: str) -> dict[Script, float]:
 def scripts_of_rows(references: Sequence[str], offsets: Offsets) -> Bytes | None:
     """Return each row's script, from its references alone. None if all rows have spaces."""
     beyond_ascii = set(filterfalse(str.isascii, references))
+    # One quick look at all of them passes over the accents and quotation marks of Latin text.
+    codes = np.frombuffer("".join(beyond_ascii).encode("utf-32-le"), "<u4")
+    if not re.search(_BLOCKS, codes[codes >= 0xE00].tobytes().decode("utf-32-le")):
+        return None
     found = {text: script for text in beyond_ascii if (script := script_of(text))}
     if not found:
         return None

@@ -30,7 +30,7 @@ class TercomTokenizer(SpacedTokenizer):
         self.name = "tercom" if segmenter is None else f"{segmenter.name}+tercom"
         self.keeps_case = keeps_case
         self.splits_unspaced_text = (normalized and asian) or segmenter is not None
-        self.language = segmenter and segmenter.language
+        self.language = None if segmenter is None else segmenter.language
         self._normalized = normalized
         self._segmenter = segmenter
         self._asian = re.compile(f"([{_IDEOGRAPHS}{_ASIAN_MARKS}])") if normalized and asian else None
