@@ -21,6 +21,10 @@ ROWS = [
     {"text": S, "summary": R, "prediction": P},
     {"text": S, "label": "news", "summary": R, "predicted_summary": P},
     {"text": R, "pred_text": P},
+    {"text": R, "text_predicted": P},
+    {"actual_summary": R, "predicted_summary": P},
+    {"expected_answer": R, "actual_answer": P},
+    {"ref": R, "generated_text": P, "pred_label": "news"},
     {"instruction": S, "output": R, "predict": P},
     {"question": S, "answer": P, "ground_truth": R},
     {"user_input": S, "response": P, "reference": R},
@@ -92,6 +96,26 @@ def test_tables_without_a_header():
     with pytest.raises(ValueError, match="It has '1', '2'"):
         read_corpus("b.tsv")
     assert texts("b.tsv", prediction_column="1", reference_column="2") == ([P] * 2, [[R]] * 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "flag"),
+    [
+        (f"label,pred\npet,{P}\nwild,{S}\npet,{R}\n", "reference_column="),
+        (f"target,summary,pred\npet,{R},{P}\n", "reference_column="),
+        (f"gold,pred\nno answer,{P}\nno answer,{S}\n", "reference_column="),
+        (f'ref,pred\n"{R}\n{S}",{P}\n', "reference_separator="),
+        ("name,pred,ref\nA,a,x\nA,b,y\nB,c,y\nB,d,x\n", "system_column='name'"),
+    ],
+)
+def test_a_table_whose_score_would_mean_nothing_is_refused(content, flag):
+    with pytest.raises(ValueError, match=flag):
+        read_corpus(save("a.csv", content))
+
+
+def test_systems_may_be_named_like_fields():
+    save("a.jsonl", jsonl([{"predictions": {"raw": P, "text": S}, "ref": R}]))
+    assert read_corpus("a.jsonl").systems == {"raw": [P], "text": [S]}
 
 
 def test_a_later_row_is_never_the_header():

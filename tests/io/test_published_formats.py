@@ -162,7 +162,9 @@ def test_utterance_ids_are_not_words(line):
     assert read_corpus("hyp", input_format="text").systems == {"hyp": content}
 
 
-@pytest.mark.parametrize("line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite{} a cat"])
+@pytest.mark.parametrize(
+    "line", ["{}. a cat", "{}, a cat", "img_{}: a cat", "kite{} a cat", "Q{},a cat", "C{}|a cat"]
+)
 def test_what_may_be_an_id_is_never_scored_in_silence(line):
     with pytest.raises(ValueError, match="may start with an id"):
         read_corpus(save("hyp.txt", lines(map(line.format, range(3)))))
@@ -399,7 +401,7 @@ def test_a_language_that_the_table_lacks():
     assert read_corpus(references=save("ref.csv", "caption_en,caption_id\ncat,7\n")).references == [["cat"]]
 
 
-@pytest.mark.parametrize("row", [{"summary_text": "a"}, {"output": "the gold", "model_response": "a"}])
+@pytest.mark.parametrize("row", [{"summary_text": "a"}, {"output": "the right one", "model_response": "a"}])
 def test_the_names_that_pipelines_and_instruction_sets_use(row):
     assert read_corpus(save("run.json", json.dumps([row, row]))).systems == {"run": ["a", "a"]}
 

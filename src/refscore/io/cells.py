@@ -51,7 +51,8 @@ def _unwrapped(value: Any, depth: int = 4) -> Any:
 
 def texts_in(value: Any) -> Any:
     """Return a cell of predictions. Harnesses wrap a lone text in a list, which a table saves as a string."""
-    value = value if type(value) is str else _unwrapped(value)
+    has_systems = type(value) is dict and "content" not in value
+    value = value if type(value) is str or has_systems else _unwrapped(value)
     texts = saved_list(value) if type(value) is str and value.startswith("[") else None
     return texts[0] if texts and len(texts) == 1 else value
 

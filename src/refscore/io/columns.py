@@ -10,6 +10,7 @@ from refscore.io.cells import value_at
 from refscore.io.layouts import LAYOUTS
 from refscore.io.names import (
     ANY_TEXT,
+    KIND,
     NUMBERED,
     USUAL_NAMES,
     count_known,
@@ -37,8 +38,8 @@ class Columns:
         given = (*file.reading.prediction_column, *file.reading.reference_column)
         #: A column that has one role is not also found for another.
         self._taken = {name for each in given for name in self._find(each)}
-        #: The columns of each role that the record has.
         self.roles = roles = {file.roles[0]: ["text"]} if list(record) == ["text"] else self._roles()
+        self._taken.update(*roles.values())
         if not file.columns:
             self._check_rivals()
             file.columns, file.id_column = roles, plain_name("".join(roles.get("id", ())[:1]))
@@ -93,12 +94,13 @@ class Columns:
         """Refuse a vague name beside a column of sentences that could as well be the one to score."""
         free = [name for name in self._record if name not in self._taken and is_sentence(self._record[name])]
         rivals = [name for name in free if name.lower() == "text" or not count_known([name], self._reading)]
-        for role in self.roles.keys() & _TEXTS if rivals and not self._file.is_annotations else ():
+        genres = [name for name in free if re.fullmatch(ANY_TEXT[0], plain_name(name))]
+        for role in self.roles.keys() & _TEXTS if free and not self._file.is_annotations else ():
             name = plain_name(column := self.roles[role][0])
-            is_class = name in ("label", "labels") and not is_sentence(self._record[column])
+            is_class = name in ("label", "labels", "target") and not is_sentence(self._record[column])
             vague = ANY_TEXT if role == "prediction" else ANY_TEXT[1:2] * (self._file.roles[0] == role)
             if (is_class or re.fullmatch("|".join(vague), name)) and not self._reading.named(role):
-                self._only(list(dict.fromkeys([column, *rivals])), role)
+                self._only([column, *(genres if name == "target" else rivals)], role)
 
     def _recognised(self, role: str) -> list[str]:
         usual, is_main = USUAL_NAMES[role], role == self._file.roles[0]
@@ -109,13 +111,14 @@ class Columns:
             wide = [name for name in self._record if name not in self._taken and _SYSTEM.fullmatch(name)]
             # Systems may be named like languages, as in pred_de and pred_fr.
             if wide and not (self._reading.lang and all(without_language(name)[1] for name in wide)):
-                return self._only(self._named(usual[:1]), role) or wide
+                return self._only(self._named(usual[:2]), role) or wide
             found = self._declared(role) or self._in_language(usual, role)
             found = found or ([] if "reference" in self._file.roles else self._declared("reference"))
             return self._only(found or self._in_language(ANY_TEXT, role), role)
         # Beside generated_summary or pred_text, the reference is summary or text.
-        made = plain_name("".join(self.roles.get("prediction", ())[:1])).replace("generated_text", "")
-        twin = (made.partition("_")[2] or "(?!)") + NUMBERED
+        made = plain_name("".join(self.roles.get("prediction", ())))
+        has_twin = re.fullmatch(USUAL_NAMES["prediction"][1], made) and made != "generated_text"
+        twin = f"(?={KIND})({made.replace('_', '|')}){NUMBERED}" if has_twin else "(?!)"
         tiers = [usual[1], twin, *usual[2:4], *ANY_TEXT * is_main, *usual[4:]]
         found = self._in_language(usual[:1], role) or self._declared(role) or self._in_language(tiers, role)
         if len({re.sub(f"{NUMBERED}$|(?<=^ref)[a-d]$", "", without_language(name)[0]) for name in found}) > 1:

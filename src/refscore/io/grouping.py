@@ -12,6 +12,7 @@ from refscore.messages import Option
 
 # A file may give every segment's first reference before any second one.
 _ROWS_SEARCHED = 20_000
+_OR_POOL = ". To pool them, pass ", Option("system_column", "none"), "."
 _OR_APART = ". To score the rows as they are, pass ", Option("id_column", "none"), "."
 
 
@@ -88,22 +89,27 @@ def renamed(segment: Segment, names: dict[str, str]) -> Segment:
     """Give a segment's systems other names."""
     predictions = {names.get(system, system): text for system, text in segment.predictions.items()}
     parts = segment.parts and tuple(renamed(part, names) for part in segment.parts)
-    return segment._replace(predictions=predictions, parts=parts)
+    file, number, _, references, roles, cells, _ = segment
+    return Segment(file, number, predictions, references, roles, cells, parts)
 
 
-def one_pass_only(segments: Iterable[Segment]) -> Iterator[Segment]:
+def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
     """Pass the segments on, but refuse to score several systems or runs as if they were one."""
     systems, outputs = dict[str, str](), dict[int, int]()  # Hashes, because there may be millions of rows.
+    head, segments = peek(segments, _ROWS_SEARCHED)
+    _check_passes(head)
+    del head
     for row in segments:
-        for part in (part for part in row.origins if "system" in part.roles and len(part.predictions) == 1):
+        for part in row.origins:
+            if "system" not in part.roles or len(part.predictions) != 1:
+                continue
             name, column = str(part.roles["system"]).strip(), part.file.columns["system"][0]
             if (other := systems.setdefault(min(part.predictions), name)) != name:
                 problem = f"{part.place} has the {column} {name!r:.60}, and earlier rows have {other!r:.60}."
-                fix = Option("system_column", column), " to score each, or ", Option("system_column", "none")
-                raise InputError(problem, " Pass ", *fix, " to pool them.")
+                raise InputError(problem, " To score each, pass ", Option("system_column", column), *_OR_POOL)
         if key := row.key():
-            task = hash(repr((key, row.references, row.roles.get("source"), row.cells.get("question"))))
-            output = hash(repr(row.predictions))
+            given = key, row.roles.get("source"), row.cells.get("question"), *row.references
+            task, output = hash(tuple(map(str, given))), hash(tuple(map(str, row.predictions.values())))
             if task in outputs and row.file.reading.system_column != "none":
                 problem = f"{row.place} has a duplicate id, {key!r:.80}"
                 if outputs[task] != output:
@@ -112,6 +118,19 @@ def one_pass_only(segments: Iterable[Segment]) -> Iterator[Segment]:
                 row.file.warn("duplicate-rows", f"{problem}. Rows that repeat were scored each time.")
             outputs[task] = output
         yield row
+
+
+def _check_passes(rows: list[Segment]) -> None:
+    """Refuse a column under each of whose values the same references come again."""
+    texts, first = [repr(row.references) for row in rows], rows[0]
+    is_open = len(first.predictions) == 1 and not first.file.reading.system_column
+    for name in first.cells if is_open and 1 < len(set(texts)) <= len(rows) / 2 else ():
+        passes: dict[str | None, list[str]] = {}
+        for row, text in zip(rows, texts, strict=True):
+            passes.setdefault(row.key(name), []).append(text)
+        if len(passes) > 1 and len({tuple(sorted(each)) for each in passes.values()}) == 1:
+            problem = f"{first.file.name} has the same references for each {name}. To score each, pass "
+            raise InputError(problem, Option("system_column", name), *_OR_POOL)
 
 
 def _check_repeated_predictions(rows: list[Segment]) -> None:

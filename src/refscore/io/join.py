@@ -70,17 +70,14 @@ def _by_key(groups: list[Group], side: int, rows: list[Segment], key: Key) -> It
     used, unused = _index(leads, ours), _index(rows, theirs)
     # Another column contradicts the join if it points to another row. Row numbers and scores cannot.
     shared = {name: {row.key(name) for row in rows} for name in rows[0].cells if name in leads[0].cells}
-    known = {
-        name: values
-        for name, values in shared.items()
-        if name not in (*key, *_ROW_NUMBERS) and not file.reading.id_column
-        if is_id(name) or (len(values) == len(unused) and re.search("[^-.,0-9]", rows[0].key(name) or ""))
-    }
+    is_name = {name: re.search("[^-.,0-9]", rows[0].key(name) or "") for name in shared}
+    telling = [name for name in shared if is_id(name) or (is_name[name] and len(shared[name]) == len(unused))]
+    known = [name for name in telling if name not in (*key, *_ROW_NUMBERS) and not file.reading.id_column]
     if rejected := (file.rejected_ids - unused.keys()) & used.keys():
         file.warn("no-references", f"Left out the images that have only rejected captions in {file.name}.")
     for group, lead in zip(groups, leads, strict=True):
         if (id := lead.key(ours) or "") in unused:
-            for name in (name for name, values in known.items() if lead.key(name) in values):
+            for name in (name for name in known if lead.key(name) in shared[name]):
                 _check_same(lead, unused[id][0], name, f"by {ours}")
             group[0].roles.setdefault("id", lead.cells[ours])
             yield group + unused.pop(id)

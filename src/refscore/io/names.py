@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from refscore.io.reading import Reading
 
-_KIND = "(text|caption|summary|summaries|translation|answer|report|sentence|output|response|transcript)s?"
-_MADE = "(generated|predicted|prediction|pred|candidate|hyp|model|system|actual)"
+KIND = "(text|caption|summary|summaries|translation|answer|report|sentence|output|response|transcript)s?"
+_MADE = "(generated|predicted|prediction|pred|candidate|hyp|model|system)"
 _TRUE = "(target|tgt|gold|golden|ground_?truth|gt|expected|true|correct|ideal)s?"
 _GENRE = "captions?|translations?|summary|summaries|highlights"
 _OUTPUT = "outputs?|responses?|completions?"
@@ -18,13 +18,13 @@ NUMBERED = r"(_?\d+|_[a-z])?"
 USUAL_NAMES = {
     "prediction": (
         "predictions?|preds?|hypothes[ie]s|hyps?|candidates?|cands?|mt|predict|predicted|filtered_resps",
-        f"{_MADE}_?{_KIND}|{_KIND}_{_MADE}|generated|generations?|resps",
-        _OUTPUT,
+        f"{_MADE}_?{KIND}|{KIND}_{_MADE}|generated|generations?|resps",
+        f"{_OUTPUT}|actual_?{KIND}",
     ),
     "reference": (
-        rf"((references?|refs?)(_?{_KIND}|_strs)?|{_KIND}_(reference|ref|gt|gold)s?){NUMBERED}|ref[a-d]",
-        rf"{_TRUE}(_?{_KIND})?{NUMBERED}",
-        rf"({_GENRE}|caps?|labels?|answers?){NUMBERED}",
+        rf"((references?|refs?)(_?{KIND}|_strs)?|{KIND}_(reference|ref|gt|gold)s?){NUMBERED}|ref[a-d]",
+        rf"{_TRUE}(_?{KIND})?{NUMBERED}",
+        rf"({_GENRE}|caps?|labels?|answers?|actual(_?{KIND})?){NUMBERED}",
         rf"({_OUTPUT}|reports?|transcript(ion)?s?){NUMBERED}",
         "messages|conversations?",
     ),
@@ -34,7 +34,7 @@ USUAL_NAMES = {
         "mr|meaning_representation",
     ),
     "id": ("id", "image_?id|img_?id", "(segment|seg|sample|example|item|question|video|audio)_?id"),
-    "system": ("system|system_?(name|id)", "model|model_name", "method|engine|checkpoint"),
+    "system": ("system|system_?(name|id)", "model|model_?(name|id)", "method|approach|engine|checkpoint|run"),
     "human": ("human|human_?(score|rating)s?", "ratings?|mqm|mqm_score"),
 }
 #: These say that there is text but not whose, so they serve the role that their file was given for.
@@ -102,7 +102,8 @@ def is_id(name: str) -> bool:
 
 def is_sentence(value: object) -> bool:
     """Whether a cell holds running text rather than a name, a number or a class."""
-    return isinstance(value, str) and (len(value.split()) > 2 or (len(value) > 7 and not value.isascii()))
+    text = value if isinstance(value, str) else ""
+    return len(text.split()) + text.endswith(tuple(".!?")) > 2 or (len(text) > 7 and not text.isascii())
 
 
 def holds_text(name: str, reading: Reading) -> bool:

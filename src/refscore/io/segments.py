@@ -9,7 +9,7 @@ from refscore.errors import InputError
 from refscore.io.cells import key_of, references_in, texts_in, value_at
 from refscore.io.columns import Columns
 from refscore.io.formats.records import read_records
-from refscore.io.names import MEDIA_FILE, USUAL_NAMES, holds_text, plain_name
+from refscore.io.names import MEDIA_FILE, USUAL_NAMES, holds_text, is_sentence, plain_name
 from refscore.io.source import InputFile
 from refscore.messages import Option
 from refscore.text.checks import MAX_CHARACTERS
@@ -74,7 +74,8 @@ def _segments(file: InputFile) -> Iterator[Segment]:
             columns = known[names] = Columns(record, file, file.place(number))
         for path in columns.nested:
             record[path] = value_at(record, path)
-        predictions, references = dict[str, Any](), list[Any]()
+        predictions: dict[str, Any] = {}
+        references: list[Any] = []
         for name, system in columns.systems.items():
             text = record[name] if file.format == "text" else texts_in(record[name])
             predictions.update(text if type(text) is dict and text and not system else {system: text})
@@ -91,8 +92,9 @@ def _segments(file: InputFile) -> Iterator[Segment]:
                 raise InputError(f"{file.place(number)}: the {role} has {size}.")
         roles = {role: record[name] for role, name in columns.facts.items() if record[name] is not None}
         cells = {plain: _brief(record[name]) for plain, name in columns.others.items()}
-        cells |= {plain: record[name] for plain, name in columns.extra.items()}
-        if not predictions and {"true", "1"} & {str(cells[at]).lower() for at in _REJECTED & cells.keys()}:
+        for plain, name in columns.extra.items():
+            cells[plain] = record[name]
+        if cells and not predictions and {"true", "1"} & {str(cells.get(at)).lower() for at in _REJECTED}:
             file.rejected_ids.add(key_of(roles.get("id")))
         else:
             yield Segment(file, number, predictions, references, roles, cells)
@@ -109,11 +111,12 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
     is_lines = file.format == "text"
     if not texts or (file.reading.input_format if is_lines else file.reading.named(role)):
         return
-    is_vague = not is_lines and not re.fullmatch(USUAL_NAMES[role][0], plain_name(file.columns[role][0]))
-    is_constant = role == "reference" and len(set(texts)) == 1 < len(texts)
+    name, distinct = plain_name(file.columns[role][0]), len(set(texts))
+    is_vague = role == "reference" and not is_lines and not re.fullmatch(USUAL_NAMES[role][0], name)
+    is_class = texts[0].isascii() and distinct < len(texts) and (distinct == 1 or name in ("label", "labels"))
     signs = {
         "are ids": _mostly(rf"{MEDIA_FILE}(#\d+)?$", texts),
-        "are all one word": is_vague and is_constant and _mostly("[A-Za-z_]+$", texts),
+        "are a class or a placeholder": is_vague and is_class and not any(map(is_sentence, texts)),
         "hold a tab, and a table needs a header": is_lines and _mostly(r".*\t", texts),
         "are JSON": is_lines and _mostly(r'\{\s*".*\}$', texts),
         "start with a header": is_lines and len(texts[0]) > 2 and holds_text(texts[0], file.reading),
@@ -130,10 +133,12 @@ def _check_joined_references(file: InputFile, head: list[Segment]) -> None:
     """Refuse cells that may each hold several references."""
     texts = [str(each.references[0]) if len(each.references) == 1 else "" for each in head]
     signs = {"|": r".* \| ", ",": r"""\[[^][{('"][^]]*, [^]]*\]$"""}
-    # A summary has a line for each sentence, but then so has the prediction, or the name is not plural.
+    # A summary has a line for each sentence, but then so has the prediction. JSON would have had a list.
     name = plain_name("".join(file.columns.get("reference", ())))
     has_lines = any("\n" in str(text).strip() for each in head for text in each.predictions.values())
-    if re.search("(ref|reference|caption|answer|target|truth)s$", name) and not has_lines:
+    is_plural = re.search("(ref|reference|caption|answer|target|truth)s$", name)
+    is_table = file.format in ("csv", "tsv", "xlsx") and re.fullmatch("ref|reference|caption", name)
+    if (is_plural or is_table) and not has_lines:
         signs |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|"}
     for separator in (separator for separator, sign in signs.items() if _mostly(sign, texts)):
         problem = f"The cells of {file.name} may hold several references, as in {max(texts)!r:.80}. If so,"

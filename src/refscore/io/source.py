@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import sys
+import tempfile
 import weakref
 import zlib
 from collections.abc import Iterator, Sequence
@@ -66,8 +67,6 @@ class InputFile:
         if self.path.is_dir():
             raise IsADirectoryError(f"{self.name} is a folder. Name a file in it.")
         if path == "-" or not self.path.is_file():
-            import tempfile
-
             # The copy has no name, so nothing is left behind however the process ends.
             self._copy = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._copy.close)
@@ -79,8 +78,7 @@ class InputFile:
         with self.open_bytes() as stream:
             self.start = stream.read(4096)
         if not self.start:
-            hint = " Name a file of predictions first, or after ", Option("predictions"), "."
-            raise InputError(f"{self.name} is empty.", *(hint if path == "-" else ()))
+            raise InputError(f"{self.name} is empty.", " Put the input files first." * (path == "-"))
         for start, problem in _UNREADABLE.items():
             if self.start.startswith(start):
                 raise InputError(f"{self.name} is {problem}.")
@@ -138,8 +136,7 @@ class InputFile:
     @cached_property
     def head(self) -> str:
         """The start of the text, from which to tell its format."""
-        encoding = self._encoding
-        with self.open_bytes() as stream, io.TextIOWrapper(stream, encoding, newline="") as text:
+        with self.open_bytes() as stream, io.TextIOWrapper(stream, self._encoding, newline="") as text:
             return text.read(_HEAD_CHARACTERS)
 
     @cached_property

@@ -15,15 +15,15 @@ _LONG_CODE = rf"(?=\S{{6}})(?=\S*\d{{3}})(?=\S*[A-Za-z_]|\d+-\d+-){_CODE}"
 #: An id, its separator, and what must follow. The vaguer the separator, the more an id must stand out.
 _CERTAIN = [
     (rf"[^\t|]{{1,200}}{MEDIA_ENDING}", r" *(?P<by>\t|\|+)", ""),
-    (_CODE, r"(?P<by> *\t|\|+| \|\|\|)", ""),
+    (rf"(?![A-Za-z]\d\d?\|){_CODE}", r"(?P<by> *\t|\|+| \|\|\|)", ""),
     # Clotho's sounds have names such as "Rain on a roof.wav".
     (rf'{MEDIA_FILE}|[^\t|"]{{1,200}}?{MEDIA_ENDING}(?="?[,;]\S)', r"(?P<by>[,;]|:? )", ""),
-    (_CODE, "(?P<by>[,;])", r"(?! |[\w#]*\d)"),
+    (rf"(?![A-Za-z]\d\d?\W){_CODE}", "(?P<by>[,;])", r"(?! |[\w#]*\d)"),
     (_LONG_CODE, "(?P<by> )", r"(?!\S*\d{3})"),
 ]
 #: These could as well be text: "12. a cat", "utt7 a cat", "kite|a kite", "kite,a kite".
 _POSSIBLE = [
-    (r"(?!\d{4}-\d\d-)[\w-]{0,200}\d", r"(?P<by>[,:.)]? +)", r"(?=[^\W\d]+\b)"),
+    (r"(?!\d{4}-\d\d-)[\w-]{0,200}\d", r"(?P<by>[,:.)]? +)", r"(?![^\s\d]+\d)(?=.*[^\W\d])"),
     (r"[^\s|]{1,200}", r"(?P<by> *\t|\|+)", ""),
     (r"[\w-]{1,200}", "(?P<by>,)", r'(?="?[A-Za-z]+ )'),
 ]
@@ -46,8 +46,9 @@ def fits(file: InputFile) -> bool:
 
 def fits_trn(file: InputFile) -> bool:
     """Whether every line ends with an utterance's id in brackets."""
-    id = r"\S+" if file.suffix == ".trn" else rf"{_LONG_CODE}|(?=[A-Za-z]\w*[_-]){_CODE}"
-    return all(found and re.fullmatch(id, found["id"]) for found in map(_TRN.fullmatch, _first_lines(file)))
+    ids = [found["id"] if found else "" for found in map(_TRN.fullmatch, _first_lines(file))]
+    are_codes = len(set(ids)) > 1 and all(re.fullmatch(f"{_LONG_CODE}|(?=[A-Za-z]){_CODE}", id) for id in ids)
+    return are_codes or (file.suffix == ".trn" and bool(ids[0]))
 
 
 def read(file: InputFile) -> Iterator[Record]:
@@ -80,7 +81,7 @@ def _shape(lines: list[str], shapes: list[tuple[str, str, str]]) -> tuple[str, s
     for shape in shapes:
         ids = [found["id"] for found in map(_pattern(*shape).match, lines) if found]
         count = len(set(ids)) * (len(ids) > 1) if shape in (_CERTAIN[-1], *_POSSIBLE) else len(ids)
-        share = 0.9 if shape in _POSSIBLE else 0.6
+        share = 0.7 if shape in _POSSIBLE else 0.6
         if count > share * len(lines) and _pattern(shape[0], f"(?:{shape[1]}|$)").match(lines[0]):
             return shape
     return None

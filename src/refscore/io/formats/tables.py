@@ -8,6 +8,7 @@ from itertools import chain, islice
 from refscore.errors import InputError
 from refscore.io.names import count_known, holds_text, is_sentence, plain_name
 from refscore.io.source import InputFile, Record
+from refscore.messages import count_of
 
 #: A row's number and its cells.
 Cells = tuple[int, list[str]]
@@ -57,7 +58,7 @@ def table_records(file: InputFile, rows: Iterable[Cells]) -> Iterator[Record]:
             continue
         if len(cells) < needed or any(map(str.strip, cells[len(names) :])):
             raise InputError(
-                f"{file.place(number)} does not have the table's {len(names)} columns: it starts"
+                f"{file.place(number)} does not have the table's {count_of(len(names), 'column')}: it starts"
                 f" {cells[0][:30]!r}. A text that holds the separator or a line break needs double quotes."
             )
         cells = cells + [""] * (len(names) - len(cells))
@@ -93,5 +94,5 @@ def _distinct_names(header: list[str]) -> list[str]:
 def _is_total(cells: list[str], texts: list[int]) -> bool:
     """Whether the row starts with a word such as "Total", and has nothing else to score."""
     first = next((at for at, cell in enumerate(cells) if cell.strip()), 0)
-    others = [cells[at].strip() for at in texts if at != first]
-    return bool(others and not any(others) and _TOTAL.fullmatch(cells[first].strip()))
+    is_labelled = _TOTAL.fullmatch(cells[first].strip()) and texts not in ([], [first])
+    return bool(is_labelled) and not any(cells[at].strip() for at in texts if at != first)

@@ -1,5 +1,6 @@
 """WMT's SGM and XML. The SGM has bare ampersands and is rarely valid XML, so both are read by their tags."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -78,6 +79,4 @@ def _texts(file: InputFile) -> Iterator[tuple[int, str, str, dict[str, str]]]:
 
 
 def _unescaped(text: str) -> str:
-    import html
-
     return _ESCAPE.sub(lambda found: html.unescape(found[0]) if found[1] is None else found[1], text)

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -30,8 +31,6 @@ def read(file: InputFile) -> Iterator[Record]:
 
 
 def _read_sheets(file: InputFile) -> dict[str, list[Cells]]:
-    import zipfile
-
     from openpyxl import load_workbook
 
     content, only = io.BytesIO(file.read_bytes()), file.reading.sheet
