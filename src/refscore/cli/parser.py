@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NoReturn
@@ -70,7 +71,7 @@ class Parser(argparse.ArgumentParser):
         for action in self._flags.values():
             if action.dest == option.name:
                 is_bare = option.value is ... or action.nargs == 0
-                return " ".join([action.option_strings[0], *([] if is_bare else words)])
+                return " ".join([action.option_strings[0], *([] if is_bare else map(shlex.quote, words))])
         elsewhere = "" if "--option" in self._flags else "refscore score "
         return f"{elsewhere}--option {option.name}={'...' if option.value is ... else ','.join(words)}"
 

@@ -162,13 +162,12 @@ class Corpus(Located):
         return part, "the references" if place.item is None else f"reference {at + 1}"
 
     def _cells(self, name: str, system: str | None) -> list[tuple[Segment, Any]]:
-        def cell(row: Segment) -> tuple[Segment, Any]:
+        def cell(row: Segment, plain: str) -> tuple[Segment, Any]:
             # Another system's row may stand in for a shared column only if no system is asked for.
             parts = (part for part in row.origins if system in (None, *(part.predictions or [system])))
             return next(((part, part.cells[plain]) for part in parts if plain in part.cells), (row, None))
 
-        plain = plain_name(name)
-        cells = list(map(cell, self._rows))
+        cells = [cell(row, plain_name(name)) for row in self._rows]
         if all(value is None for _, value in cells):
             first = self._rows[0]
             known = ", ".join(dict.fromkeys(repr(other) for part in first.origins for other in part.cells))

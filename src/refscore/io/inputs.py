@@ -54,8 +54,7 @@ class Inputs:
         self._predictions = opened(predictions, "prediction", *apart)
         self._others = opened(references, "reference", *apart, *of_outputs)
         self._others += opened(filter(None, [sources]), "source", "reference", *of_outputs)
-        self.files = self._predictions + self._others
-        self.reading, self._names = reading, names
+        self.files, self.reading, self._names = self._predictions + self._others, reading, names
         self.paths = [file.path for file in self.files]
 
     def segments(self, by_system: bool = False, per_input: int | None = None) -> Iterator[Segment]:

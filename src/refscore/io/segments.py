@@ -132,7 +132,7 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
 def _check_joined_references(file: InputFile, head: list[Segment]) -> None:
     """Refuse cells that may each hold several references."""
     texts = [str(each.references[0]) if len(each.references) == 1 else "" for each in head]
-    signs = {"|": r".* \| ", ",": r"""\[[^][{('"][^]]*, [^]]*\]$"""}
+    signs = {"|": r".* \| ", ",": r"""\[[^][{('"](?=[^]]*, )[^]]*\]$"""}
     # A summary has a line for each sentence, but then so has the prediction. JSON would have had a list.
     name = plain_name("".join(file.columns.get("reference", ())))
     has_lines = any("\n" in str(text).strip() for each in head for text in each.predictions.values())
@@ -142,7 +142,7 @@ def _check_joined_references(file: InputFile, head: list[Segment]) -> None:
         signs |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|"}
     for separator in (separator for separator, sign in signs.items() if _mostly(sign, texts)):
         problem = f"The cells of {file.name} may hold several references, as in {max(texts)!r:.80}. If so,"
-        fix = Option("reference_separator", f"'{separator}'"), ", and if not, "
+        fix = Option("reference_separator", separator), ", and if not, "
         raise InputError(problem, " pass ", *fix, Option("reference_separator", "none"), ".")
 
 

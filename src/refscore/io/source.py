@@ -48,7 +48,6 @@ class InputFile:
         self.roles, self.reading, self.max_bytes = roles, reading, max_bytes
         #: The name's ending in lower case, before any .gz.
         self.suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
-
         #: Its format, what the numbers of its records count, and how it was joined to the files before it.
         self.format, self.unit, self.joined = "", "line", ""
         #: Whether it is a data set's whole annotation, of which predictions usually cover one split.
@@ -59,7 +58,6 @@ class InputFile:
         self.columns: dict[str, list[str]] = {}
         #: The plain name of its id column, if it has one.
         self.id_column = ""
-
         self._warned: set[str] = set()
         self._copy: IO[bytes] | None = None
         if path != "-" and not self.path.exists():

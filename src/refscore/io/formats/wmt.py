@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from refscore.errors import InputError
@@ -56,13 +57,13 @@ def read(file: InputFile) -> Iterator[Record]:
 def _texts(file: InputFile) -> Iterator[tuple[int, str, str, dict[str, str]]]:
     """Yield each <seg>'s line, role and text, and its id with the attributes of the elements around it."""
     content, role, document, part = file.read_text(), file.roles[0], dict[str, str](), dict[str, str]()
-    line, at, turn, is_open = 1, 0, 0, False
+    line, at, turn, is_open, numbers = 1, 0, 0, False, count()
     tags = _TAG.finditer(content)
     for tag in tags:
         line, at, name = line + content.count("\n", at, tag.start()), tag.start(), tag[2].lower()
         found = {key.lower(): _unescaped("".join(value)) for key, *value in _ATTRIBUTE.findall(tag[3] or "")}
         if name == "doc":
-            is_open, turn, document = not tag[1], 0, {"docid": found.get("id", str(at)), **found}
+            is_open, turn, document = not tag[1], 0, {"docid": found.get("id", str(next(numbers))), **found}
         elif name != "seg" and not tag[1]:
             role, part, turn = _ROLES[name], found, 0
         elif not tag[1]:
