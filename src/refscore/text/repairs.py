@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Container, Hashable
 from dataclasses import replace
-from itertools import compress, count
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from refscore.messages import ROWS, Notice, Place, Plural
 from refscore.text.batch import Batch
@@ -39,7 +40,7 @@ class Repaired(NamedTuple):
 
     batch: Batch
     notices: dict[Notice, int]
-    #: The rows that had something like a mark. No other can have Markdown.
+    #: The rows that had something like a mark. No other can have Markdown or a saved list.
     suspect_rows: list[int]
 
 
@@ -55,7 +56,7 @@ def repair(batch: Batch, cleaner: Cleaner = _NO_CLEANER, *, always_composes: boo
     if key not in known:
         repaired, notices, rows = without_marks_in(batch, cleaner.names, always_composes=always_composes)
         if not batch.is_inspected:
-            refuse_mistakes(repaired)
+            refuse_mistakes(repaired, rows)
         repaired, padding, _ = unpadded(cleaned(repaired, cleaner))
         known[key] = None if repaired is batch else repaired, notices | padding, rows
     changed, notices, rows = known[key]
@@ -82,18 +83,19 @@ def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_compose
 
     Repairs of the predictions that the user `asked` for go without saying.
     """
-    texts = {text: unmarked(text) for text in suspects(batch.distinct.texts)}
-    numbered = enumerate(batch.predictions)
-    rows = {row for row, text in numbered if ("\n" in text or ":" in text) and BARE_CONVERSATION.match(text)}
-    if texts:
-        rows.update(compress(count(), map(texts.__contains__, batch.predictions)))
-        marked = list(compress(count(), map(texts.__contains__, batch.references)))
-        rows.update((batch.reference_offsets.searchsorted(marked, "right") - 1).tolist())
-    if not rows:
+    distinct = batch.distinct
+    if not (positions := list(suspects(distinct.texts))):
         return Repaired(batch, {}, [])
+    texts = {distinct.texts[at]: unmarked(distinct.texts[at]) for at in positions}
+    is_suspect = np.zeros(len(distinct.texts), bool)
+    is_suspect[positions] = True
+    by_reference = batch.reference_offsets.searchsorted(
+        np.flatnonzero(is_suspect[distinct.references]), "right"
+    )
+    rows = sorted({*np.flatnonzero(is_suspect[distinct.predictions]).tolist(), *(by_reference - 1).tolist()})
     predictions, references = batch.predictions.copy(), batch.references.copy()
     places: defaultdict[str, list[Place]] = defaultdict(list)
-    for row in sorted(rows):
+    for row in rows:
         span = slice(*batch.reference_offsets[row : row + 2])
         found = [texts.get(text, (text, [])) for text in (predictions[row], *references[span])]
         (predictions[row], *references[span]), columns = _repaired_row(found, always_composes)
@@ -103,7 +105,7 @@ def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_compose
     notices = {_notice(kind, found[0]): len(found) for kind, found in places.items()}
     if (predictions, references) != (batch.predictions, batch.references):
         batch = replace(batch, predictions=predictions, references=references)
-    return Repaired(batch, notices, sorted(rows))
+    return Repaired(batch, notices, rows)
 
 
 def _notice(kind: str, first: Place) -> Notice:

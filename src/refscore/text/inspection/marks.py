@@ -1,6 +1,7 @@
 """Finding the few texts of a corpus that may need a repair. All are looked at, so this must be quick."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,26 +18,25 @@ _PATTERNS = (*REASONING, *SPECIAL_TOKENS, *SUBWORDS, *SENTENCE_MARKS, *MOSES, *M
 _STARTS = {pattern.lstrip("\\")[0] for pattern in _PATTERNS}
 _ASCII_STARTS = {start for start in _STARTS if start.isascii()}
 _WIDE_STARTS = _STARTS - _ASCII_STARTS
+_OPENINGS = "assistant\n", "system\n", "user\n", "USER:", "User:", "startseq ", "[", "('", '("', "array("
+# Each opening has one of these.
+_IN_OPENINGS = "\n:q[("
 # Few enough texts to stay in the processor's cache.
 _PIECE = 64
 _FEW_CHARACTERS = 1000
 
 
-def suspects(texts: list[str]) -> set[str]:
-    """Return the texts that have something like a mark, or are not in Unicode's composed form."""
-    tests = _has_ascii_mark, _has_startseq, _is_unusual_beyond_ascii
+def suspects(texts: list[str]) -> set[int]:
+    """Return which texts may have a mark, open like a conversation or a list, or are not in NFC."""
+    groups: list[Sequence[int]] = [range(len(texts))] * 3
     if strings := locate(texts):
         classes = strings.classes(_character_classes())
-        groups = [
-            map(texts.__getitem__, np.flatnonzero(classes & 1 << bit).tolist()) for bit in range(len(tests))
-        ]
-        return {text for test, group in zip(tests, groups, strict=True) for text in filter(test, group)}
-    found: set[str] = set()
-    for first in range(0, len(texts), _PIECE):
-        piece = texts[first : first + _PIECE]
-        joined = "\n".join(piece)
-        found.update(text for test in tests if test(joined) for text in filter(test, piece))
-    return found
+        groups = [np.flatnonzero(classes & bit).tolist() for bit in (1, 2, 4)]
+    return {
+        *_passing(_has_ascii_mark, texts, groups[0]),
+        *(at for at in groups[1] if texts[at].lstrip().startswith(_OPENINGS)),
+        *_passing(_is_unusual_beyond_ascii, texts, groups[2]),
+    }
 
 
 @cache
@@ -44,18 +44,21 @@ def _character_classes() -> Bytes:
     """Give a bit, for each of the three tests, to the characters without which no text passes it."""
     table = np.full(0x10000, 4, np.uint8)
     table[:0x300] = table[0x2010:0x20D0] = 0  # Latin letters and punctuation are always in NFC.
-    for bit, characters in enumerate((_ASCII_STARTS, "q", _WIDE_STARTS)):
-        table[list(map(ord, characters))] = 1 << bit
+    for bit, characters in (1, _ASCII_STARTS), (2, _IN_OPENINGS), (4, _WIDE_STARTS):
+        table[list(map(ord, characters))] |= bit
     return table
+
+
+def _passing(test: Callable[[str], bool], texts: list[str], positions: Sequence[int]) -> Iterator[int]:
+    for first in range(0, len(positions), _PIECE):
+        piece = positions[first : first + _PIECE]
+        if test("\n".join([texts[at] for at in piece])):
+            yield from (at for at in piece if test(texts[at]))
 
 
 def _has_ascii_mark(text: str) -> bool:
     # Looking for one character is many times faster than any pattern.
     return any(_has_mark(text, start) for start in _ASCII_STARTS if start in text)
-
-
-def _has_startseq(text: str) -> bool:
-    return "startseq " in text
 
 
 def _is_unusual_beyond_ascii(text: str) -> bool:

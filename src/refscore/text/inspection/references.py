@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+import numpy as np
+
 from refscore.errors import InputError
 from refscore.messages import Option, Place
 from refscore.text.batch import Batch
@@ -24,13 +26,12 @@ MISTAKES = {
 _WORD = r"[^\W\u0e00-\uffff]+|\w"
 # None of these answers a question.
 _GLUE = {"the", "a", "an", "is", "of", "and", "in", "on", "with", ".", ",", "。", "，", "的"}
-_FIRST_TOKENS = 200
-_LIST_STARTS = "[", "('", '("', "array("
+_FEWEST_TOKENS, _FIRST_TOKENS = 4, 200
 
 
-def refuse_mistakes(batch: Batch) -> None:
+def refuse_mistakes(batch: Batch, suspect_rows: list[int]) -> None:
     """Refuse the first row whose references are a saved list, or one text's tokens."""
-    for kind, row in mistakes(batch):
+    for kind, row in mistakes(batch, suspect_rows):
         cause, fix = MISTAKES[kind]
         raise InputError(
             Place("references", batch.first_row + row),
@@ -41,19 +42,18 @@ def refuse_mistakes(batch: Batch) -> None:
         )
 
 
-def mistakes(batch: Batch) -> Iterator[tuple[str, int]]:
-    """Yield the kind and the row of each mistake."""
-    references, offsets = batch.references, batch.reference_offsets.tolist()
-    if len(references) in (0, len(batch)):
-        rows = [row for row, text in enumerate(references) if text.lstrip().startswith(_LIST_STARTS)]
-    else:
-        firsts = enumerate(map(references.__getitem__, offsets[:-1]))
-        rows = [row for row, text in firsts if " " not in text or text.lstrip().startswith(_LIST_STARTS)]
-    for row in rows:
+def mistakes(batch: Batch, suspect_rows: list[int]) -> Iterator[tuple[str, int]]:
+    """Yield the kind and the row of each mistake. Saved lists are looked for only in `suspect_rows`."""
+    references, offsets = batch.references, batch.reference_offsets
+    with_many = np.flatnonzero(batch.reference_counts() >= _FEWEST_TOKENS)
+    firsts = zip(with_many.tolist(), map(references.__getitem__, offsets[with_many].tolist()), strict=True)
+    for row in (
+        sorted({*suspect_rows, *(row for row, text in firsts if " " not in text)}) if references else ()
+    ):
         prediction, group = batch.predictions[row], references[offsets[row] : offsets[row + 1]]
         if _is_saved_list(group[0], prediction):
             yield "saved-list", row
-        elif len(group) > 3 and _are_tokens([text.lower() for text in group if text], prediction.lower()):
+        elif _are_tokens([text.lower() for text in group if text], prediction.lower()):
             yield "token-list", row
 
 
@@ -71,7 +71,7 @@ def _is_saved_list(reference: str, prediction: str) -> bool:
 def _are_tokens(group: list[str], prediction: str) -> bool:
     """People's one-word answers mostly repeat, and do not read on from one to the next."""
     group = group[:_FIRST_TOKENS]
-    if any(" " in text for text in group) or len(set(group)) < min(0.7 * len(group), 11):
+    if any(" " in text for text in group) or len(set(group)) < max(_FEWEST_TOKENS, min(0.7 * len(group), 11)):
         return False
     said = f" {' '.join(re.findall(_WORD, prediction))} "
     words = [" ".join(re.findall(_WORD, text)) for text in group]

@@ -40,12 +40,13 @@ def markdown(batch: Batch, suspect_rows: list[int]) -> Notices:
 
 def unrepaired(batch: Batch, *fix: Part) -> Notices:
     """For the stand-in of an official tool, find what other scorers would repair or refuse."""
+    _, repairs, suspect_rows = without_marks_in(batch)
     notices = {
         Notice(each.kind, "The official scorer keeps", *each.parts[1:], " ", *fix): rows
-        for each, rows in without_marks_in(batch).notices.items()
+        for each, rows in repairs.items()
     }
     mistaken = defaultdict(list)
-    for kind, row in mistakes(batch):
+    for kind, row in mistakes(batch, suspect_rows):
         mistaken[kind].append(row)
     for kind, rows in mistaken.items():
         cause, remedy = MISTAKES[kind]
