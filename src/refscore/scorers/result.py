@@ -80,7 +80,7 @@ class Result:
     @property
     def warnings(self) -> list[RefscoreWarning]:
         """What was repaired, and why the score may surprise. Scoring has issued these already."""
-        rows = self.statistics.corpus_rows or self.sums["rows"]
+        rows = self.statistics.corpus_rows or float(self.sums["rows"])
         counted = [
             RefscoreWarning.of(notice, count)
             for notice, count in self.statistics.notices.items()
