@@ -24,7 +24,7 @@ _INPUTS = """
 Args:
     predictions: one string per row.
     references: one string, or one list of strings, per row.
-    lang: a language code, needed where words are not separated by spaces.
+    lang: a language code, which picks the tokenizer for Chinese, Japanese and Korean.
     details: also return each segment's score and the signature.
     The model card lists the other options.
 Returns:

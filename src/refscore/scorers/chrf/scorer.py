@@ -12,7 +12,7 @@ from refscore.messages import Option
 from refscore.scorers.base import Scorer
 from refscore.scorers.chrf.formula import Counts, f_of_means, mean_of_fs, precision_and_recall
 from refscore.scorers.chrf.matching import match_all, match_pairs
-from refscore.scorers.chrf.units import Units, WordTokenizer, characters
+from refscore.scorers.chrf.units import AsWords, Units, WordTokenizer, characters
 from refscore.scorers.pools import Pool, PoolScores
 from refscore.scorers.result import Result
 from refscore.scorers.statistics import Measurement, Sums
@@ -72,7 +72,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         super().__init__(variant, **options)
         self.tokenizer = WordTokenizer() if self.options.word_order else CharacterTokenizer()
         if self.options.word_order and not self.raw:
-            self.tokenizer.by_script = segmenters()
+            self.tokenizer.by_script = {script: AsWords(each) for script, each in segmenters().items()}
 
     @property
     def title(self) -> str:
