@@ -1,7 +1,7 @@
 """Finding the few texts of a corpus that may need a repair. All are looked at, so this must be quick."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
@@ -21,17 +21,21 @@ _WIDE_STARTS = _STARTS - _ASCII_STARTS
 _OPENINGS = "assistant\n", "system\n", "user\n", "USER:", "User:", "startseq ", "[", "('", '("', "array("
 # Each opening has one of these.
 _IN_OPENINGS = "\n:q[("
+_MARKED, _OPENED, BEYOND_LATIN = 1, 2, 4
 # Few enough texts to stay in the processor's cache.
 _PIECE = 64
 _FEW_CHARACTERS = 1000
 
 
-def suspects(texts: list[str]) -> set[int]:
+def classes_of(texts: list[str]) -> Bytes:
+    """Return, for each text, the tests that it could pass. Few texts are quicker to test than to sort out."""
+    strings = locate(texts)
+    return strings.classes(_character_classes()) if strings else np.full(len(texts), 0xFF, np.uint8)
+
+
+def suspects(texts: list[str], classes: Bytes) -> set[int]:
     """Return which texts may have a mark, open like a conversation or a list, or are not in NFC."""
-    groups: list[Sequence[int]] = [range(len(texts))] * 3
-    if strings := locate(texts):
-        classes = strings.classes(_character_classes())
-        groups = [np.flatnonzero(classes & bit).tolist() for bit in (1, 2, 4)]
+    groups = [(classes & bit).nonzero()[0].tolist() for bit in (_MARKED, _OPENED, BEYOND_LATIN)]
     return {
         *_passing(_has_ascii_mark, texts, groups[0]),
         *(at for at in groups[1] if texts[at].lstrip().startswith(_OPENINGS)),
@@ -42,14 +46,14 @@ def suspects(texts: list[str]) -> set[int]:
 @cache
 def _character_classes() -> Bytes:
     """Give a bit, for each of the three tests, to the characters without which no text passes it."""
-    table = np.full(0x10000, 4, np.uint8)
+    table = np.full(0x10000, BEYOND_LATIN, np.uint8)
     table[:0x300] = table[0x2010:0x20D0] = 0  # Latin letters and punctuation are always in NFC.
-    for bit, characters in (1, _ASCII_STARTS), (2, _IN_OPENINGS), (4, _WIDE_STARTS):
+    for bit, characters in (_MARKED, _ASCII_STARTS), (_OPENED, _IN_OPENINGS), (BEYOND_LATIN, _WIDE_STARTS):
         table[list(map(ord, characters))] |= bit
     return table
 
 
-def _passing(test: Callable[[str], bool], texts: list[str], positions: Sequence[int]) -> Iterator[int]:
+def _passing(test: Callable[[str], bool], texts: list[str], positions: list[int]) -> Iterator[int]:
     for first in range(0, len(positions), _PIECE):
         piece = positions[first : first + _PIECE]
         if test("\n".join([texts[at] for at in piece])):
