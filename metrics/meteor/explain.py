@@ -21,7 +21,7 @@ def _segment(scorer: MeteorScorer, segment: Segment) -> Html:
     """Draw the prediction above the reference, with a line for each match in the colour of its stage."""
     result = segment.result(scorer)
     (alignment,) = result.to_dict(details=True)["meteor_alignments"]
-    index = _scored_references(scorer, segment)[alignment["reference_index"]]
+    index = alignment["reference_index"]
     label = segment.reference_label(index)
     stages = {match["stage"] for match in alignment["matches"]}
     parts = [
@@ -80,12 +80,6 @@ def _formula(result: Result, matches: float) -> Iterator[Html]:
         f"{penalty:.3f}",
     )
     yield note(f"{remark} A chunk is a run of matches that are in the same order in both texts.")
-
-
-def _scored_references(scorer: MeteorScorer, segment: Segment) -> list[int]:
-    """Return the places of the references that `reference_index` counts. Padding is not among them."""
-    keeps_empty = scorer.raw and scorer.keeps_empty_references
-    return [index for index, text in enumerate(segment.references) if text.strip() or keeps_empty] or [0]
 
 
 def _draw(alignment: Mapping[str, Any]) -> Html:

@@ -15,10 +15,7 @@ _KEPT, _SHIFTED, _SUBSTITUTED, _DELETED, _INSERTED = "", "blue", "purple", "extr
 
 def _segment(scorer: TerScorer, segment: Segment) -> Html:
     """Show the edits towards the reference that needs the fewest."""
-    row = scorer.repaired(Batch.check([segment.prediction], [segment.references]))
-    # Padding is not among the row's references, so each is found again for its label.
-    kept = [at for at, text in enumerate(segment.references) if text.strip() or scorer.raw] or [0]
-    tokens, predictions, references = scorer.tokens(row)
+    tokens, predictions, references = scorer.tokens(Batch.check([segment.prediction], [segment.references]))
     best = int(np.argmin(count_edits(tokens, predictions.repeat(len(references)), references)))
     ids, reference_ids = (
         tokens.ids[tokens.offsets[text] : tokens.offsets[text + 1]].copy()
@@ -40,7 +37,7 @@ def _segment(scorer: TerScorer, segment: Segment) -> Html:
     rows = [("Prediction", marked(original, [_KEPT] * len(original) if shifts else own))]
     if shifts:
         rows.append(("Shifted", marked([tokens.vocabulary[word] for word in ids], own)))
-    rows.append((segment.reference_label(kept[best]), marked(tokens.words(references[best]), theirs)))
+    rows.append((segment.reference_label(best), marked(tokens.words(references[best]), theirs)))
     kinds = "shifts + substitutions + deletions + insertions"
     return join(
         [
