@@ -26,10 +26,6 @@ DEMO = Demo(
             "A young boy flies a red kite.\nA boy in a blue coat stands on a sandy beach.",
         ),
         "Swapped roles": Form("A black dog chases a white cat.", "A black cat chases a white dog."),
-        # SPICE parses English only. This shows the error that says so.
-        "한국어 (not supported)": Form(
-            "소년이 해변에서 빨간 연을 날린다.", "아이가 바닷가에서 빨간 연을 날린다."
-        ),
     },
 )
 

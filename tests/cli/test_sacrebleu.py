@@ -155,7 +155,7 @@ def test_the_environment_sets_the_format_and_the_seed(both, monkeypatch):
         ("--list", "Test sets are not downloaded"),
         ("-i a ref", "No file of references"),
         ("ref -i short", "short has 1 lines and ref has 12"),
-        ("ref -nr 2 -i a", "ref, line 1 has 1 tab-separated text(s), not 2"),
+        ("ref -nr 2 -i a", "ref, line 1 has 1 tab-separated text, not 2"),
         ("ref -i a a", "given twice"),
         ("ref -i a --paired-bs", "needs several systems"),
         ("ref -i a -sl -m bleu chrf", "one system and one metric"),

@@ -179,7 +179,9 @@ def test_every_shared_file_gives_the_command_lines_number_or_message(cli, case, 
     for name, text in case["files"].items():
         Path(name).write_bytes(text.encode(case.get("encoding", "utf-8")))
     predictions, *references = (str(Path(word).absolute()) for word in case["args"] if word in case["files"])
-    shown = ask("rouge", Form(files=Files(predictions, references)), limits)
+    after = dict(zip(case["args"], case["args"][1:], strict=False))
+    options = {"lang": after.get("--lang", ""), "clean": after.get("--clean", "").split()}
+    shown = ask("rouge", Form(files=Files(predictions, references), **options), limits)
     status, out, err = cli("score --metrics rouge --json", *case["args"])
     assert shown.scores == (numbers("rouge", json.loads(out)) if status == 0 else [])
     # They differ only in what they call an option.

@@ -112,7 +112,7 @@ def form_of(values: Mapping[str, Any]) -> Form:
         return form
     reading = {name: given[name] for name in READING_LABELS if name in given}
     for name in reading.keys() & _SEVERAL_COLUMNS:
-        reading[name] = [column.strip() for column in reading[name].split(",")]
+        reading[name] = [reading[name].strip()]
     paths = given.get("predictions_files"), given.get("references_files", ()), given.get("sources_files")
     return form._replace(files=Files(*paths, reading))
 
