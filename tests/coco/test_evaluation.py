@@ -138,5 +138,5 @@ def test_an_image_without_a_result_is_named_with_the_fix():
 
 def test_unsegmented_chinese_gets_a_warning():
     captions = {1: ["一只棕色的狗在草地上奔跑"], 2: ["两只猫在床上睡觉"]}
-    with pytest.warns(RefscoreWarning, match="Chinese"):
+    with pytest.warns(RefscoreWarning, match="without spaces.*own scorers"):
         evaluation_of(captions, captions, spice=False).evaluate()

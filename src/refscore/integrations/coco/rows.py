@@ -33,12 +33,23 @@ class _AtSpaces(WhiteSpaceTokenizer):
     splits_unspaced_text = False
 
 
+class _Warnings(FirstWarnings):
+    """These classes take none of the options that a warning names, so each says what does."""
+
+    def issue(self, warning: RefscoreWarning) -> None:
+        if any(isinstance(part, Option) for part in warning.parts):
+            whose = " These are options of refscore's own scorers, such as refscore.BleuScorer."
+            warning.parts += (whose,)
+            warning.args = (warning.worded(str),)
+        super().issue(warning)
+
+
 class CaptionScorer:
     """What the classes share: the modules' warnings, once for each instance, about images and not rows."""
 
     @cached_property
     def _warnings(self) -> FirstWarnings:
-        return FirstWarnings()
+        return _Warnings()
 
     def _rows(self, gts: Captions, res: Captions) -> Batch:
         rows = rows_of(gts, res)
@@ -54,10 +65,6 @@ class CaptionScorer:
             if not notice.applies(count, len(images)):
                 continue
             warning = RefscoreWarning.of(notice, count)
-            if any(isinstance(part, Option) for part in warning.parts):
-                warning.parts += (
-                    " These are options of refscore's own scorers, such as refscore.CiderDScorer.",
-                )
             warning.move(lambda place: f"image {images[place.row or 0]!r}")
             self._warnings.issue(warning)
 
