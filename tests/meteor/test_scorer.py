@@ -49,13 +49,13 @@ def test_precision_and_recall_are_those_of_the_best_reference():
     assert (report["meteor_precision"], report["meteor_recall"]) == pytest.approx((2 / 4, 2 / 3))
 
 
-@pytest.mark.filterwarnings("ignore:Many predictions are empty")
 @given(
     rows=st.lists(
         st.tuples(texts, st.lists(texts.filter(bool), min_size=1, max_size=3)), min_size=1, max_size=4
     )
 )
 def test_rows_are_independent_and_alignments_one_to_one(scorer, rows):
+    warnings.filterwarnings("ignore", "Many predictions are empty")
     whole = scorer.score(*zip(*rows, strict=True))
     parts = [pickle.loads(pickle.dumps(scorer.statistics([text], [group]))) for text, group in rows]
     report = whole.to_dict(details=True)

@@ -12,6 +12,7 @@ import refscore
 from refscore import BleuScorer, ChrfScorer, CiderDScorer, IdfTable, MeteorScorer, RougeScorer, TerScorer
 from refscore.scorers.meteor.normalizer import Normalizer
 from refscore.scorers.statistics import Statistics
+from refscore.text.batch import Batch
 from refscore.text.registry import choose_tokenizer
 from refscore.text.unspaced import script_of
 from tests.support import rows, systems
@@ -135,6 +136,12 @@ def test_tibetan_goes_by_syllables():
 
 def test_one_reference_with_kana_settles_the_row():
     assert BleuScorer().tokenize("甘いです", ["甘味料", "甘い物"]) == [*"甘いです"]
+
+
+def test_every_script_is_found_among_thousands_of_rows():
+    texts = [text for group in TEXTS.values() for text in group] + ["𠮷𠮷"]
+    references = [f"Größe {n}" for n in range(3000)] + texts
+    assert Batch.check(references, references).scripts.tolist() == list(map(script_of, references))
 
 
 def test_a_row_has_the_same_statistics_in_any_company():

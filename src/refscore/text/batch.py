@@ -13,6 +13,7 @@ from refscore.locks import cached_property
 from refscore.messages import Place
 from refscore.text.checks import as_list, check_references, check_row_count, check_texts
 from refscore.text.strings import locate
+from refscore.text.suspects import BEYOND_LATIN, classes_of
 from refscore.text.tokenizer import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 from refscore.text.unspaced import scripts_of_rows
@@ -120,7 +121,9 @@ class Batch:
     @cached_property
     def scripts(self) -> Bytes | None:
         """Each row's `Script`. None if no row is written without spaces."""
-        return scripts_of_rows(self.references, self.reference_offsets)
+        texts, _, references = self.distinct_texts
+        suspects = set(references[self.character_classes[references] & BEYOND_LATIN > 0].tolist())
+        return scripts_of_rows(self.references, self.reference_offsets, [texts[at] for at in suspects])
 
     @cached_property
     def distinct(self) -> Distinct:
@@ -128,12 +131,22 @@ class Batch:
 
         A text that is in rows of different scripts is there once for each, as its tokens may differ.
         """
+        if self.scripts is None:
+            return self.distinct_texts
+        scripts = self.scripts.tolist() + self.scripts.repeat(self.reference_counts()).tolist()
+        pairs, index = _numbered(zip(self.predictions + self.references, scripts, strict=True))
+        return Distinct([text for text, _ in pairs], index[: len(self)], index[len(self) :])
+
+    @cached_property
+    def character_classes(self) -> Bytes:
+        """What kinds of character each of `distinct_texts` may have, so that most need no closer look."""
+        return classes_of(self.distinct_texts.texts)
+
+    @cached_property
+    def distinct_texts(self) -> Distinct:
+        """The predictions and references with each text only once, whatever its rows' scripts."""
         texts = self.predictions + self.references
-        if self.scripts is not None:
-            scripts = self.scripts.tolist() + self.scripts.repeat(self.reference_counts()).tolist()
-            pairs, index = _numbered(zip(texts, scripts, strict=True))
-            texts = [text for text, _ in pairs]
-        elif strings := locate(texts):
+        if strings := locate(texts):
             firsts = strings.first_positions()
             is_first = firsts == np.arange(len(texts))
             index = (is_first.cumsum(dtype=np.int32) - 1).take(firsts)

@@ -68,9 +68,9 @@ def words_by_script(text: str) -> dict[Script, float]:
     }
 
 
-def scripts_of_rows(references: Sequence[str], offsets: Offsets) -> Bytes | None:
-    """Return each row's script, from its references alone. None if all rows have spaces."""
-    beyond_ascii = set(filterfalse(str.isascii, references))
+def scripts_of_rows(references: Sequence[str], offsets: Offsets, suspects: Sequence[str]) -> Bytes | None:
+    """Return each row's script, or None if all have spaces. The references not in `suspects` are Latin."""
+    beyond_ascii = list(filterfalse(str.isascii, suspects))
     # One quick look at all of them passes over the accents and quotation marks of Latin text.
     codes = np.frombuffer("".join(beyond_ascii).encode("utf-32-le"), "<u4")
     if not re.search(_BLOCKS, codes[codes >= 0xE00].tobytes().decode("utf-32-le")):
