@@ -15,6 +15,8 @@ class Segment(NamedTuple):
     prediction: str
     references: list[str]
     source: str | None = None
+    #: Where each reference stood in the user's row, if padding was dropped from it.
+    positions: Sequence[int] = ()
 
     def result(self, scorer: Scorer[Any]) -> Result:
         """Score this row alone, without repeating the warnings that scoring the corpus gave."""
@@ -30,7 +32,8 @@ class Segment(NamedTuple):
 
     def reference_label(self, index: int) -> str:
         """Name a reference for a reader, who counts from 1."""
-        return f"Reference {index + 1}" if len(self.references) > 1 else "Reference"
+        position = self.positions[index] if self.positions else index
+        return f"Reference {position + 1}" if position or len(self.references) > 1 else "Reference"
 
 
 def segments_of(batch: Batch) -> Iterator[Segment]:

@@ -60,7 +60,9 @@ class View:
         row = scorer.repaired(
             Batch.check([segment.prediction], [segment.references] if segment.references else None)
         )
-        segment = segment._replace(prediction=row.predictions[0], references=row.references)
+        filled = [at for at, text in enumerate(segment.references) if text.strip()]
+        positions = filled if len(filled) == len(row.references) else ()
+        segment = Segment(row.predictions[0], row.references, segment.source, positions)
         if scorer.cleaner.steps:
             scorer = scorer.with_options(clean=False)
         longest = max(map(len, [segment.prediction, *segment.references]))
