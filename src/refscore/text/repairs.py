@@ -16,7 +16,7 @@ from refscore.text.cleaning.cleaner import Cleaner, unmarked
 from refscore.text.cleaning.pipelines import unescaped_like
 from refscore.text.inspection.references import refuse_mistakes
 from refscore.text.normal_form import composed, differ_in_form
-from refscore.text.suspects import classes_of, suspects
+from refscore.text.suspects import suspects
 
 #: What each repair does, and to what, by its name in the signature.
 _DONE = {
@@ -83,8 +83,8 @@ def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_compose
 
     Repairs of the predictions that the user `asked` for go without saying.
     """
-    distinct = batch.distinct
-    if not (positions := list(suspects(distinct.texts, classes_of(distinct.texts)))):
+    distinct = batch.distinct_texts
+    if not (positions := list(suspects(distinct.texts, batch.character_classes))):
         return Repaired(batch, {}, [])
     texts = {distinct.texts[at]: unmarked(distinct.texts[at]) for at in positions}
     is_suspect = np.zeros(len(distinct.texts), bool)
