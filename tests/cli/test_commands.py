@@ -89,10 +89,11 @@ def test_a_missing_file_is_called_a_file(cli, flags):
 
 
 @pytest.mark.parametrize("names", [["base", "llama.cpp"], ["v1.0", "org/model.Q4"], ["a", "qwen.ai"]])
-def test_names_may_look_like_files_when_the_files_come_first(cli, names):
+def test_names_may_look_like_files(cli, names):
     files = [save(name, "a b c d\n") for name in ("a.de", "b.de")]
     assert list(cli.json("score", *files, "-r", "a.de", "-m", "bleu", "--names", *names)) == names
     assert list(cli.json("score -r a.de -m bleu --names", *names, "-p", *files)) == names
+    assert list(cli.json("score -r a.de -m bleu --names", *names, *files)) == names
 
 
 def test_raw_reaches_every_metric(cli):

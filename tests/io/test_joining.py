@@ -350,10 +350,11 @@ def test_a_shared_column_that_repeats_still_shows_another_order(cli):
 )
 def test_shuffled_row_numbers_beside_plain_lines_are_refused(cli, header, line):
     save("r.txt", "a\nb\nc\nd\n")
-    with pytest.raises(ValueError, match="is not in the order of its id"):
-        read_corpus(save("p.txt", lines([*header, *map(line.format, (0, 2, 1, 3))])), references="r.txt")
+    for ids in ((0, 2, 1, 3), (90, 1, 42, 7)):
+        with pytest.raises(ValueError, match="is not in the order of its id"):
+            read_corpus(save("p.txt", lines([*header, *map(line.format, ids)])), references="r.txt")
     read_corpus("p.txt", references="r.txt", id_column="none")
-    for ids in ((1, 2, 3, 4), (90, 1, 42, 7)):
+    for ids in ((1, 2, 3, 4), (1, 7, 42, 90)):
         read_corpus(save("p.txt", lines([*header, *map(line.format, ids)])), references="r.txt")
 
 

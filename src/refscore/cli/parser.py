@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ from refscore.report.printable import printable
 
 #: A flag with one of these placeholders takes the words up to the next flag, unless they are input files.
 #: Where the files did not come first, the first of them is the first word that has this pattern.
+#: A column or a system may have it too, as llama.cpp does, so there the file must also exist.
 _LISTS = {
     "FILE...": "(?!)",
     "NAME...": r"^-$|[./\\]",
@@ -91,7 +93,8 @@ class Parser(argparse.ArgumentParser):
             elif kind in _LISTS and previous != flag:
                 is_free = kind in ("COLUMN...", "SYSTEM...")
                 is_file = is_free and (word == "-" or word.lower().endswith(SUFFIXES))
-                if is_file or (re.search(_LISTS[kind], word) and not (is_free and has_files)):
+                is_name = is_free and (has_files or os.path.isdir(word) or not os.path.exists(word))
+                if is_file or (re.search(_LISTS[kind], word) and not is_name):
                     kind = ""
                 else:
                     yield flag

@@ -77,7 +77,7 @@ def references_in(value: Any, column: str, file: InputFile, number: int) -> list
 def key_of(value: object) -> str | None:
     """Return an id in a form that is equal for 12, 12.0, "12" and "0012"."""
     text = "" if value is None else str(value).strip()
-    number = _WHOLE_NUMBER.fullmatch(text)
+    number = type(value) is not int and _WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else text or None
 
 

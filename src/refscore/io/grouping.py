@@ -1,6 +1,7 @@
 """Rows of one file that are the same segment: a row for each reference, or a row for each system."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -46,7 +47,7 @@ def gather_references(rows: Iterator[Segment]) -> Iterator[Segment]:
     head, rows = peek(rows, _ROWS_SEARCHED)
     sure = [name for name in first.cells if names_subject(first, name)]
     vague = [name for name in first.cells if first.predictions and (is_id(name) or INPUT.fullmatch(name))]
-    for column in [id] if given and id else sure + vague:
+    for column in [id] if given and id else dict.fromkeys(sure + vague):
         runs = list(_runs(head, column))
         is_merged = sum(len(run) > 1 for run in runs) > len(runs) / 2
         if column in sure and is_merged and len({run[0].key(column) for run in runs}) == len(runs):
@@ -95,7 +96,7 @@ def renamed(segment: Segment, names: dict[str, str]) -> Segment:
 
 def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
     """Pass the segments on, but refuse to score several systems or runs as if they were one."""
-    systems, outputs = dict[str, str](), dict[int, int]()  # Hashes, because there may be millions of rows.
+    systems, outputs = dict[int, str](), dict[int, int]()  # Hashes, because there may be millions of rows.
     head, segments = peek(segments, _ROWS_SEARCHED)
     _check_passes(head)
     del head
@@ -103,10 +104,15 @@ def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
         for part in row.origins:
             if "system" not in part.roles or len(part.predictions) != 1:
                 continue
-            name, column = str(part.roles["system"]).strip(), part.file.columns["system"][0]
-            if (other := systems.setdefault(min(part.predictions), name)) != name:
+            name, column = sys.intern(str(part.roles["system"]).strip()), part.file.columns["system"][0]
+            whose, fix = min(part.predictions), Option("system_column", column)
+            other = systems.setdefault(hash(repr((whose, row.references, row.roles.get("source")))), name)
+            if other != name:
                 problem = f"{part.place} has the {column} {name!r:.60}, and earlier rows have {other!r:.60}."
-                raise InputError(problem, " To score each, pass ", Option("system_column", column), *_OR_POOL)
+                raise InputError(problem, " To score each, pass ", fix, *_OR_POOL)
+            # Rows that share no segment are one test set, whatever the column says about each.
+            if systems.setdefault(hash(whose), name) != name:
+                part.file.warn("pooled", f"The rows of {part.file.name} differ in {column}, and were pooled.")
         if key := row.key():
             given = key, row.roles.get("source"), row.cells.get("question"), *row.references
             task, output = hash(tuple(map(str, given))), hash(tuple(map(str, row.predictions.values())))

@@ -14,7 +14,7 @@ from refscore.io.grouping import gather_references, merge, renamed, split_system
 from refscore.io.join import join
 from refscore.io.names import USUAL_NAMES
 from refscore.io.reading import Reading
-from refscore.io.segments import Segment, peek, read_segments
+from refscore.io.segments import Segment, check_joined_references, peek, read_segments
 from refscore.io.source import InputFile, Location
 from refscore.messages import Option, count_of
 
@@ -77,10 +77,13 @@ class Inputs:
         groups: Iterator[list[Segment]] = ([each] for each in streams[0])
         for rows in streams[1:]:
             groups = join(groups, rows, count)
-        head, segments = peek(map(merge, groups) if streams[1:] else streams[0], 1)
+        head, segments = peek(map(merge, groups) if streams[1:] else streams[0])
         if not head:
             raise InputError(f"No row of {self.files[0].name} has a reference that can be used.")
         self._check_named_columns(head[0])
+        for file in self.files:
+            if file.format != "text" and not self.reading.reference_separator:
+                check_joined_references(file, head)
         # Two files in the same order may each have a row for each reference.
         is_by_row = self._predictions and any(file.joined == "in order" for file in self._others)
         return gather_references(segments) if is_by_row and not per_input else segments

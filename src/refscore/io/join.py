@@ -163,7 +163,7 @@ def _checked_order(groups: Iterator[Group], left: Segment, right: Segment) -> It
         fix = Option("id_column", ",".join(dict.fromkeys(key)))
         raise InputError(problem, " Pass ", fix, " to join by them, or ", *_IN_ORDER)
     # Several processes that write one file, or batches by length, leave it like this.
-    if numbers != (ordered := sorted(numbers)) and ordered == [*range(ordered[0], ordered[0] + len(ordered))]:
+    if -1 not in numbers and numbers != sorted(numbers) and len(set(numbers)) == len(numbers):
         problem = f"{left.file.name} is not in the order of its {id}, which starts {numbers[:5]}, and"
         raise InputError(f"{problem} {right.file.name} has no ids to join by. Sort it, or pass ", *_IN_ORDER)
 

@@ -15,7 +15,7 @@ from refscore.messages import Option
 from refscore.text.checks import MAX_CHARACTERS
 
 #: How R, pandas, Excel and SQL write a missing cell.
-_MISSING = frozenset({"", "NA", "nan", "NaN", "<NA>", "N/A", "#N/A", "NULL"})
+_MISSING = frozenset({"", "NA", "nan", "NaN", "<NA>", "N/A", "n/a", "#N/A", "NULL"})
 # VizWiz marks spam, and the stock caption for a poor photo. Its own tools leave both out.
 _REJECTED = {"is_rejected", "is_precanned"}
 
@@ -62,8 +62,6 @@ def read_segments(file: InputFile) -> Iterator[Segment]:
     for system in head[0].predictions:
         _check_texts(file, "prediction", [each.predictions.get(system) for each in head])
     _check_texts(file, "reference", [each.references[0] for each in head if each.references])
-    if file.format != "text" and not file.reading.reference_separator:
-        _check_joined_references(file, head)
     return segments
 
 
@@ -103,9 +101,10 @@ def _segments(file: InputFile) -> Iterator[Segment]:
 def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
     """Refuse a column whose first values are not what anyone means to score."""
     texts = [text.strip() for text in sample if isinstance(text, str) and text.strip()]
-    lost = [text for text in texts if text.count("?") > 3 and text.count("?") > sum(map(str.isalpha, text))]
+    lost = [text for text in texts if "??" in text and text.count("?") > sum(map(str.isalpha, text))]
     is_from_excel = file.format in ("csv", "tsv") and file.head.isascii()
-    if lost and (is_from_excel or len(lost) > len(texts) / 2) and not file.reading.encoding:
+    is_lost = len(lost) > len(texts) / 2 or (is_from_excel and any(text.count("?") > 3 for text in lost))
+    if is_lost and not file.reading.encoding:
         problem = f"{file.name} has question marks for letters, as in {lost[0]!r:.60}. Save the original"
         raise InputError(problem, " as UTF-8. If they are the text, pass ", Option("encoding", "utf-8"), ".")
     is_lines = file.format == "text"
@@ -113,7 +112,8 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
         return
     name, distinct = plain_name(file.columns[role][0]), len(set(texts))
     is_vague = role == "reference" and not is_lines and not re.fullmatch(USUAL_NAMES[role][0], name)
-    is_class = texts[0].isascii() and distinct < len(texts) and (distinct == 1 or name in ("label", "labels"))
+    is_repeated = distinct < len(texts) or holds_text(texts[0], file.reading)
+    is_class = texts[0].isascii() and is_repeated and (distinct == 1 or name in ("label", "labels"))
     signs = {
         "are ids": _mostly(rf"{MEDIA_FILE}(#\d+)?$", texts),
         "are a class or a placeholder": is_vague and is_class and not any(map(is_sentence, texts)),
@@ -129,18 +129,19 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
         file.warn(f"odd-{role}s", f"The first {role}s in {file.name} are numbers, and were scored as text.")
 
 
-def _check_joined_references(file: InputFile, head: list[Segment]) -> None:
-    """Refuse cells that may each hold several references."""
-    texts = [str(each.references[0]) if len(each.references) == 1 else "" for each in head]
+def check_joined_references(file: InputFile, head: list[Segment]) -> None:
+    """Refuse cells that may each hold several references. What the predictions have too is no separator."""
+    cells = [part.references for each in head for part in each.origins if part.file is file]
+    texts = [str(cell[0]) if len(cell) == 1 else "" for cell in cells if cell]
+    predicted = [str(text) for each in head for text in each.predictions.values()]
     signs = {"|": r".* \| ", ",": r"""\[[^][{('"](?=[^]]*, )[^]]*\]$"""}
-    # A summary has a line for each sentence, but then so has the prediction. JSON would have had a list.
+    # Under a name such as summary or output, several lines are one text.
     name = plain_name("".join(file.columns.get("reference", ())))
-    has_lines = any("\n" in str(text).strip() for each in head for text in each.predictions.values())
-    is_plural = re.search("(ref|reference|caption|answer|target|truth)s$", name)
-    is_table = file.format in ("csv", "tsv", "xlsx") and re.fullmatch("ref|reference|caption", name)
-    if (is_plural or is_table) and not has_lines:
-        signs |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|"}
-    for separator in (separator for separator, sign in signs.items() if _mostly(sign, texts)):
+    if re.fullmatch(r"ref|reference|caption|\w*(ref|reference|caption|answer|target|truth)s", name):
+        signs |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|\s*\S"}
+    for separator in (
+        at for at, sign in signs.items() if _mostly(sign, texts) and not _mostly(sign, predicted)
+    ):
         problem = f"The cells of {file.name} may hold several references, as in {max(texts)!r:.80}. If so,"
         fix = Option("reference_separator", separator), ", and if not, "
         raise InputError(problem, " pass ", *fix, Option("reference_separator", "none"), ".")

@@ -38,7 +38,8 @@ def fits(file: InputFile) -> bool:
     if re.fullmatch(r"[A-Za-z]\w*", cells[0]) and count_known(cells, file.reading):
         return False
     is_keyed = bool(_shape(lines, _CERTAIN))
-    if not is_keyed and file.suffix not in (".csv", ".tsv") and lines[2:] and _shape(lines, _POSSIBLE):
+    may_be = _shape(lines, _POSSIBLE) if lines[1:] else re.match(rf"({_LONG_CODE}|utt\S*\d) ", lines[0])
+    if may_be and not is_keyed and file.suffix not in (".csv", ".tsv"):
         problem = f"The lines of {file.name} may start with an id, as in {lines[0]!r:.80}. If so, pass "
         raise InputError(problem, Option("input_format", "keyed"), *_OR_TEXT)
     return is_keyed

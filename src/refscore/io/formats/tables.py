@@ -36,7 +36,8 @@ def find_header(head: Sequence[Cells], file: InputFile) -> tuple[int, list[str]]
         # A title may be wide too, but then a blank row parts it from the header.
         is_title = not named[at] and any(each > at for each in after_gap)
         if (named[at] and known > 1) or (widths[at] >= usual and not is_title):
-            if known or not any(map(is_sentence, cells)):
+            is_data = any(map(is_sentence, cells)) or (usual == 1 and cells[0].endswith(tuple(".。")))
+            if known or not is_data:
                 return at + 1, cells
             start = next(start for start, width in enumerate(widths) if width)
             return start, [str(position) for position in range(1, usual + 1)]
@@ -48,6 +49,13 @@ def table_records(file: InputFile, rows: Iterable[Cells]) -> Iterator[Record]:
     rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS))
     start, header = find_header(head, file)
+    # A first row of short texts looks like a header, and only a position would let it be lost.
+    given = (*file.reading.prediction_column, *file.reading.reference_column)
+    is_unknown = start and header is head[start - 1][1] and not count_known(header, file.reading)
+    stands_out = header[1:] and any(is_sentence(cell) for _, cells in head[start:] for cell in cells)
+    if is_unknown and any(map(str.isdigit, given)) and not stands_out:
+        problem = f"{file.place(head[start - 1][0])} could be a header or data: {', '.join(header)!r:.80}."
+        raise InputError(f"{problem} Give the columns by their names, or add a header.")
     names = ["text"] if header == ["1"] else _distinct_names(header)
     texts = [at for at, name in enumerate(names) if holds_text(name, file.reading)]
     # A row may stop before its further references.
