@@ -75,3 +75,30 @@ def test_short_answers_that_excel_lost():
 def test_a_placeholder_in_the_only_row():
     with pytest.raises(ValueError, match="placeholder"):
         read_corpus(save("a.jsonl", records(prediction=TEXTS[:1], target=["answer"])))
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [
+        ("messages", '[{"role": "assistant", "content": "It rained all day."}]'),
+        ("answers", "{'text': ['It rained all day.'], 'answer_start': [0]}"),
+        ("translation", "{'de': 'Es regnete.', 'en': 'It rained all day.'}"),
+    ],
+)
+def test_objects_saved_in_a_table_are_not_scored_as_text(column, cell):
+    with pytest.raises(ValueError, match="objects that a table saved as text"):
+        read_corpus(save("a.csv", delimited([["prediction", column], [TEXTS[0], cell]])))
+
+
+def test_classes_in_another_script():
+    with pytest.raises(ValueError, match="a class"):
+        read_corpus(save("a.jsonl", records(prediction=TEXTS, label=["긍정", "부정", "긍정"])))
+
+
+def test_a_heading_with_an_accent_is_no_sentence():
+    name = save("a.csv", delimited([["Übersetzung", "Vorlage"], TEXTS[:2]]))
+    assert read_corpus(name, prediction_column="1", reference_column="2").systems == {"a": TEXTS[:1]}
+
+
+def test_one_column_may_start_with_an_empty_text():
+    assert read_corpus(save("a.csv", lines(['""', *TEXTS]))).systems == {"a": ["", *TEXTS]}

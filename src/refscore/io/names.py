@@ -101,9 +101,9 @@ def is_id(name: str) -> bool:
 
 
 def is_sentence(value: object) -> bool:
-    """Whether a cell holds running text rather than a name, a number or a class."""
+    """Whether a cell is running text, and no name or class. From Thai on, scripts may lack spaces."""
     text = value if isinstance(value, str) else ""
-    return len(text.split()) + text.endswith(tuple(".!?")) > 2 or (len(text) > 7 and not text.isascii())
+    return len(text.split()) + text.endswith(tuple(".!?")) > 2 or (len(text) > 7 and max(text) >= "\u0e00")
 
 
 def holds_text(name: str, reading: Reading) -> bool:

@@ -16,6 +16,7 @@ from refscore.text.checks import MAX_CHARACTERS
 
 #: How R, pandas, Excel and SQL write a missing cell.
 _MISSING = frozenset({"", "NA", "nan", "NaN", "<NA>", "N/A", "n/a", "#N/A", "NULL"})
+_OBJECT = r"""\[?\{["'][\w-]+["']:"""
 # VizWiz marks spam, and the stock caption for a poor photo. Its own tools leave both out.
 _REJECTED = {"is_rejected", "is_precanned"}
 
@@ -107,18 +108,19 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
     if is_lost and not file.reading.encoding:
         problem = f"{file.name} has question marks for letters, as in {lost[0]!r:.60}. Save the original"
         raise InputError(problem, " as UTF-8. If they are the text, pass ", Option("encoding", "utf-8"), ".")
-    is_lines = file.format == "text"
+    is_lines, is_table = file.format == "text", file.format in ("csv", "tsv", "xlsx")
     if not texts or (file.reading.input_format if is_lines else file.reading.named(role)):
         return
     name, distinct = plain_name(file.columns[role][0]), len(set(texts))
     is_vague = role == "reference" and not is_lines and not re.fullmatch(USUAL_NAMES[role][0], name)
     is_repeated = distinct < len(texts) or holds_text(texts[0], file.reading)
-    is_class = texts[0].isascii() and is_repeated and (distinct == 1 or name in ("label", "labels"))
+    is_class = is_repeated and (name in ("label", "labels") or (distinct == 1 and texts[0].isascii()))
     signs = {
         "are ids": _mostly(rf"{MEDIA_FILE}(#\d+)?$", texts),
         "are a class or a placeholder": is_vague and is_class and not any(map(is_sentence, texts)),
         "hold a tab, and a table needs a header": is_lines and _mostly(r".*\t", texts),
         "are JSON": is_lines and _mostly(r'\{\s*".*\}$', texts),
+        "are objects that a table saved as text": is_vague and is_table and _mostly(_OBJECT, texts),
         "start with a header": is_lines and len(texts[0]) > 2 and holds_text(texts[0], file.reading),
     }
     if sign := next(filter(signs.get, signs), None):
@@ -137,7 +139,7 @@ def check_joined_references(file: InputFile, head: list[Segment]) -> None:
     signs = {"|": r".* \| ", ",": r"""\[[^][{('"](?=[^]]*, )[^]]*\]$"""}
     # Under a name such as summary or output, several lines are one text.
     name = plain_name("".join(file.columns.get("reference", ())))
-    if re.fullmatch(r"ref|reference|caption|\w*(ref|reference|caption|answer|target|truth)s", name):
+    if re.fullmatch(r"\w*((ref|reference|caption|truth|gold)s?|answers|targets)", name):
         signs |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|\s*\S"}
     for separator in (
         at for at, sign in signs.items() if _mostly(sign, texts) and not _mostly(sign, predicted)

@@ -36,7 +36,7 @@ def find_header(head: Sequence[Cells], file: InputFile) -> tuple[int, list[str]]
         # A title may be wide too, but then a blank row parts it from the header.
         is_title = not named[at] and any(each > at for each in after_gap)
         if (named[at] and known > 1) or (widths[at] >= usual and not is_title):
-            is_data = any(map(is_sentence, cells)) or (usual == 1 and cells[0].endswith(tuple(".。")))
+            is_data = any(map(is_sentence, cells)) or (usual == 1 and cells[0][-1:] in ("", ".", "。"))
             if known or not is_data:
                 return at + 1, cells
             start = next(start for start, width in enumerate(widths) if width)
