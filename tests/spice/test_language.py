@@ -2,7 +2,7 @@
 
 import pytest
 
-from refscore import RefscoreError, RefscoreWarning, SpiceScorer
+from refscore import RefscoreError, RefscoreWarning, SpiceScorer, mbr
 from refscore.scorers.spice.language import language_of
 from tests.support import rows
 
@@ -20,6 +20,17 @@ FOREIGN = [
     "Een hond rent door het park.",
     "Một con chó đang chạy trên cỏ.",
     "Pieni ruskea koira juoksee vihreällä nurmikolla pallon perässä.",
+    "Le chat dort sur le canapé.",
+    "El gato duerme en el sofá.",
+    "EL PERRO CORRE POR EL PARQUE",
+    "Il cane corre nel parco.",
+    "Pessoas caminhando na praia.",
+    "Een man in een boot op het water.",
+    "Kedi kanepede uyuyor.",
+    "Kissa nukkuu sohvalla.",
+    "Kucing tidur di sofa.",
+    "Hai đứa trẻ chơi bóng đá.",
+    "Czerwony autobus na ulicy.",
 ]
 ENGLISH = [
     "",
@@ -37,6 +48,15 @@ ENGLISH = [
     "Der Spiegel magazine",
     "un peacekeepers patrol kinshasa streets",
     "Kimchi 김치찌개",
+    "pokemon pikachu plushie",
+    "A vlogger livestreaming on tiktok.",
+    "A girafe eatting leafs.",
+    "1girl, solo, thighhighs, twintails, serafuku, ahoge",
+    "A Les Paul guitar.",
+    "A BOY HOLDING A MIT IN A DEN.",
+    "NVIDIA GEFORCE RTX GPU.",
+    "Salmon en croute.",
+    "El Capitan at dusk.",
     "A sign reading 禁止停车",
     'A banner: "Ein Hund läuft über die Wiese"',
     "A bowl of bún bò huế with chả lụa",
@@ -58,13 +78,22 @@ def test_names_dishes_and_quotations_are_not_refused(caption):
 
 def test_what_cannot_be_told_is_scored_with_a_note(builtin_scorer):
     with pytest.warns(RefscoreWarning, match=r"In 1 row, most words.*references\[1\]"):
-        assert builtin_scorer.score(["a dog", "a bibimbap"], ["a dog", "a bibimbap"]).score == 1
+        assert builtin_scorer.score(["a dog", "bibimbap"], ["a dog", "bibimbap"]).score == 1
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 @pytest.mark.parametrize("options", [{"lang": "en-GB"}, {"raw": True}, {"lang": "de", "raw": True}])
 def test_the_refusal_can_be_turned_off(options):
     assert SpiceScorer(**options).score(["ein hund im park"], ["ein hund im park"]).score == 1
+
+
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+@pytest.mark.parametrize("odd", ["一只狗在跑。", "Ein Hund läuft über die Wiese."])
+def test_mbr_passes_over_an_odd_sample_and_refuses_an_input_in_another_language(builtin_scorer, odd):
+    samples = [odd, "a brown dog runs", "a dog runs on grass", "a dog"]
+    assert mbr([samples], builtin_scorer).utilities[0][0] == 0
+    with pytest.raises(RefscoreError, match=r"candidates\[1\] is not English"):
+        mbr([samples, [odd, odd]], builtin_scorer)
 
 
 def test_another_lang_is_refused_at_once():

@@ -22,7 +22,7 @@ from refscore.errors import (
 from refscore.messages import Notice, Place, Plural
 from refscore.scorers.base import References, Scorer
 from refscore.scorers.driver import count, fit
-from refscore.scorers.pools import Pool, grouped, score_pools
+from refscore.scorers.pools import Pairs, Pool, grouped, score_pools
 from refscore.scorers.result import Result
 from refscore.scorers.smoothing import smoothed
 from refscore.text.batch import Batch, unpadded
@@ -89,6 +89,11 @@ def mbr(
     scorer.repaired(rows)
 
     notices.update(_inspect(scorer, own, theirs))
+    try:
+        scorer.check_rows(rows)
+    except RefscoreError as error:
+        error.move(lambda place: replace(place, column="candidates") if theirs is own else place)
+        raise
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
     # One empty pair loads the model, and finds out whether it lacks the sources.
@@ -190,7 +195,7 @@ def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]])
     starts = offsets_of(map(len, own))
     pairs = zip(own, theirs, strict=True)
     beside = [others[(at + 1) % len(others)] for group, others in pairs for at in range(len(group))]
-    batch = Batch(list(chain(*own)), beside, np.arange(len(beside) + 1, dtype=np.int64), is_inspected=True)
+    batch = Pairs(list(chain(*own)), beside, np.arange(len(beside) + 1, dtype=np.int64), is_inspected=True)
 
     def original(place: Place) -> Place:
         candidate = _in_group("candidates", starts, place)

@@ -40,8 +40,8 @@ class PoolScores(NamedTuple):
     notices: dict[Notice, int]
 
 
-class _Pairs(Batch):
-    """Rows among which there are few distinct texts. In blocks, each would be tokenised again."""
+class Pairs(Batch):
+    """Rows that each pair two of an input's texts. In blocks, each text would be tokenised again."""
 
     def blocks(self, rows: int) -> Iterator[Batch]:
         yield self
@@ -79,7 +79,7 @@ def grouped(pools: Sequence[Pool], pairs: int) -> Iterator[Sequence[Pool]]:
 def _score_as_rows(scorer: Scorer[Any], pools: Sequence[Pool]) -> PoolScores:
     offsets = offsets_of(pool.pairs for pool in pools)
     sources = [pool.source for pool in pools if pool.source is not None for _ in range(pool.pairs)]
-    batch = _Pairs(
+    batch = Pairs(
         list(
             chain.from_iterable(
                 repeat(text, len(pool.references)) for pool in pools for text in pool.candidates

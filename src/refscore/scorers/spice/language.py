@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
+from statistics import median
 from typing import Literal
 
 from refscore.scorers.spice.words import FOREIGN_FUNCTION_WORDS, FUNCTION_WORDS, ONLY_ENGLISH
@@ -16,17 +18,17 @@ _QUOTATION = re.compile(r""""[^"]*"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)""")
 _LATIN_WORD = r"\p{Latin}[\p{Latin}\p{M}]*"
 # Some scripts have no spaces, so a few letters count as a word.
 _OTHER_WORD = r"[\p{L}--\p{Latin}]{1,4}"
-# A list of dishes has fewer words than this that English lacks.
-_UNKNOWN_WORDS = 6
+# An English caption's names, dishes and misspellings seldom outweigh its other words by this much.
+_DECISIVE_LEAD = 4
+_GRAMMAR = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 
 def language_of(captions: Iterable[str]) -> Language:
-    """Return the language of one row's captions.
+    """Return the language of one row's captions, by weighing each word for or against English.
 
-    Names and dishes are in no dictionary either, so "other" needs another script, another language's grammar
-    or a whole sentence of unknown words. "Bibimbap" and "Koira juoksee" are both "unsure".
+    Names and dishes are in no dictionary either, so a small lead of unknown words is only "unsure".
     """
-    text = " ".join(captions)
+    text = ", ".join(captions)
     if text.isascii() and not ONLY_ENGLISH.isdisjoint(text.split()):
         return "en"
     latin, other = unicode_pattern(_LATIN_WORD), unicode_pattern(_OTHER_WORD)
@@ -35,17 +37,21 @@ def language_of(captions: Iterable[str]) -> Language:
     words = latin.findall(text)
     if len(other.findall(text)) > len(words):
         return "other"
-    if not words or not ONLY_ENGLISH.isdisjoint(map(str.lower, words)):
+    if not ONLY_ENGLISH.isdisjoint(map(str.lower, words)):
         return "en"
-    # Capitals may write a name, and short words belong to many languages.
-    grammar = FOREIGN_FUNCTION_WORDS & {words[0].lower(), *words}
-    plain = {word for word in words if word.islower() and len(word) > 2} - grammar
-    known = sum(map(_is_english, plain))
-    # Such a word counts double, unless English has it too, as it has "die".
-    foreign = len(plain) - known + sum(2 - _is_english(word) for word in grammar)
-    if foreign <= known:
+    phrases = list(filter(None, map(latin.findall, text.split(","))))
+    if not phrases or median(_foreign_lead([phrase]) for phrase in phrases) <= 0:
         return "en"
-    return "other" if foreign >= (3 if grammar else _UNKNOWN_WORDS) else "unsure"
+    # The items of a list are too short to show a language. A full stop shows a sentence, which a name is not.
+    lead = _foreign_lead([phrase for phrase in phrases if len(phrase) > 2]) + text.rstrip().endswith(".")
+    return "other" if lead >= _DECISIVE_LEAD else "unsure"
+
+
+def _foreign_lead(phrases: list[list[str]]) -> int:
+    """Add up the distinct words' weights. A capital may write a name, unless it starts a sentence."""
+    words = {word for word in chain(*phrases) if word.islower() or word.lower() in _GRAMMAR}
+    words |= {first for first, *rest in phrases if rest and rest[0].islower()}
+    return sum(map(_weight, set(map(str.lower, words))))
 
 
 def has_latin_letters(caption: str) -> bool:
@@ -54,5 +60,11 @@ def has_latin_letters(caption: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_english(word: str) -> bool:
-    return word in FUNCTION_WORDS or bool(load_wordnet().synsets(word))
+def _weight(word: str) -> int:
+    """Return how much a word speaks against English. Grammar says more than a noun, which may be borrowed."""
+    is_english = word in FUNCTION_WORDS or bool(load_wordnet().synsets(word))
+    if word in FOREIGN_FUNCTION_WORDS:
+        return 2 if is_english else 3
+    if len(word) <= 2 and word not in FUNCTION_WORDS:  # WordNet has most of these, as abbreviations.
+        return 0
+    return -1 if is_english else 1

@@ -13,6 +13,7 @@ from refscore.errors import InputError, InputTypeError
 from refscore.messages import ROWS, Notice, Option, Part, Place
 from refscore.scorers.base import Scorer
 from refscore.scorers.encoder import Encoder, load_encoder
+from refscore.scorers.pools import Pairs
 from refscore.scorers.spice.captions import MAX_CHARACTERS, Reading, sentences_of
 from refscore.scorers.spice.conllu import read_conllu
 from refscore.scorers.spice.extraction import RULES_VERSION, Rules, sentence_tuples, tree_tuples
@@ -137,6 +138,8 @@ class SpiceScorer(Scorer[SpiceOptions]):
 
     def _check_languages(self, batch: Batch) -> dict[Notice, int]:
         """Refuse references in another language, and count the rows in which it cannot be told."""
+        if isinstance(batch, Pairs):  # `mbr` has checked each input's texts together, as one may be odd.
+            return {}
         places = (Place("references", batch.first_row + row) for row in range(len(batch)))
         rows = zip(batch.reference_groups(), places, strict=True)
         unsure = [place for group, place in rows if not self._is_surely_english(group, place)]

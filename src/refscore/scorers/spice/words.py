@@ -75,11 +75,12 @@ ONLY_ENGLISH = _words(
 # Articles, numbers, pronouns and their like in other languages of the Latin script. Those of names and dishes
 # ("la", "los", "de", "con", "alla") are left out.
 FOREIGN_FUNCTION_WORDS = _words(
-    """auf aus das dem der die drei ein eine einem einen einer eines im ist mit sich sind und über zwei
-    avec dans deux est sont trois un une
-    está están estão dois duas sobre uma una unas unos che sono sta
-    een het twee zijn och på og som jest się oraz że jsou bir iki
-    dengan sebuah sedang seekor seorang yang các của đang một người những trên"""
+    """auf aus das dem den der die drei ein eine einem einen einer eines im ist mit sich sind und über zwei
+    aux avec dans des deux est le les sont sur trois un une
+    dos el en está están por sobre una unas unos dois duas em estão na um uma
+    che il nel nella sono sta sul sulla een het op twee voor zijn och på og som
+    jest się oraz w z że jsou bir iki ve dengan di dua itu sebuah sedang seekor seorang
+    các có của đang một người những ở trên"""
 )
 AUXILIARIES = _words("be do have")
 SENTENCE_ENDS = (".", "!", "?")
