@@ -70,8 +70,20 @@ def test_labels_may_be_cut_short_lossy_or_templated():
     assert rouge(REFERENCES)(output(labels=[f"say: {label}" for label in LABELS])) == expected()
     raw = [label.replace(" ", " Łódź ", 1) for label in LABELS]
     assert rouge(raw)(output(labels=raw)) == expected(references=raw)
-    with pytest.warns(refscore.RefscoreWarning, match="references="):
-        rouge()(output(labels=raw))
+
+
+def test_labels_that_lost_many_characters_are_refused_and_a_rare_symbol_is_noted():
+    with pytest.raises(refscore.RefscoreError, match=r"60% of the labels' tokens.*references="):
+        rouge()(output(labels=["a 공원에서 뛰는 강아지"] * 6))
+    with pytest.warns(refscore.RefscoreWarning, match="A few.*references="):
+        scores = rouge()(output(PREDICTIONS * 9, [f"~ {LABELS[0]}", *(LABELS * 9)[1:]]))
+    assert scores == expected(references=LABELS)
+
+
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+def test_an_unknown_token_is_a_wrong_word_unless_it_pads():
+    said = ["a <unk> dog", "the cat </s> <unk> <unk>"]
+    assert rouge()(output(said, ["a dog", "the cat"])) == close({"rougeL": (0.8 + 1) / 2})
 
 
 def test_a_samplers_padding_is_dropped():

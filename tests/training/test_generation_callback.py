@@ -196,6 +196,20 @@ def test_reasoning_is_removed_even_where_its_tags_are_special_tokens(tmp_path):
     assert callback.predictions == ["the dog", ""]
 
 
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+def test_raw_metrics_get_the_answer_as_written_and_an_unknown_token_stays(tmp_path):
+    tokenizer, model = tiny.chat_tokenizer(), make_model(decoder_only=True)
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<think>", "</think>"]})
+    text = "<think> a cat </think> the <unk> dog"
+    said = torch.tensor([tokenizer.encode(f"{text} </s>")])
+    model.generate = lambda input_ids, **_: torch.cat([input_ids, said], dim=1)
+    rows = [{"prompt": "a", "completion": "the dog"}]
+    callback = refscore.GenerationCallback(rows, {"rouge": {}, "chrf": {"raw": True}})
+    scores = tiny.plain_trainer(tmp_path, [callback], model, tokenizer).evaluate()
+    assert scores["eval_rouge1"] == pytest.approx(0.8)
+    assert scores["eval_chrf"] == refscore.ChrfScorer(raw=True).score([text], ["the dog"]).score
+
+
 @pytest.fixture(scope="module")
 def two_ranks(tmp_path_factory):
     """The folder in which two ranks have saved what they found."""
@@ -223,9 +237,9 @@ def two_ranks(tmp_path_factory):
 def test_sharded_training_is_the_same_with_and_without_it(two_ranks, sharding):
     for rank in "01":
         runs = json.loads((two_ranks / f"fsdp{rank}.json").read_text())
-        assert runs[sharding]["losses"] == runs[f"{sharding} alone"]["losses"]
-        assert runs[sharding]["answers"] == runs["whole"]["answers"]
-        assert runs["whole"]["answers"][0] != runs["whole"]["answers"][-1]
+        assert runs[sharding]["loss"] == runs[f"{sharding} alone"]["loss"]
+        assert runs[sharding]["eval_chrf"] == runs["whole"]["eval_chrf"]
+        assert runs["whole"]["eval_chrf"][0] != runs["whole"]["eval_chrf"][-1]
 
 
 def test_two_ranks_give_the_numbers_of_one(two_ranks, tmp_path):

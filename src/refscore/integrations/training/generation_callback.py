@@ -37,7 +37,7 @@ class GenerationCallback:
         source_column: For COMET. By default "sources" or "source".
         image_column: By default "images" or "image".
         processor: The tokenizer or processor. By default the Trainer's.
-        clean: The repairs that the answers get.
+        clean: Repairs for the answers beyond the metrics' own, such as "llm".
         batch_size: By default the Trainer's evaluation batch size.
         max_prompt_length: In tokens. A longer prompt keeps its end, or for an encoder-decoder its start.
         log_samples: How many rows to print, and to append to generations.jsonl in the output folder.
@@ -57,7 +57,7 @@ class GenerationCallback:
         source_column: str | None = None,
         image_column: str | None = None,
         processor: Any = None,
-        clean: Any = ("reasoning", "special-tokens"),
+        clean: Any = None,
         batch_size: int | None = None,
         max_prompt_length: int | None = None,
         log_samples: int = 0,
@@ -84,7 +84,7 @@ class GenerationCallback:
         self._logged: set[str] = set()
         self._is_training = False
         self._evaluated: dict[str, object] = {}
-        #: The cleaned answers of the latest evaluation.
+        #: The answers of the latest evaluation, as the first metric scored them.
         self.predictions: list[str] = []
 
     def __getattr__(self, event: str) -> Callable[..., None]:
@@ -141,7 +141,9 @@ class GenerationCallback:
     def _generator(self, parts: Mapping[str, Any]) -> Generator:
         processor = self._processor or parts.get("processing_class")
         options = self._template_options, self._generation, self._max_prompt_length
-        return Generator(parts["model"], processor, *options)
+        # Until it trains, the Trainer gives callbacks the model without FSDP's wrapper around it.
+        trainer = caller_with("evaluation_loop").get("self")
+        return Generator(trainer.model if trainer else parts["model"], processor, *options)
 
     def _try_metrics(self) -> None:
         rows = replace(self._set.rows, predictions=["a"] * len(self._set))
@@ -176,11 +178,12 @@ class GenerationCallback:
         answers = self._generate(generator, args)
         texts = check_texts([answer.text for answer in answers], "predictions")
         batch = cleaned(replace(self._set.rows, predictions=texts), self._cleaner)
-        self.predictions = batch.predictions
+        repaired = self._scorers[0].repaired(batch)
+        self.predictions = repaired.predictions
 
         def score() -> dict[str, float]:
-            self._warn_if_cut_short(answers, batch, generator.tokenizer)
-            self._write_samples(Path(args.output_dir), step, batch)
+            self._warn_if_cut_short(answers, repaired, generator.tokenizer)
+            self._write_samples(Path(args.output_dir), step, repaired)
             return scores_to_log(self._scorers, batch, self._details, self._warnings)
 
         return {self._prefix + key: value for key, value in _on_first_rank(score).items()}

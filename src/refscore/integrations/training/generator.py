@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from refscore.errors import InputError
 from refscore.integrations.training.conversations import in_blocks
 from refscore.integrations.training.prompts import Prompt
+from refscore.integrations.training.token_rows import wordless_ids
 from refscore.integrations.training.undisturbed import undisturbed
 from refscore.messages import Option, Part, Place
 from refscore.text.cleaning.chat import REASONING
@@ -81,8 +82,7 @@ class Generator:
         if "stop_strings" in options:
             self._options["tokenizer"] = tokenizer
         self._options |= {**options, "num_return_sequences": 1, "return_dict_in_generate": False}
-        added = getattr(tokenizer, "added_tokens_decoder", {})
-        special = {*tokenizer.all_special_ids, *(number for number, token in added.items() if token.special)}
+        special = wordless_ids(tokenizer)
         # Without its tags, a model's reasoning could not be told from its answer.
         self._hidden = {each for each in special if not _MARKS_REASONING.match(tokenizer.decode([each]))}
 

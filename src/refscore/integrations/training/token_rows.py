@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
@@ -89,6 +89,11 @@ class Generations:
         _warn_if_cut_short(self.predictions, answers, self.labels, tokenizer)
         return answers
 
+    def unknown_share(self, tokenizer: Any) -> float:
+        """Return the share of the labels' tokens that are the unknown token."""
+        unknown = np.count_nonzero(np.concatenate(self.labels) == unknown_id(tokenizer))
+        return int(unknown) / max(_count_tokens(self.labels, tokenizer), 1)
+
     def _without_prompts(self, tokenizer: Any, required: bool | None) -> list[Row]:
         if self.inputs is None:
             if required:
@@ -139,6 +144,31 @@ def decode(tokenizer: Any, rows: Sequence[Row]) -> list[str]:
     """Return each row's text, without padding and special tokens."""
     texts = tokenizer.batch_decode([_unpadded(row).tolist() for row in rows], skip_special_tokens=True)
     return [text.strip() for text in texts]
+
+
+def decode_answers(tokenizer: Any, rows: Sequence[Row]) -> list[str]:
+    """Decode likewise, but keep the unknown token: dropping that wrong word would raise precision."""
+    texts, unknown = decode(tokenizer, rows), unknown_id(tokenizer)
+    for at, row in enumerate(rows):
+        if unknown is not None and unknown in row:
+            hidden, (first, *rest) = wordless_ids(tokenizer), _unpadded(row).tolist()
+            # Llama pads with it after the end of sequence, which is also BART's first token.
+            said = [first, *takewhile(lambda token: token != tokenizer.eos_token_id, rest)]
+            texts[at] = tokenizer.decode([token for token in said if token not in hidden]).strip()
+    return texts
+
+
+def unknown_id(tokenizer: Any) -> int | None:
+    """Return the token for characters that the tokenizer lacks, unless it has another use, as in GPT-2."""
+    unknown, *others = (getattr(tokenizer, f"{name}_token_id", None) for name in ("unk", "bos", "eos", "pad"))
+    return None if unknown in others else unknown
+
+
+def wordless_ids(tokenizer: Any) -> set[int]:
+    """Return the special tokens that stand for no text."""
+    added = getattr(tokenizer, "added_tokens_decoder", {})
+    special = {*tokenizer.all_special_ids, *(number for number, token in added.items() if token.special)}
+    return special - {unknown_id(tokenizer)}
 
 
 def _unpadded(row: Row) -> Row:

@@ -11,7 +11,7 @@ from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
 from refscore.integrations.training.running_trainer import caller_with, check_direction
 from refscore.integrations.training.scoring import scores_to_log
-from refscore.integrations.training.token_rows import Generations, decode
+from refscore.integrations.training.token_rows import Generations, decode, decode_answers
 from refscore.messages import count_of
 from refscore.scorers.base import References
 from refscore.scorers.driver import uses_sources
@@ -23,9 +23,11 @@ from refscore.text.repairs import cleaned
 if TYPE_CHECKING:
     from refscore.catalog import Metrics
 
+# A rare symbol in the labels hardly moves a score. A script or an alphabet that the tokenizer lacks does.
+_MOST_UNKNOWN = 0.01
 _LOSSY_LABELS = (
-    "The labels hold the tokenizer's unknown token, so the references decoded from them have lost"
-    " characters. Pass the raw texts as references=."
+    "{} of the labels' tokens are the tokenizer's unknown token, so the references decoded from them have"
+    " lost characters. Pass the raw texts as references=."
 )
 _NO_LABELS = "The labels are missing or hold no text. Pass the raw texts as references=."
 _TASK_PREFIX = (
@@ -133,7 +135,7 @@ class MetricsCallback:
         self._loaders = list(map(weakref.ref, loaders))
 
     def _texts(self, generations: Generations, strip_prompt: bool | None) -> Batch:
-        predictions = decode(self._tokenizer, generations.answers(self._tokenizer, strip_prompt))
+        predictions = decode_answers(self._tokenizer, generations.answers(self._tokenizer, strip_prompt))
         labels = decode(self._tokenizer, generations.labels)
         rows = pair_rows(self._sets, labels, self._check_labels) if self._sets else []
         references: list[Any] = [row.references for row in rows if row.references]
@@ -141,22 +143,17 @@ class MetricsCallback:
             if not any(labels) and any(scorer.needs_references for scorer in self.scorers):
                 raise InputError(_NO_LABELS)
             references = labels
-            self._warn_if_lossy(generations)
+            self._check_unknown_tokens(generations)
         sources = [row.source for row in rows if row.source is not None] or self._decoded_sources(generations)
         count = len(references)
         return Batch.check(predictions[:count], references, sources and sources[:count])
 
-    def _warn_if_lossy(self, generations: Generations) -> None:
-        unknown, *others = (
-            getattr(self._tokenizer, f"{name}_token_id", None) for name in ("unk", "eos", "pad")
-        )
-        # GPT-2 has one token for all three.
-        if (
-            unknown is not None
-            and unknown not in others
-            and any(unknown in row for row in generations.labels)
-        ):
-            warn(_LOSSY_LABELS)
+    def _check_unknown_tokens(self, generations: Generations) -> None:
+        share = generations.unknown_share(self._tokenizer)
+        if share > _MOST_UNKNOWN:
+            raise InputError(_LOSSY_LABELS.format(f"{share:.0%}"))
+        if share:
+            warn(_LOSSY_LABELS.format("A few"))
 
     def _decoded_sources(self, generations: Generations) -> list[str] | None:
         if not self._uses_sources or generations.inputs is None:
