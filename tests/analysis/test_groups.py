@@ -51,7 +51,7 @@ def test_a_comparisons_groups_are_those_of_comparing_them_alone():
     outputs, references = corpus()
     settings = {"metrics": ["bleu", "rouge"], "baseline": "b", "test": "randomization", "resamples": 50}
     whole = compare(outputs, references, ids=range(24), sources=outputs["a"], **settings)
-    with pytest.warns(RefscoreWarning, match=r"3 group\(s\), first 'mixed'") as caught:
+    with pytest.warns(RefscoreWarning, match="3 groups, first 'mixed'") as caught:
         groups = whole.by(LABELS)
     assert len(caught) == 1
     for label, part in groups.items():

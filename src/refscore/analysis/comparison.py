@@ -165,7 +165,8 @@ class Comparison:
             part = _resampled(results, batches, *settings)
             groups[label] = replace(part, warnings=(*of_the_run, *part.warnings), ids=ids)
         if few := [label for label, rows in choices.items() if len(rows) < FEW_ROWS]:
-            which = f"{len(few):,} group(s), first {few[0]!r}, have" if len(choices) > 1 else "This part has"
+            which = f"{len(few):,} groups, first {few[0]!r}, have" if few[1:] else f"The group {few[0]!r} has"
+            which = which if len(choices) > 1 else "This part has"
             warn(f"{which} under {FEW_ROWS} rows, on which the bootstrap is overconfident.", kind="few-rows")
         return groups
 

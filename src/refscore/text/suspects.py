@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from refscore.compiled import Bytes
-from refscore.text.cleaning.chat import REASONING, SPECIAL_TOKENS
+from refscore.text.cleaning.chat import NLLB_TAG, REASONING, SPECIAL_TOKENS
 from refscore.text.cleaning.markdown import MARKDOWN
 from refscore.text.cleaning.pipelines import MOSES, SENTENCE_MARKS
 from refscore.text.cleaning.subwords import SUBWORDS
@@ -18,9 +18,9 @@ _PATTERNS = (*REASONING, *SPECIAL_TOKENS, *SUBWORDS, *SENTENCE_MARKS, *MOSES, *M
 _STARTS = {pattern.lstrip("\\")[0] for pattern in _PATTERNS}
 _ASCII_STARTS = {start for start in _STARTS if start.isascii()}
 _WIDE_STARTS = _STARTS - _ASCII_STARTS
-_OPENINGS = "assistant\n", "system\n", "user\n", "USER:", "User:", "startseq ", "[", "('", '("', "array("
+_OPENING = re.compile(rf"\s*((assistant|system|user)\n|USER:|User:|startseq |\[|\(['\"]|array\(|{NLLB_TAG})")
 # Each opening has one of these.
-_IN_OPENINGS = "\n:q[("
+_IN_OPENINGS = "\n:q[(_"
 _MARKED, _OPENED, BEYOND_LATIN = 1, 2, 4
 # Few enough texts to stay in the processor's cache.
 _PIECE = 64
@@ -38,7 +38,7 @@ def suspects(texts: list[str], classes: Bytes) -> set[int]:
     groups = [(classes & bit).nonzero()[0].tolist() for bit in (_MARKED, _OPENED, BEYOND_LATIN)]
     return {
         *_passing(_has_ascii_mark, texts, groups[0]),
-        *(at for at in groups[1] if texts[at].lstrip().startswith(_OPENINGS)),
+        *(at for at in groups[1] if _OPENING.match(texts[at])),
         *_passing(_is_unusual_beyond_ascii, texts, groups[2]),
     }
 

@@ -30,6 +30,11 @@ SPECIAL_TOKENS = (
     r"|(?:extra_id_|unused|special_)\d+|(?:start|end)_of_(?:turn|image|utterance|text))>)",
     r"\[(?:CLS|SEP|PAD|[BES]OS|gMASK|unused\d+|/?INST|\|(?:system|user|assistant|endofturn)\|)\]",
 )
+#: Unlike de_DE, this is no word of any text, so it needs no special token beside it.
+NLLB_TAG = (
+    "[a-z]{3}_(?:Arab|Armn|Beng|Cyrl|Deva|Ethi|Geor|Grek|Gujr|Guru|Han[gst]|Hebr|Jpan|Khmr|Knda|Laoo|Latn"
+    "|Mlym|Mymr|Olck|Orya|Sinh|Taml|Telu|Tfng|Thai|Tibt)"
+)
 #: How a conversation starts once its special tokens were skipped in decoding, or if it never had any.
 BARE_CONVERSATION = re.compile(
     r"\s*(?:assistant\n|(?:system|user)\n.*\n(?:assistant|model)\n"
@@ -47,7 +52,7 @@ _END_OF_TURN = (
     r"|<｜end▁of▁sentence｜>|\[(?:EOS|\|endofturn\|)\]"
 )
 # mBART, NLLB and M2M100 start their output with the target language.
-_LANGUAGE_TAG = r"\A(?:[a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3}|__[a-z]{2,3}__(?= ))(?![a-z_])\s*"
+_LANGUAGE_TAG = rf"\A(?:[a-z]{{2}}_[A-Z]{{2}}|{NLLB_TAG}|__[a-z]{{2,3}}__(?= ))(?![a-z_])\s*"
 _ROLE = "(?i:system|developer|user|assistant|model|tool|chatbot)"
 _HEADER = (
     rf"((?:<\|(?:im_start|im_{_ROLE}|start|start_header_id|header_start|start_of_role)\|>"
@@ -71,7 +76,7 @@ def without_special_tokens(text: str) -> str:
     # Captioning models after the Keras tutorial write these two as words.
     text = re.sub(r"(?s)\Astartseq (.*?)(?: endseq\b.*)?\Z", r"\1", text)
     shielded = _shielded(text)
-    if not re.search(_TOKEN, shielded):
+    if not re.search(rf"{_TOKEN}|\A{NLLB_TAG} ", shielded):
         return text
     pieces = re.split(_END_OF_TURN, _models_turn(shielded, _HEADER))
     answer = next(filter(None, (re.sub(_SPECIAL_RUN, " ", piece).strip() for piece in pieces)), "")
@@ -113,8 +118,9 @@ def _has_reasoning(text: str) -> bool:
 def _models_turn(text: str, header: str) -> str:
     first, *turns = re.split(header, text)
     by_model = [bool(re.search(_MODEL_SPEAKS, each)) for each in turns[::2]]
-    # Text before the model's turn is prompt. Before another's it is the answer, and the model ran on.
-    if not turns or (not by_model[0] and re.sub(_SPECIAL_RUN, "", first).strip()):
+    # Text that runs into the model's header is prompt. Any other is the answer, after which it ran on.
+    is_prompt = turns and by_model[0] and not re.search(_END_OF_TURN, first)
+    if not turns or (not is_prompt and re.sub(_SPECIAL_RUN, "", first).strip()):
         return first
     answers = [said for said, is_answer in zip(turns[1::2], by_model, strict=True) if is_answer]
     return answers[-1] if answers else " ".join(turns[1::2])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from refscore.errors import InputError, InputTypeError, unknown_name
 from refscore.text.cleaning.chat import (
+    NLLB_TAG,
     REASONING,
     SPECIAL_TOKENS,
     last_answer,
@@ -21,7 +22,7 @@ Repair = Callable[[str], str]
 #: The marks that are never content, from the outermost wrapping inwards, which is the order of removal.
 _MARKS = {
     "reasoning": (without_reasoning, "|".join(REASONING)),
-    "special-tokens": (without_special_tokens, "|".join([*SPECIAL_TOKENS, "startseq "])),
+    "special-tokens": (without_special_tokens, "|".join([*SPECIAL_TOKENS, "startseq ", NLLB_TAG])),
     "subwords": (joined_subwords, "|".join(SUBWORDS)),
     "sentence-marks": (with_line_breaks, "|".join(SENTENCE_MARKS)),
 }
@@ -46,11 +47,6 @@ def unmarked(text: str) -> tuple[str, list[str]]:
             text = repaired
             kinds.append(kind)
     return text, kinds
-
-
-def without_marks(text: str) -> str:
-    """Return a text without the marks that are never content."""
-    return unmarked(text)[0]
 
 
 class Cleaner:

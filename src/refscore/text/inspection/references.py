@@ -24,6 +24,7 @@ MISTAKES = {
 }
 # Scripts from Thai upwards may have no spaces, so each of their letters counts as a word.
 _WORD = r"[^\W\u0e00-\uffff]+|\w"
+_WORD_OR_SEPARATOR = rf"{_WORD}|[,;，、；\n]"
 # None of these answers a question.
 _GLUE = {"the", "a", "an", "is", "of", "and", "in", "on", "with", ".", ",", "。", "，", "的"}
 _FEWEST_TOKENS, _FIRST_TOKENS = 4, 200
@@ -50,10 +51,10 @@ def mistakes(batch: Batch, suspect_rows: list[int]) -> Iterator[tuple[str, int]]
     for row in (
         sorted({*suspect_rows, *(row for row, text in firsts if " " not in text)}) if references else ()
     ):
-        prediction, group = batch.predictions[row], references[offsets[row] : offsets[row + 1]]
-        if _is_saved_list(group[0], prediction):
+        group = list(filter(None, map(str.strip, references[offsets[row] : offsets[row + 1]])))
+        if group and _is_saved_list(group[0], batch.predictions[row]):
             yield "saved-list", row
-        elif _are_tokens([text.lower() for text in group if text], prediction.lower()):
+        elif _are_tokens(list(map(str.lower, group)), batch.predictions[row].lower()):
             yield "token-list", row
 
 
@@ -69,11 +70,11 @@ def _is_saved_list(reference: str, prediction: str) -> bool:
 
 
 def _are_tokens(group: list[str], prediction: str) -> bool:
-    """People's one-word answers mostly repeat, and do not read on from one to the next."""
+    """One-word answers mostly repeat, and neither they nor keywords read on from one to the next."""
     group = group[:_FIRST_TOKENS]
     if any(" " in text for text in group) or len(set(group)) < max(_FEWEST_TOKENS, min(0.7 * len(group), 11)):
         return False
-    said = f" {' '.join(re.findall(_WORD, prediction))} "
+    said = f" {' '.join(re.findall(_WORD_OR_SEPARATOR, prediction))} "
     words = [" ".join(re.findall(_WORD, text)) for text in group]
     in_sequence = {pair for pair in pairwise(words) if all(pair) and f" {' '.join(pair)} " in said}
     return len(in_sequence) + len(_GLUE.intersection(group)) >= 2
