@@ -1,6 +1,7 @@
 """Locking and caching that are safe to fork: no child inherits a lock in its held state."""
 
-# Its own fork hook takes a lock that compiling needs. Hooks run last first, so it must come before ours.
+# These two have fork hooks that take a lock. Hooks run last first, so theirs must be registered before ours.
+import concurrent.futures.thread  # noqa: F401
 import logging  # noqa: F401
 import os
 import sys

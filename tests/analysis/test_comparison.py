@@ -107,7 +107,8 @@ def test_each_metric_gives_its_own_results_and_the_interval_of_rescoring(scorer)
 def test_a_system_does_not_differ_from_itself(test, data):
     predictions, references = data
     outputs = {"one": predictions, "same": predictions, "other": predictions[::-1]}
-    found = compare(outputs, references, ["bleu", "rouge", "cider_d"], test=test, resamples=20)
+    metrics = {"bleu": None, "rouge": None, "cider_d": {"raw": True}}  # All rows may have one reference.
+    found = compare(outputs, references, metrics, test=test, resamples=20)
     for key in found.keys:
         assert found.estimates["same"][key].p_value == 1
         assert 0 < found.estimates["other"][key].p_value <= 1

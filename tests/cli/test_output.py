@@ -125,7 +125,7 @@ def test_python_writes_what_the_command_writes(cli):
 
 
 def test_score_writes_a_report_too(cli):
-    found = cli.json("score -m bleu --report page.html", CAPTIONS, warns="only 12 row(s)")
+    found = cli.json("score -m bleu --report page.html", CAPTIONS, warns="only 12 rows")
     assert found == cli.json("score -m bleu", CAPTIONS)
     assert "<html" in Path("page.html").read_text("utf-8")
 
@@ -148,8 +148,8 @@ def test_outputs_that_are_refused(cli, flags, message):
 
 def test_a_warning_is_one_plain_line_that_names_the_flag(cli):
     save("zh.txt", "一只猫在窗边的桌子上安静地睡觉\n")
-    err = cli("score zh.txt -r zh.txt -m bleu").err
-    assert err.startswith("Warning: This text looks Chinese")
+    err = cli("score zh.txt -r zh.txt -m bleu --tokenizer intl").err
+    assert err.startswith("Warning: This text is written without spaces")
     assert err.count("\n") == 1
-    assert "--lang zh" in err
-    assert cli.json("score zh.txt -r zh.txt -m bleu --lang zh")["bleu"] == 1
+    assert "--tokenizer zh" in err
+    assert cli.json("score zh.txt -r zh.txt -m bleu --tokenizer zh")["bleu"] == 1

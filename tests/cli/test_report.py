@@ -127,7 +127,7 @@ def test_it_carries_every_warning_of_the_terminal(show, cli):
     said = cli("compare rows.jsonl -m bleu --report out.html").err.splitlines()
     page = show(Path("out.html").read_text("utf-8"))
     assert [f"Warning: {text}" for text in page.get_by_role("alert").all_inner_texts()] == said
-    assert all(any(word in line for line in said) for word in ("duplicate", "empty", "7 row", "Special"))
+    assert all(any(word in line for line in said) for word in ("duplicate", "empty", "7 row", "special"))
     assert "Read the warnings" in page.inner_text("body")
     assert page.locator("#differences summary").first.inner_text().startswith("Id 0 ·")
 

@@ -156,7 +156,8 @@ def oracle(tmp_path_factory):
     for name, case in {**CASES, "not-native": NOT_NATIVE}.items():
         model = str(folder / "models" / name)
         settings = {**case.settings, "pretrained_model": str(folder / case.settings["pretrained_model"])}
-        arguments = {"model": model, **as_columns(case.samples())}
+        # The samples have marks and mixed normal forms, which unbabel-comet keeps.
+        arguments = {"model": model, "raw": True, **as_columns(case.samples())}
         jobs[f"build {name}"] = (
             "build",
             {"folder": model, "model_class": case.model_class, "settings": settings, "hparams": case.hparams},
@@ -168,7 +169,10 @@ def oracle(tmp_path_factory):
             jobs[f"unbabel {name}"] = ("compute", {**arguments, "backend": "unbabel"})
     old, corrected = (str(folder / "models" / name) for name in ("old-download", "unified-patched"))
     jobs["age"] = ("as_old_download", {"folder": corrected, "target": old})
-    jobs["unbabel old-download"] = ("compute", {"model": old, **as_columns(SAMPLES), "backend": "unbabel"})
+    jobs["unbabel old-download"] = (
+        "compute",
+        {"model": old, "raw": True, **as_columns(SAMPLES), "backend": "unbabel"},
+    )
     return folder / "models", run_jobs(jobs, folder)
 
 
@@ -177,7 +181,7 @@ def test_scores_and_spans_match_in_both_environments(oracle, name):
     models, results = oracle
     theirs = results[f"theirs {name}"]
     assert pstdev(theirs["scores"]) > 0.01, "scores this alike would hide a mistake"
-    ours = CometScorer(model=models / name).score(**as_columns(CASES[name].samples()))
+    ours = CometScorer(model=models / name, raw=True).score(**as_columns(CASES[name].samples()))
     assert_same(ours.to_dict(details=True), theirs)
     assert_same(results[f"native {name}"], theirs)
 

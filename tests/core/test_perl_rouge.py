@@ -108,7 +108,7 @@ def test_random_summaries(perl_rouge, flags, options):
         return " ".join(chance.choices(pieces.split(" "), k=chance.randint(0, 14)))
 
     rows = [text() for _ in range(150)], [[text() for _ in range(chance.randint(1, 3))] for _ in range(150)]
-    assert ours(*rows, list(KEYS.values()), **options) == perl_rouge(*rows, "-n", "3", *flags)
+    assert ours(*rows, list(KEYS.values()), raw=True, **options) == perl_rouge(*rows, "-n", "3", *flags)
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")

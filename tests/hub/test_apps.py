@@ -169,15 +169,15 @@ def test_uploads_take_records_and_a_second_file_of_references(visit):
 
 def test_an_answer_is_marked_once_its_input_changes_and_advice_names_a_control(visit):
     visit.open("ROUGE")
-    visit.type(predictions="a dog\nruns</s>", references="a dog")
-    assert "2 line(s) of predictions and 1 of references" in visit.press()
+    visit.type(predictions="a dog\nSure! Here is the caption: runs", references="a dog")
+    assert "2 lines of predictions and 1 of references" in visit.press()
     visit.type(references="a dog\nruns")
     visit.outcome.locator(".outdated").wait_for()
     assert visit.press() != "1.0000"
     assert "line 2 of Predictions" in visit.reads()
-    assert "“Clean: special-tokens” (under More options)" in visit.reads()
+    assert "“Clean: llm” (under More options)" in visit.reads()
     visit.page.get_by_role("button", name="More options").click()
-    visit.choose("special-tokens", "checkbox")
+    visit.choose("llm", "checkbox")
     visit.outcome.locator(".outdated").wait_for()
     assert visit.press() == "1.0000"
     visit.type(references="a cat\nruns")

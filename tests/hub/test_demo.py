@@ -104,8 +104,8 @@ def test_lines_become_rows_and_never_shift(form, expected):
         ("bleu", Form(" \n", "a"), "Enter at least one prediction"),
         ("bleu", Form("a", ""), "Enter at least one reference"),
         ("bleu", Form("a", "|||"), "Enter at least one reference"),
-        ("bleu", Form("a\nb", "a\nb\nc"), "2 line(s) of predictions and 3 of references"),
-        ("bleu", Form("a\nb\n", "a\nb\nc"), "2 line(s) of predictions and 3 of references"),
+        ("bleu", Form("a\nb", "a\nb\nc"), "2 lines of predictions and 3 of references"),
+        ("bleu", Form("a\nb\n", "a\nb\nc"), "2 lines of predictions and 3 of references"),
         ("bleu", Form("a\n\n", "b\na\n"), "Remove the blank lines"),
         ("bleu", Form("a\nb", "a\n" + "b" * 200_001), "reference 1 of prediction 2"),
         ("bleu", Form("a", "a", variant="<b>"), "Unknown variant '<b>'"),
@@ -127,11 +127,26 @@ def test_a_mistake_is_a_message_in_the_page(name, form, message):
 @pytest.mark.parametrize(
     ("name", "form", "control", "mended"),
     [
-        ("bleu", Form("a b c d</s>", "a b c d"), "Clean: special-tokens", {"clean": ["special-tokens"]}),
+        ("bleu", Form("a **b** c d", "a b c d"), "Clean: llm", {"clean": ["llm"]}),
         ("bleu", Form("a b", "a b"), SKIP, {"switches": [SKIP]}),
-        ("bleu", Form("黑猫在睡觉呢", "一只黑猫在睡觉", lang="en"), "Language: Chinese", {"lang": "zh"}),
-        ("rouge", Form("café crème", "café", variant="google"), "Variant: unicode", {"variant": "unicode"}),
-        ("cider_d", Form("a kite " * 20, "a kite"), "No length penalty", {"switches": ["No length penalty"]}),
+        (
+            "bleu",
+            Form("黑 猫 在 睡觉呢它很累了", "一只黑猫在睡觉", tokenizer="13a"),
+            "Tokenizer: zh",
+            {"tokenizer": "zh"},
+        ),
+        (
+            "rouge",
+            Form("café crème", "café", variant="google"),
+            "Tokenizer: unicode",
+            {"tokenizer": "unicode"},
+        ),
+        (
+            "cider_d",
+            Form("a kite " * 20 + "\n" + "a dog " * 20, "a kite\na dog"),
+            "No length penalty",
+            {"switches": ["No length penalty"]},
+        ),
     ],
 )
 def test_advice_names_the_control_that_mends_it(name, form, control, mended):

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from refscore.errors import InputError
+from refscore.messages import count_of
 from refscore.text.batch import Batch
 
 SEPARATOR = "|||"
@@ -55,7 +56,7 @@ def typed_rows(form: Form) -> Batch:
     if len(predictions) < rows == _line_count(form.predictions):
         if len(predictions) == 1 and references:
             raise InputError(
-                f"Predictions has one text and {rows - 1:,} blank line(s), so the {rows:,} lines of"
+                f"Predictions has one text and {count_of(rows - 1, 'blank line')}, so the {rows:,} lines of"
                 " references could be for that text or one for each line. Remove the blank lines to score"
                 " it against them all."
             )
@@ -65,7 +66,7 @@ def typed_rows(form: Form) -> Batch:
     for name, column in (("references", references), ("sources", sources)):
         if column and len(column) != len(predictions):
             raise InputError(
-                f"There are {len(predictions):,} line(s) of predictions and {len(column):,} of {name}."
+                f"You gave {count_of(len(predictions), 'line')} of predictions and {len(column):,} of {name}."
                 " Give one line for each prediction."
             )
     return Batch.check(predictions, references if any(references) else None, sources or None)

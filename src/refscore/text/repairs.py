@@ -27,6 +27,7 @@ _DONE = {
     "moses": ("Undid", "Moses escapes, such as &apos; or @-@"),
     "normal-form": ("Composed", "text whose sides differ in Unicode normal form"),
 }
+_KELVIN = "\u212a"
 _PADDING = Notice(
     "padding",
     Plural("Dropped {} empty reference", "Dropped {} empty references"),
@@ -128,7 +129,8 @@ def _repaired_row(
     if (plain := unescaped_like(prediction, group)) != prediction:
         prediction, columns["moses"] = plain, "predictions"
     texts = [prediction, *group]
-    in_nfc = list(map(composed, texts))
+    # Composing would make a letter of the Kelvin sign, which ROUGE's Perl script drops.
+    in_nfc = [_KELVIN.join(map(composed, text.split(_KELVIN))) for text in texts]
     if in_nfc != texts and (always_composes or differ_in_form(prediction, group)):
         texts, columns["normal-form"] = in_nfc, "references" if in_nfc[0] == prediction else "predictions"
     return texts, columns
