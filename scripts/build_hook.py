@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-OBJECTS = "refscore/native/objects"
+OBJECTS = "refscore/_runtime/native/objects"
 
 
 class KernelHook(BuildHookInterface):

@@ -16,8 +16,8 @@ import numpy as np
 from llvmlite import ir
 
 import refscore
-from refscore.compiled import Offsets, kernel
-from refscore.native import files, prebuilt
+from refscore._runtime.kernels import Offsets, kernel
+from refscore._runtime.native import files, prebuilt
 
 # Numba reads these on import. Code that it has optimised for the host, such as with Arm's SVE, would abort
 # LLVM when it is emitted for the whole family.
@@ -27,7 +27,7 @@ os.environ.update(NUMBA_BOUNDSCHECK="0", NUMBA_DISABLE_JIT="0")
 import numba
 from numba.core import cgutils, types
 
-from refscore.native import jit
+from refscore._runtime.native import jit
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 _POINTER, _SIZE = cgutils.voidptr_t, cgutils.intp_t

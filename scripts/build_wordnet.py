@@ -25,7 +25,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.text.wordnet import FORMAT_VERSION, OFFSET_LIMIT, PARTS_OF_SPEECH
+from refscore.text.lexicon.wordnet import FORMAT_VERSION, OFFSET_LIMIT, PARTS_OF_SPEECH
 
 DEFAULT_OUTPUT = Path(__file__).parents[1] / "src" / "refscore" / "data" / "wordnet-3.0.npz"
 # The sum of the sense numbers of Princeton's 117,659 synsets, which tells their files from any other build.

@@ -6,7 +6,7 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from refscore.native.kernel import Kernel
+from refscore._runtime.native.kernel import Kernel
 from tests.support import NO_REAL_DATA, ROOT
 
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from refscore.compiled import Floats
+from refscore._runtime.kernels import Floats
+from refscore.core.result import Result
 from refscore.report.explain.markup import (
     Html,
     equation,
@@ -21,7 +22,6 @@ from refscore.report.explain.ngrams import covered, matched_starts
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
 from refscore.scorers.bleu.scorer import BleuScorer
-from refscore.scorers.result import Result
 
 _SHADES = 4
 

@@ -5,12 +5,12 @@ from typing import cast
 
 import numpy as np
 
+from refscore.core.result import Result
 from refscore.report.explain.markup import Html, equation, join, legend, lines, note, table, tag
 from refscore.report.explain.ngrams import covered, matched_starts
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
 from refscore.scorers.chrf.scorer import ChrfOptions, ChrfScorer
-from refscore.scorers.result import Result
 
 _SHADES = 4
 

@@ -1,8 +1,8 @@
 """The CIDEr-D demo. Run this file to serve it."""
 
+from refscore._runtime.messages import Option
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
-from refscore.messages import Option
 from refscore.metrics.cider_d.captions import ENGLISH_CAPTIONS, KOREAN_CAPTIONS
 from refscore.metrics.cider_d.explain import VIEW
 from refscore.scorers.cider_d.scorer import CiderDScorer

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 from refscore.report.explain.markup import (
     Html,
     equation,

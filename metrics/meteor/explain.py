@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
+from refscore.core.result import Result
 from refscore.report.explain.drawing import BOX_HEIGHT, box, box_width, curve, picture
 from refscore.report.explain.markup import Html, equation, join, legend, lines, note, reason, tag
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View, mean_or_pooled
 from refscore.scorers.meteor.options import Parameters
 from refscore.scorers.meteor.scorer import MeteorScorer
-from refscore.scorers.result import Result
 
 _CLASSES = {"exact": "hit-3", "stem": "blue", "synonym": "purple", "paraphrase": "extra"}
 _GAP = 4.0

@@ -1,8 +1,8 @@
 """The ROUGE demo. Run this file to serve it."""
 
+from refscore._runtime.messages import Option
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
-from refscore.messages import Option
 from refscore.metrics.rouge.explain import VIEW
 from refscore.scorers.rouge.scorer import RougeScorer
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from refscore.core.result import Result
 from refscore.report.explain.formulas import f_measure
 from refscore.report.explain.markup import Html, equation, join, lines, marked, note, reason, tag
 from refscore.report.explain.ngrams import covered, matched_starts
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
-from refscore.scorers.result import Result
 from refscore.scorers.rouge.scorer import RougeScorer
 
 _UNITS = {

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from refscore.core.result import Result
 from refscore.report.explain.markup import Html, equation, join, legend, lines, marked, note
 from refscore.report.explain.segment import Segment
 from refscore.report.explain.view import View
-from refscore.scorers.result import Result
 from refscore.scorers.ter.scorer import TerScorer
 from refscore.scorers.ter.shifts import count_edits, search
 from refscore.text.batch import Batch

@@ -32,7 +32,7 @@ class Installation:
     def run_bare(self, *arguments: str | Path) -> Process:
         """Run it without the wheel's machine code, as on another platform or from the Hub."""
         self._copy_installation()
-        shutil.rmtree(self._copy / "refscore" / "native" / "objects")
+        shutil.rmtree(self._copy / "refscore" / "_runtime" / "native" / "objects")
         return self.run(*arguments)
 
     def _copy_installation(self) -> None:

@@ -10,7 +10,7 @@ from refscore.scorers.spice.graph import build_graph
 from refscore.scorers.spice.rules import SceneTuple, official_tuples
 from refscore.scorers.spice.spacy_parser import SpacyParser
 from refscore.scorers.spice.tree import PLURALS, VERBS
-from refscore.text.ptb.tokenizer import PtbTokenizer
+from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 
 Words = tuple[str, ...]
 

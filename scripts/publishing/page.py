@@ -61,7 +61,7 @@ def _with_anchor(heading: re.Match[str]) -> str:
 
 
 def _examples(address: Address) -> str:
-    from refscore.errors import RefscoreError
+    from refscore._runtime.errors import RefscoreError
 
     try:
         from refscore.demo.app import find_demo

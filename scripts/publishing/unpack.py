@@ -23,7 +23,7 @@ TEXT: dict[str, str] = {}
 DATA: dict[str, str] = {}
 
 # Errors and warnings are caught by their class. The second of these modules imports the first.
-_SHARED = ("messages", "errors")
+_SHARED = ("_runtime.messages", "_runtime.errors")
 
 
 def require(module: str, packages: list[str]) -> None:
@@ -38,7 +38,7 @@ def load(module: str) -> ModuleType:
     if _is_installed(*TEXT, *DATA):
         return importlib.import_module(f"refscore.{module}")
     unpack()
-    if NAME not in sys.modules and _is_installed(*(f"{name}.py" for name in _SHARED)):
+    if NAME not in sys.modules and _is_installed(*(name.replace(".", "/") + ".py" for name in _SHARED)):
         sys.modules.update(
             {f"{NAME}.{name}": importlib.import_module(f"refscore.{name}") for name in _SHARED}
         )

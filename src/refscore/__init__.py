@@ -7,16 +7,18 @@ loads neither Numba, `evaluate` nor torch.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from refscore._runtime.errors import RefscoreError, RefscoreWarning
+from refscore._runtime.locks import NO_FORK
 from refscore.catalog import METRICS, load
-from refscore.errors import RefscoreError, RefscoreWarning
-from refscore.locks import NO_FORK
 from refscore.version import __version__
 
 if TYPE_CHECKING:
-    from refscore.analysis.comparison import compare
-    from refscore.analysis.correlation import correlate
+    from refscore.analysis.comparison.compare import compare
+    from refscore.analysis.correlation.correlate import correlate
+    from refscore.analysis.correlation.rated import correlate_outputs
     from refscore.analysis.mbr import mbr
-    from refscore.analysis.rated import correlate_outputs
+    from refscore.core.result import Result
+    from refscore.core.statistics import Statistics
     from refscore.integrations.training.generation_callback import GenerationCallback
     from refscore.integrations.training.rewards import reward
     from refscore.integrations.training.trainer import compute_metrics
@@ -28,12 +30,10 @@ if TYPE_CHECKING:
     from refscore.scorers.cider_d.scorer import CiderDScorer
     from refscore.scorers.comet.scorer import CometScorer
     from refscore.scorers.meteor.scorer import MeteorScorer
-    from refscore.scorers.result import Result
     from refscore.scorers.rouge.scorer import RougeScorer
     from refscore.scorers.spice.scorer import SpiceScorer
-    from refscore.scorers.statistics import Statistics
-    from refscore.scorers.suites import suite
     from refscore.scorers.ter.scorer import TerScorer
+    from refscore.suites import suite
 
 __all__ = [
     "BleuScorer",
@@ -67,12 +67,12 @@ _HOMES = {
     **{f"{title}Scorer": f"refscore.scorers.{name}.scorer" for name, title in METRICS.items()},
     "GenerationCallback": "refscore.integrations.training.generation_callback",
     "IdfTable": "refscore.scorers.cider_d.idf",
-    "Result": "refscore.scorers.result",
-    "Statistics": "refscore.scorers.statistics",
-    "suite": "refscore.scorers.suites",
-    "compare": "refscore.analysis.comparison",
-    "correlate": "refscore.analysis.correlation",
-    "correlate_outputs": "refscore.analysis.rated",
+    "Result": "refscore.core.result",
+    "Statistics": "refscore.core.statistics",
+    "suite": "refscore.suites",
+    "compare": "refscore.analysis.comparison.compare",
+    "correlate": "refscore.analysis.correlation.correlate",
+    "correlate_outputs": "refscore.analysis.correlation.rated",
     "mbr": "refscore.analysis.mbr",
     "read_corpus": "refscore.io.corpus",
     "write_comparison": "refscore.report.output",

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from refscore.errors import InputError, InputTypeError, unknown_name
-from refscore.locks import NO_FORK
+from refscore._runtime.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.locks import NO_FORK
 
 if TYPE_CHECKING:
+    from refscore.core.scorer import Scorer
     from refscore.integrations.evaluate.module import ScorerMetric
-    from refscore.scorers.base import Scorer
 
     Metric: TypeAlias = str | Scorer[Any] | ScorerMetric | Mapping[Any, float]
     #: The ways in which a function that takes several metrics lets users name them.
@@ -96,7 +96,7 @@ def _is_weighted(metrics: object) -> bool:
 
 
 def _blend(weights: Mapping[object, float]) -> "Scorer[Any]":
-    from refscore.scorers.blend import Blend, Term
+    from refscore.core.blend import Blend, Term
 
     terms: list[Term] = []
     for metric, weight in weights.items():

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import refscore
-from refscore.analysis.comparison import compare
-from refscore.analysis.correlation import correlate
+from refscore.analysis.comparison.compare import compare
+from refscore.analysis.correlation.correlate import correlate
 from refscore.analysis.resampling import DEFAULT_SEED
 from tests.cli.samples import CAPTIONS, SYSTEMS, delimited, jsonl, lines, save
 from tests.support import read_jsonl, shared_path

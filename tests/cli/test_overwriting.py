@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from refscore.storage import atomic_path
+from refscore._runtime.storage import atomic_path
 from tests.cli.samples import CAPTIONS, save
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")

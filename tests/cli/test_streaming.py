@@ -14,7 +14,7 @@ import pytest
 
 from refscore.io.corpus import CorpusReader
 from refscore.scorers.bleu.scorer import BleuScorer
-from refscore.text.ptb.tokenizer import PtbTokenizer
+from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 from tests.cli.samples import CAPTIONS, SYSTEMS, jsonl, save
 from tests.support import read_jsonl
 

@@ -7,10 +7,10 @@ import pytest
 
 import refscore
 from refscore.catalog import make_scorers
+from refscore.core.driver import score_blocks
 from refscore.distributed import score_across_ranks
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.scoring import scores_to_log
-from refscore.scorers.driver import score_blocks
 from refscore.text.batch import Batch
 from tests.support import ROOT, close, read_jsonl
 

@@ -67,7 +67,7 @@ def test_cleaners_and_similarities_are_told_apart():
 
 def test_a_function_has_one_signature_in_every_process():
     code = (
-        "from refscore.scorers.fingerprint import fingerprint; stop = {'a', 'the', 'of', 'an'};"
+        "from refscore.core.fingerprint import fingerprint; stop = {'a', 'the', 'of', 'an'};"
         "print(fingerprint([lambda text: [w for w in text.split() if w not in stop | {'x', 'y'}]]))"
     )
     assert len({subprocess.check_output([sys.executable, "-c", code]) for _ in range(2)}) == 1

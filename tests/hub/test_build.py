@@ -57,7 +57,7 @@ def test_a_space_carries_the_packages_code_unchanged_and_only_its_own_data(built
     text, library = read(built / name / LIBRARY), runpy.run_path(str(built / name / LIBRARY))
     for path, code in library["TEXT"].items():
         assert code == read(PACKAGE / path if (PACKAGE / path).exists() else ROOT / path)
-    assert read(PACKAGE / "scorers/base.py") in text
+    assert read(PACKAGE / "core/scorer.py") in text
     data = {path.removeprefix("data/") for path in library["DATA"]}
     every = {path.name for path in PACKAGE.glob("data/*.*") if path.suffix != ".py"}
     wordnet = {"wordnet-3.0.npz"}
@@ -161,7 +161,7 @@ def test_a_rebuild_replaces_an_earlier_one_and_a_change_after_a_hash_sign_counts
     (out / "bleu" / "refscore_gone.py").touch()
     (out / "bleu" / "GONE-LICENSE").touch()
     (out / "bleu" / "__pycache__").mkdir()
-    source = clone / "src/refscore/scorers/base.py"
+    source = clone / "src/refscore/core/scorer.py"
     source.write_text(read(source).replace("#: ", "#: evaluate's own hash passes over this. "), "utf-8")
     assert run_script("build_spaces.py", "--out", out, "--org", "acme", root=clone).returncode == 0
     assert not (out / "bleu" / "refscore_gone.py").exists()

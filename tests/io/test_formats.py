@@ -360,7 +360,7 @@ def test_a_corpus_can_keep_the_quotes_around_whole_cells(cli):
     assert read_corpus("a.tsv", input_format="unquoted-tsv").systems == {"a": ['"Go."', 'a 12" pizza']}
 
 
-def test_repeated_notices_are_counted(cli):
+def test_repeated_warnings_are_counted(cli):
     status, _, err = cli("score -m rouge", save("a.csv", "pred,ref\na cat,the cat\n" * 481))
     assert (status, err.count("repeat the header"), "480, first" in err) == (0, 1, True)
 

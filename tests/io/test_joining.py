@@ -6,8 +6,8 @@ import pandas
 import pytest
 
 from refscore import read_corpus
+from refscore._runtime.messages import Place
 from refscore.io.corpus import CorpusReader
-from refscore.messages import Place
 from tests.cli.samples import IDS, PREDICTIONS, RECORDS, REFERENCES, ROWS, bleu, delimited, jsonl, lines, save
 
 OTHERS = [text + " too" for text in PREDICTIONS]

@@ -27,8 +27,8 @@ HERE = Path(__file__).parent
 MODULES = ["refscore", "refscore.distributed", "refscore.coco"]
 #: What the docs import or call, beside each of those modules' `__all__`.
 PATHS = [
-    "refscore.scorers.base:Scorer",
-    "refscore.scorers.statistics:Measurement",
+    "refscore.core.scorer:Scorer",
+    "refscore.core.statistics:Measurement",
     "refscore.cli.main:main",
     "refscore.coco.eval:COCOEvalCap",
     "refscore.coco.bleu.bleu:Bleu",
@@ -39,7 +39,7 @@ PATHS = [
     "refscore.coco.tokenizer.ptbtokenizer:PTBTokenizer",
 ]
 #: Methods by which scorers and the library talk to each other. The docs name none of them.
-INTERNAL = {"measure", "check_columns", "doubts", "doubt", "notice_score", "options_class"}
+INTERNAL = {"measure", "check_columns", "doubts", "doubt", "score_warning", "options_class"}
 SCORERS = ["BleuScorer", "RougeScorer", "MeteorScorer", "CiderDScorer", "SpiceScorer", "CometScorer"]
 COMMANDS = ["score", "compare", "correlate", "idf", "info", "download", "demo"]
 

@@ -6,14 +6,14 @@ import sys
 import numpy as np
 import pytest
 
-from refscore.errors import InputError
-from refscore.scorers.overlap import count_matches
+from refscore._runtime.errors import InputError
+from refscore.core.overlap import count_matches
 from refscore.text import interning
 from refscore.text.batch import Batch
 from refscore.text.interning import intern_words, join_texts
-from refscore.text.mteval import Tokenizer13a
-from refscore.text.plain import WhiteSpaceTokenizer
 from refscore.text.strings import locate
+from refscore.text.tokenizers.mteval import Tokenizer13a
+from refscore.text.tokenizers.plain import WhiteSpaceTokenizer
 
 SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
 PIECES = [
@@ -42,7 +42,7 @@ def few_texts_count_as_many(monkeypatch):
 def threads(request, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", str(request.param))
     monkeypatch.setattr(interning, "_LEAST_CHARACTERS_OF_A_PART", 1)
-    monkeypatch.setattr("refscore.compiled._LEAST_PARALLEL_COST", 1)
+    monkeypatch.setattr("refscore._runtime.kernels._LEAST_PARALLEL_COST", 1)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import refscore
 from refscore.catalog import make_scorers
-from refscore.scorers.driver import score_blocks
+from refscore.core.driver import score_blocks
 from refscore.text.batch import Batch
 from refscore.text.repairs import repair
 from tests.support import close, systems
@@ -193,4 +193,4 @@ def test_scorers_share_one_search_and_do_not_keep_the_batch():
 @pytest.mark.parametrize("name", ["summeval_cnndm", "multi_summeval", "flickr8k_expert_zh"])
 def test_real_data_is_left_as_it_is(name):
     outputs, references = systems(name)
-    assert not any(repair(Batch.check(texts, references)).notices for texts in outputs.values())
+    assert not any(repair(Batch.check(texts, references)).warnings for texts in outputs.values())

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refscore.text.english_words import ABBREVIATIONS, FUNCTION_WORDS, SENTENCE_OPENERS
+from refscore.text.lexicon.english_words import ABBREVIATIONS, FUNCTION_WORDS, SENTENCE_OPENERS
 from refscore.text.sentences import split_sentences
 from tests.nltk_oracle import punctuated_texts, real_texts, require_nltk_data
 from tests.support import rows

@@ -10,10 +10,10 @@ import sacrebleu
 
 import refscore
 from refscore import BleuScorer, ChrfScorer, CiderDScorer, IdfTable, MeteorScorer, RougeScorer, TerScorer
+from refscore.core.statistics import Statistics
 from refscore.scorers.meteor.normalizer import Normalizer
-from refscore.scorers.statistics import Statistics
 from refscore.text.batch import Batch
-from refscore.text.registry import choose_tokenizer
+from refscore.text.tokenizers.registry import choose_tokenizer
 from refscore.text.unspaced import script_of
 from tests.support import rows, systems
 

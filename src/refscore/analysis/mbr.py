@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from refscore.catalog import make_scorers
-from refscore.compiled import Floats, Offsets
-from refscore.errors import (
+from refscore._runtime.errors import (
     InputError,
     InputTypeError,
     NonFiniteScoreError,
@@ -19,12 +17,14 @@ from refscore.errors import (
     RefscoreWarning,
     issue,
 )
-from refscore.messages import Notice, Place, Plural
-from refscore.scorers.base import References, Scorer
-from refscore.scorers.driver import count, fit
-from refscore.scorers.pools import Pairs, Pool, grouped, score_pools
-from refscore.scorers.result import Result
-from refscore.scorers.smoothing import smoothed
+from refscore._runtime.kernels import Floats, Offsets
+from refscore._runtime.messages import CountedWarning, Place, Plural
+from refscore.catalog import make_scorers
+from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
+from refscore.core.driver import count, fit
+from refscore.core.result import Result
+from refscore.core.scorer import References, Scorer
+from refscore.core.smoothing import smoothed
 from refscore.text.batch import Batch, unpadded
 from refscore.text.checks import as_list, check_references, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 # Bounds the memory. An input with more pairs is scored in parts, each of some candidates.
 _PAIRS_AT_ONCE = 1 << 20
 # Among samples of one model, these are usual.
-_EXPECTED_NOTICES = ("copies", "empty-prediction", "empty-reference")
+_EXPECTED_WARNINGS = ("copies", "empty-prediction", "empty-reference")
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def mbr(
     scorer, cleaner = _scorer_and_cleaner(metric, options)
     given = _check_candidates(candidates)
     own, repairs = _repaired(given, "candidates", scorer, cleaner)
-    theirs, notices = own, Counter(repairs)
+    theirs, warnings = own, Counter(repairs)
     if references is not None:
         theirs, repairs = _repaired(_check_references(references, len(own)), "references", scorer)
-        notices.update(repairs)
+        warnings.update(repairs)
         if not (scorer.raw and scorer.keeps_empty_references):
             theirs = list(map(unpadded, theirs))
     origins = None
@@ -88,7 +88,7 @@ def mbr(
     rows = Batch(firsts, list(chain(*theirs)), offsets, origins, is_inspected=theirs is own)
     scorer.repaired(rows)
 
-    notices.update(_inspect(scorer, own, theirs))
+    warnings.update(_inspect(scorer, own, theirs))
     try:
         scorer.check_rows(rows)
     except RefscoreError as error:
@@ -104,18 +104,18 @@ def mbr(
     found: list[dict[str, float]] = [{} for _ in own]
     for group in grouped(pools, _PAIRS_AT_ONCE):
         scored = score_pools(scorer, group)
-        notices.update(scored.notices)
+        warnings.update(scored.warnings)
         for pool, scores in zip(group, scored.scores, strict=True):
             means = _means(pool, scores, weights[pool.row], skips_itself=references is None)
             found[pool.row].update(zip(pool.candidates, means.tolist(), strict=True))
 
-    notices.update(_unranked(scorer, found))
-    for notice, times in notices.items():
-        issue(RefscoreWarning.of(notice, times))
+    warnings.update(_unranked(scorer, found))
+    for warning, times in warnings.items():
+        issue(RefscoreWarning.of(warning, times))
     utilities = [[means[text] for text in group] for means, group in zip(found, own, strict=True)]
     indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
     best = [group[index] for group, index in zip(given, indices, strict=True)]
-    signature = Result(scorer, replace(trial, notices=notices)).signature
+    signature = Result(scorer, replace(trial, warnings=warnings)).signature
     return Selection(
         best, indices, utilities, "mbr|" + f"clean:{cleaner.name}|" * bool(cleaner.steps) + signature
     )
@@ -169,19 +169,19 @@ def _check_length(column: list[Any], name: str, inputs: int) -> None:
 
 def _repaired(
     groups: list[list[str]], column: str, scorer: Scorer[Any], cleaner: Cleaner | None = None
-) -> tuple[list[list[str]], dict[Notice, int]]:
+) -> tuple[list[list[str]], dict[CountedWarning, int]]:
     """Repair each text by itself, because it will stand on both sides of many pairs."""
     starts = offsets_of(map(len, groups))
     batch = given = Batch(list(chain(*groups)), [], np.zeros(starts[-1] + 1, np.int64))
-    notices: dict[Notice, int] = {}
+    warnings: dict[CountedWarning, int] = {}
     if not scorer.raw:
-        batch, notices, _ = without_marks_in(batch, cleaner.names if cleaner else (), always_composes=True)
+        batch, warnings, _ = without_marks_in(batch, cleaner.names if cleaner else (), always_composes=True)
     texts = [batch.predictions[start:stop] for start, stop in pairwise(starts)]
     if cleaner and cleaner.steps:
         texts = _check_candidates(map(cleaner, group) for group in texts)
     if cleaner:
-        notices |= emptied(given, replace(given, predictions=list(chain(*texts))))
-    return texts, {each.moved(partial(_in_group, column, starts)): n for each, n in notices.items()}
+        warnings |= emptied(given, replace(given, predictions=list(chain(*texts))))
+    return texts, {each.moved(partial(_in_group, column, starts)): n for each, n in warnings.items()}
 
 
 def _in_group(column: str, starts: Offsets, place: Place) -> Place:
@@ -190,7 +190,7 @@ def _in_group(column: str, starts: Offsets, place: Place) -> Place:
     return Place(column, row, (place.row or 0) - int(starts[row]))
 
 
-def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]]) -> dict[Notice, int]:
+def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]]) -> dict[CountedWarning, int]:
     """Look at each candidate beside one of its references, and refuse now what can never be scored."""
     starts = offsets_of(map(len, own))
     pairs = zip(own, theirs, strict=True)
@@ -208,8 +208,8 @@ def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]])
     except RefscoreError as error:
         error.move(original)
         raise
-    notices = scorer.inspect(batch)
-    return {each.moved(original): n for each, n in notices.items() if each.kind not in _EXPECTED_NOTICES}
+    warnings = scorer.inspect(batch)
+    return {each.moved(original): n for each, n in warnings.items() if each.kind not in _EXPECTED_WARNINGS}
 
 
 def _pools(own: list[list[str]], weights: list[Counter[str]], sources: list[str] | None) -> Iterator[Pool]:
@@ -232,11 +232,11 @@ def _means(pool: Pool, scores: Floats, times: Counter[str], *, skips_itself: boo
     return means
 
 
-def _unranked(scorer: Scorer[Any], found: list[dict[str, float]]) -> dict[Notice, int]:
+def _unranked(scorer: Scorer[Any], found: list[dict[str, float]]) -> dict[CountedWarning, int]:
     rows = [row for row, means in enumerate(found) if len(means) > 1 and not any(means.values())]
     if not rows or not scorer.higher_is_better:
         return {}
     inputs = Plural("{} input", "{} inputs")
     sign = f" every candidate's {scorer.title} is 0, so the first was taken (first "
     fix = "). The candidates have too little in common with the texts that they are scored against."
-    return {Notice("unranked", "For ", inputs, sign, Place("candidates", rows[0]), fix): len(rows)}
+    return {CountedWarning("unranked", "For ", inputs, sign, Place("candidates", rows[0]), fix): len(rows)}

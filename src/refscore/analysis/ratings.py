@@ -7,10 +7,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets
-from refscore.errors import InputError, InputTypeError
-from refscore.messages import Place
-from refscore.scorers.groups import is_missing, one_per_row
+from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.kernels import Floats, Offsets
+from refscore._runtime.messages import Place
+from refscore.core.groups import is_missing, one_per_row
 from refscore.text.checks import as_list
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError, InputTypeError
-from refscore.scorers.statistics import Statistics, Sums
+from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.kernels import Floats
+from refscore.core.statistics import Statistics, Sums
 
 #: sacreBLEU's seed. With it, the bootstrap draws the same resamples as sacreBLEU's.
 DEFAULT_SEED = 12345

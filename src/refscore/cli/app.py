@@ -3,9 +3,9 @@
 import importlib
 from collections.abc import Sequence
 
+from refscore._runtime.errors import RefscoreError, unknown_name
 from refscore.cli.parser import Parser
 from refscore.cli.terminal import Terminal
-from refscore.errors import RefscoreError, unknown_name
 from refscore.version import __version__
 
 #: Each is the function `run` of a module in `commands`, which is imported only when it is asked for.

@@ -8,8 +8,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from refscore._runtime.errors import InputError
 from refscore.cli.parser import Parser
-from refscore.errors import InputError
 from refscore.io.corpus import CorpusReader
 from refscore.io.reading import FORMATS, Reading
 from refscore.report.output import (

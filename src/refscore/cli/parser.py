@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
+from refscore._runtime.messages import Option
 from refscore.io.formats.records import SUFFIXES
-from refscore.messages import Option
 from refscore.report.printable import printable
 
 #: A flag with one of these placeholders takes the words up to the next flag, unless they are input files.

@@ -8,11 +8,11 @@ from dataclasses import replace
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
+from refscore._runtime.errors import InputError, unknown_name, warn
 from refscore.catalog import BLENDS, METRICS, SUITES, metric_name, scorer_class
 from refscore.cli.parser import Parser
-from refscore.errors import InputError, unknown_name, warn
-from refscore.scorers.base import Scorer
-from refscore.scorers.suites import members_of
+from refscore.core.scorer import Scorer
+from refscore.suites import members_of
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import REPAIRS
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
-from refscore.errors import Problem, RefscoreWarning
-from refscore.messages import Option, Place
+from refscore._runtime.errors import RefscoreWarning, WordedException
+from refscore._runtime.messages import Option, Place
 from refscore.report.printable import printable
 
 
@@ -74,7 +74,7 @@ class Terminal:
                     bar.set_description_str(self.status)
 
     def _worded(self, problem: object) -> str:
-        if isinstance(problem, Problem):
+        if isinstance(problem, WordedException):
             return problem.worded(self._wording)
         return str(problem) or type(problem).__name__
 

@@ -6,15 +6,15 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from refscore._runtime.errors import RefscoreError
+from refscore.core.scorer import Scorer
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form
 from refscore.demo.limits import OVER_LIMIT, Limits, OutOfTimeError
 from refscore.demo.reproducing import command, python_code
 from refscore.demo.scoring import Scoring, is_ready
-from refscore.errors import RefscoreError
 from refscore.report.explain.markup import Html, alert, excerpt, join, note, table, tag
 from refscore.report.explain.segment import row_label, row_scorer, segments_of
-from refscore.scorers.base import Scorer
 
 _MOST_EXPLAINED = 10
 

@@ -1,8 +1,8 @@
 """What the page calls each option, both on its control and in advice."""
 
+from refscore._runtime.messages import Option, Place
 from refscore.demo.definition import Demo
 from refscore.demo.language import LANGUAGES
-from refscore.messages import Option, Place
 
 MORE, READING = "More options", "Columns and formats"
 LABELS = {

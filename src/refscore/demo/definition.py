@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 
+from refscore._runtime.messages import Option
+from refscore.core.scorer import Scorer
 from refscore.demo.form import Form
-from refscore.messages import Option
 from refscore.report.explain.view import View
-from refscore.scorers.base import Scorer
 
 
 @dataclass(frozen=True)

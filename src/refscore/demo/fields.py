@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from refscore._runtime.extras import require
 from refscore.demo.controls import LABELS, MORE, MORE_LABELS, READING, READING_LABELS, TOKENIZERS
 from refscore.demo.definition import Demo
 from refscore.demo.form import SEPARATOR, Files, Form
 from refscore.demo.language import LANGUAGES
-from refscore.extras import require
 from refscore.io.reading import FORMATS
 from refscore.text.cleaning.cleaner import REPAIRS
 

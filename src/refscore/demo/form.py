@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from refscore.errors import InputError
-from refscore.messages import count_of
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import count_of
 from refscore.text.batch import Batch
 
 SEPARATOR = "|||"

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TypeVar
 
-from refscore.errors import InputError
-from refscore.messages import Option, Part, Place
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option, Part, Place
 from refscore.text.batch import Batch
 
 T = TypeVar("T")

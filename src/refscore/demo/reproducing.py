@@ -3,10 +3,10 @@
 import shlex
 from pathlib import Path
 
+from refscore._runtime.messages import Option
 from refscore.demo.controls import as_flag
 from refscore.demo.form import Files
 from refscore.demo.scoring import Scoring
-from refscore.messages import Option
 
 
 def command(scoring: Scoring) -> str:

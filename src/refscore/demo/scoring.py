@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
+from refscore._runtime.errors import InputError, RefscoreWarning, WordedException, recorded, unknown_name
+from refscore._runtime.messages import Option, Place, in_system
+from refscore.core.driver import count, fit
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Statistics
 from refscore.demo.controls import TOKENIZERS, as_control, as_line
 from refscore.demo.definition import Demo
 from refscore.demo.form import Files, Form, groups, typed_rows
 from refscore.demo.language import LANGUAGES, detect_language
 from refscore.demo.limits import Limits, pieces
-from refscore.errors import InputError, Problem, RefscoreWarning, recorded, unknown_name
 from refscore.io.corpus import CorpusReader
 from refscore.io.reading import Reading
-from refscore.messages import Option, Place, in_system
-from refscore.scorers.base import Scorer
-from refscore.scorers.driver import count, fit
-from refscore.scorers.result import Result
-from refscore.scorers.statistics import Statistics
 from refscore.text.batch import Batch
 
 #: The metrics and variants that have scored something, and so have loaded what they need.
@@ -70,7 +70,7 @@ class Scoring:
                 self.warnings.append(warning)
         return scorer
 
-    def worded(self, problem: Problem) -> str:
+    def worded(self, problem: WordedException) -> str:
         """Return a message that names the page's controls, and the lines of its boxes or files."""
 
         def wording(part: Option | Place) -> str:
@@ -163,7 +163,7 @@ class Scoring:
             measured.append(fitted.measure(part))
             _READY.add((scorer.name, scorer.variant))
         whole = Statistics.merge(measured)
-        return replace(whole, notices={**scorer.inspect(batch), **whole.notices})
+        return replace(whole, warnings={**scorer.inspect(batch), **whole.warnings})
 
 
 @lru_cache(maxsize=32)

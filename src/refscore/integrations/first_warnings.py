@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from refscore.errors import RefscoreWarning, issue
-from refscore.scorers.base import Scorer
-from refscore.scorers.result import Result
+from refscore._runtime.errors import RefscoreWarning, issue
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
 from refscore.text.batch import Batch
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from contextlib import suppress
 from typing import Any
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 from refscore.io.names import plain_name
 from refscore.io.source import InputFile
 from refscore.text.saved_lists import LIST_START, saved_list

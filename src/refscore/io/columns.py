@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.cells import value_at
 from refscore.io.layouts import LAYOUTS
 from refscore.io.names import (
@@ -20,7 +21,6 @@ from refscore.io.names import (
     without_language,
 )
 from refscore.io.source import InputFile
-from refscore.messages import Option
 
 _TEXTS = ("prediction", "reference")
 # One column per system, such as pred_large and pred_small, but not a fact about one, such as pred_score.

@@ -9,7 +9,9 @@ from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
-from refscore.errors import InputError, RefscoreError
+from refscore._runtime.errors import InputError, RefscoreError
+from refscore._runtime.locks import cached_property
+from refscore._runtime.messages import Place, in_system
 from refscore.io.cells import number_of
 from refscore.io.grouping import one_pass_only
 from refscore.io.inputs import NO_PREDICTIONS, Inputs
@@ -17,8 +19,6 @@ from refscore.io.names import plain_name
 from refscore.io.reading import Reading
 from refscore.io.segments import Segment
 from refscore.io.source import Location
-from refscore.locks import cached_property
-from refscore.messages import Place, in_system
 from refscore.text.batch import Batch
 from refscore.text.checks import check_references, check_texts
 from refscore.text.saved_lists import saved_list

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.names import INPUT, MEDIA_FILE, MEDIUM, is_id, is_sentence
 from refscore.io.segments import Segment, peek
-from refscore.messages import Option
 
 # A file may give every segment's first reference before any second one.
 _ROWS_SEARCHED = 20_000

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option, count_of
 from refscore.io.formats.lines import read_groups
 from refscore.io.formats.records import SUFFIXES, format_of
 from refscore.io.grouping import gather_references, merge, renamed, split_systems
@@ -16,7 +17,6 @@ from refscore.io.names import USUAL_NAMES
 from refscore.io.reading import Reading
 from refscore.io.segments import Segment, check_joined_references, peek, read_segments
 from refscore.io.source import InputFile, Location
-from refscore.messages import Option, count_of
 
 NO_PREDICTIONS = "No file of predictions is named. Give its path, or - for standard input."
 

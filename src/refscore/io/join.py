@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, groupby, product, zip_longest
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.grouping import merge, names_subject
 from refscore.io.names import INPUT, is_id
 from refscore.io.segments import Segment, peek
-from refscore.messages import Option
 
 #: The rows that one segment has so far, with that of the first file first.
 Group = list[Segment]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from refscore.errors import InputError, warn
+from refscore._runtime.errors import InputError, warn
+from refscore._runtime.messages import Option, Place, count_of
 from refscore.io.reading import Reading
 from refscore.io.source import InputFile
-from refscore.messages import Option, Place, count_of
 from refscore.text.batch import Batch
 
 

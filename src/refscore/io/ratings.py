@@ -2,11 +2,11 @@
 
 from itertools import chain
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.corpus import Corpus, ratings_of
 from refscore.io.inputs import Inputs
 from refscore.io.segments import Segment
-from refscore.messages import Option
 
 
 class Rated(Corpus):

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.cells import key_of, references_in, texts_in, value_at
 from refscore.io.columns import Columns
 from refscore.io.formats.records import read_records
 from refscore.io.names import MEDIA_FILE, USUAL_NAMES, holds_text, is_sentence, plain_name
 from refscore.io.source import InputFile
-from refscore.messages import Option
 from refscore.text.checks import MAX_CHARACTERS
 
 #: How R, pandas, Excel and SQL write a missing cell.

@@ -13,10 +13,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, cast
 
-from refscore.errors import InputError, warn
+from refscore._runtime.errors import InputError, warn
+from refscore._runtime.locks import cached_property
+from refscore._runtime.messages import Option, Part
 from refscore.io.reading import Reading
-from refscore.locks import cached_property
-from refscore.messages import Option, Part
 
 #: A number for messages (see `InputFile.place`), and the values by column name.
 Record = tuple[int, dict[str, Any]]

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from refscore.analysis.agreement import TITLES, Correlations
+from refscore._runtime.errors import InputError, unknown_name
+from refscore.analysis.correlation.agreement import TITLES, Correlations
 from refscore.analysis.resampling import describe_intervals
-from refscore.errors import InputError, unknown_name
 from refscore.report.summaries import MARKS, PERCENT, differences
 from refscore.report.tables import Cell, Table
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from refscore.analysis.comparison import Comparison
-from refscore.compiled import Floats
+from refscore._runtime.kernels import Floats
+from refscore.analysis.comparison.compare import Comparison
+from refscore.core.scorer import Scorer
 from refscore.report.explain.markup import Html, excerpt, join, lines, note, tag
 from refscore.report.explain.segment import Segment, row_label, row_scorer
 from refscore.report.explain.view import starts_of, view_of
 from refscore.report.ranking import Ranking
-from refscore.scorers.base import Scorer
 from refscore.text.batch import Batch
 
 #: For each system of a pair, and for a system alone.

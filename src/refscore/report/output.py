@@ -9,14 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from refscore.errors import InputError, unknown_name
+from refscore._runtime.errors import InputError, unknown_name
+from refscore._runtime.storage import atomic_path
 from refscore.report.printable import printable_json
 from refscore.report.summaries import comparison_table
 from refscore.report.tables import Table, as_csv, as_latex, as_markdown, for_terminal
-from refscore.storage import atomic_path
 
 if TYPE_CHECKING:
-    from refscore.analysis.comparison import Comparison
+    from refscore.analysis.comparison.compare import Comparison
 
 
 def as_json(value: object) -> str:

@@ -5,9 +5,9 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from refscore.analysis.comparison import Comparison
+from refscore.analysis.comparison.compare import Comparison
+from refscore.analysis.comparison.significance import RANKS_NOTE
 from refscore.analysis.resampling import describe_intervals
-from refscore.analysis.significance import RANKS_NOTE
 from refscore.report.differences import segment_sections
 from refscore.report.explain.markup import Html, alert, join, note, table, tag
 from refscore.report.explain.style import STYLE
@@ -40,12 +40,12 @@ def render_report(
     several = len(systems) > 1
     title = f"Comparison of {len(systems)} systems" if several else f"Scores of {systems[0]}"
     rows = len(comparison.predictions[systems[0]])
-    cautions = list(map(alert, dict.fromkeys(warnings or map(str, comparison.warnings))))
+    alerts = list(map(alert, dict.fromkeys(warnings or map(str, comparison.warnings))))
     body = [
         tag("h1", title),
         note(f"On {rows:,} segment{'s' * (rows > 1)}."),
-        *cautions,
-        *(_verdicts(rankings, bool(cautions)) if several else ()),
+        *alerts,
+        *(_verdicts(rankings, bool(alerts)) if several else ()),
         tag("h2", "Scores"),
         note(*_method(comparison, percent)),
         *([_overview(scores, rankings)] if len(rankings) > 1 or not several else ()),

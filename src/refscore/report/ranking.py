@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from refscore.analysis.comparison import Comparison
+from refscore.analysis.comparison.compare import Comparison
 from refscore.report.explain.markup import Html, join, note, scrolling, table, tag
 from refscore.report.tables import SIGNIFICANT, Table
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from refscore.analysis.paired import PairedResamples
+from refscore.analysis.comparison.paired import PairedResamples
 from refscore.analysis.resampling import check_resampling
+from refscore.core.result import Result
 from refscore.report.printable import printable
 from refscore.report.tables import SIGNIFICANT, for_latex
-from refscore.scorers.result import Result
 from refscore.version import __version__
 
 Results = Mapping[str, Sequence[Result]]

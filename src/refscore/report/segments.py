@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from refscore._runtime.storage import atomic_path
 from refscore.report.output import as_json
 from refscore.report.summaries import by_key
 from refscore.report.tables import spreadsheet_cell
-from refscore.storage import atomic_path
 
 if TYPE_CHECKING:
-    from refscore.scorers.result import Result
+    from refscore.core.result import Result
 
 SEGMENT_SUFFIXES = (".jsonl", ".csv", ".tsv")
 

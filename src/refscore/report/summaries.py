@@ -6,14 +6,14 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from refscore.analysis.comparison.significance import RANKS_NOTE
 from refscore.analysis.resampling import describe_intervals
-from refscore.analysis.significance import RANKS_NOTE
+from refscore.core.groups import rows_by_label
 from refscore.report.tables import SIGNIFICANT, Cell, Table
-from refscore.scorers.groups import rows_by_label
 
 if TYPE_CHECKING:
-    from refscore.analysis.comparison import Comparison
-    from refscore.scorers.result import Result
+    from refscore.analysis.comparison.compare import Comparison
+    from refscore.core.result import Result
 
 _TESTS = {
     "bootstrap": "paired bootstrap",

@@ -1,1 +1,1 @@
-"""One package per metric: options, kernels, and statistics to score."""
+"""One package for each metric."""

@@ -7,14 +7,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets
-from refscore.errors import InputError
-from refscore.locks import cached_property
-from refscore.messages import Place
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Bytes, Ids, Offsets
+from refscore._runtime.locks import cached_property
+from refscore._runtime.messages import Place
 from refscore.text.checks import as_list, check_references, check_row_count, check_texts
 from refscore.text.strings import locate
 from refscore.text.suspects import BEYOND_LATIN, classes_of
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 from refscore.text.unspaced import scripts_of_rows
 

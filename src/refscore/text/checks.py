@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from refscore.compiled import Offsets
-from refscore.errors import InputError, InputTypeError
-from refscore.messages import Part, Place
+from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.kernels import Offsets
+from refscore._runtime.messages import Part, Place
 from refscore.text.strings import locate
 from refscore.text.tokens import offsets_of
 

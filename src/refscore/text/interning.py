@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import (
+from refscore._runtime.kernels import (
     Bytes,
     Ids,
     Offsets,

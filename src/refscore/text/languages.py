@@ -2,8 +2,8 @@
 
 import re
 
-from refscore.errors import InputError
-from refscore.messages import Option
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 
 _TAG = re.compile("[a-z]{2,3}(?:[-_][a-z0-9]{2,8})*", re.IGNORECASE | re.ASCII)
 _LONG_CODES = {

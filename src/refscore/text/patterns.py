@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from refscore.locks import NO_FORK
+from refscore._runtime.locks import NO_FORK
 
 if TYPE_CHECKING:
     import regex

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from refscore.messages import ROWS, Notice, Place, Plural
+from refscore._runtime.messages import ROWS, CountedWarning, Place, Plural
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
 from refscore.text.cleaning.chat import BARE_CONVERSATION, last_answer
@@ -28,7 +28,7 @@ _DONE = {
     "normal-form": ("Composed", "text whose sides differ in Unicode normal form"),
 }
 _KELVIN = "\u212a"
-_PADDING = Notice(
+_PADDING = CountedWarning(
     "padding",
     Plural("Dropped {} empty reference", "Dropped {} empty references"),
     " as padding.",
@@ -40,13 +40,13 @@ class Repaired(NamedTuple):
     """Rows as they are scored, and what was done to them."""
 
     batch: Batch
-    notices: dict[Notice, int]
+    warnings: dict[CountedWarning, int]
     #: The rows that had something like a mark. No other can have Markdown or a saved list.
     suspect_rows: list[int]
 
 
 # Several scorers are given one batch. None stands for the batch itself, which a value must not keep alive.
-_KNOWN: "WeakKeyDictionary[Batch, dict[Hashable, tuple[Batch | None, dict[Notice, int], list[int]]]]"
+_KNOWN: "WeakKeyDictionary[Batch, dict[Hashable, tuple[Batch | None, dict[CountedWarning, int], list[int]]]]"
 _KNOWN = WeakKeyDictionary()
 _NO_CLEANER = Cleaner(None)
 
@@ -55,13 +55,13 @@ def repair(batch: Batch, cleaner: Cleaner = _NO_CLEANER, *, always_composes: boo
     """Refuse meaningless references, remove marks from both sides, clean, and drop padding."""
     known, key = _KNOWN.setdefault(batch, {}), (cleaner.steps, always_composes)
     if key not in known:
-        repaired, notices, rows = without_marks_in(batch, cleaner.names, always_composes=always_composes)
+        repaired, warnings, rows = without_marks_in(batch, cleaner.names, always_composes=always_composes)
         if not batch.is_inspected:
             refuse_mistakes(repaired, rows)
         repaired, padding, _ = unpadded(cleaned(repaired, cleaner))
-        known[key] = None if repaired is batch else repaired, notices | padding, rows
-    changed, notices, rows = known[key]
-    return Repaired(changed or batch, notices, rows)
+        known[key] = None if repaired is batch else repaired, warnings | padding, rows
+    changed, warnings, rows = known[key]
+    return Repaired(changed or batch, warnings, rows)
 
 
 def unpadded(batch: Batch) -> Repaired:
@@ -103,15 +103,17 @@ def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_compose
         for kind, column in columns.items():
             if kind not in asked or column == "references":
                 places[kind].append(Place(column, batch.first_row + row))
-    notices = {_notice(kind, found[0]): len(found) for kind, found in places.items()}
+    warnings = {_warning(kind, found[0]): len(found) for kind, found in places.items()}
     if (predictions, references) != (batch.predictions, batch.references):
         batch = replace(batch, predictions=predictions, references=references)
-    return Repaired(batch, notices, rows)
+    return Repaired(batch, warnings, rows)
 
 
-def _notice(kind: str, first: Place) -> Notice:
+def _warning(kind: str, first: Place) -> CountedWarning:
     verb, marks = _DONE[kind]
-    return Notice(kind, verb, f" {marks} (", ROWS, ", first ", first, ").", signature=("repaired", kind))
+    return CountedWarning(
+        kind, verb, f" {marks} (", ROWS, ", first ", first, ").", signature=("repaired", kind)
+    )
 
 
 def _repaired_row(

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from refscore.text.english_words import ABBREVIATIONS, FUNCTION_WORDS, SENTENCE_OPENERS
+from refscore.text.lexicon.english_words import ABBREVIATIONS, FUNCTION_WORDS, SENTENCE_OPENERS
 
 # Punctuation that cannot be part of a word, so a mark just before it may end a sentence without a space.
 _BREAKERS = r"""!?;:*@"'(){}\[\]‘’“”«»"""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refscore.compiled import (
+from refscore._runtime.kernels import (
     Bytes,
     Ids,
     Offsets,

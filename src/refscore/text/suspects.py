@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from refscore.compiled import Bytes
+from refscore._runtime.kernels import Bytes
 from refscore.text.cleaning.chat import NLLB_TAG, REASONING, SPECIAL_TOKENS
 from refscore.text.cleaning.markdown import MARKDOWN
 from refscore.text.cleaning.pipelines import MOSES, SENTENCE_MARKS

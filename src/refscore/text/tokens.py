@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.compiled import Ids, Offsets
+from refscore._runtime.kernels import Ids, Offsets
 from refscore.text.interning import gather_runs, intern_words
 
 

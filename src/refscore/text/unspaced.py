@@ -7,7 +7,7 @@ from itertools import filterfalse, repeat
 
 import numpy as np
 
-from refscore.compiled import Bytes, Offsets
+from refscore._runtime.kernels import Bytes, Offsets
 from refscore.text.patterns import unicode_pattern
 
 

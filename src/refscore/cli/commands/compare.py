@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from refscore.analysis.comparison import Comparison, compare
+from refscore.analysis.comparison.compare import Comparison, compare
 from refscore.cli.flags import (
     check_outputs,
     input_flags,
@@ -18,11 +18,11 @@ from refscore.cli.flags import (
 from refscore.cli.parser import Parser
 from refscore.cli.selection import check_ready, metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
+from refscore.core.driver import Scorers, uses_sources
 from refscore.io.corpus import Corpus
 from refscore.report.output import write_text
 from refscore.report.segments import segment_writer
 from refscore.report.summaries import comparison_table, with_groups
-from refscore.scorers.driver import Scorers, uses_sources
 
 
 def run(parser: Parser, terminal: Terminal) -> None:

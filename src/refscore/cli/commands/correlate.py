@@ -1,6 +1,7 @@
 """`refscore correlate`."""
 
-from refscore.analysis.rated import correlate_outputs
+from refscore._runtime.errors import InputError
+from refscore.analysis.correlation.rated import correlate_outputs
 from refscore.cli.flags import (
     check_outputs,
     input_flags,
@@ -14,7 +15,6 @@ from refscore.cli.flags import (
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError
 from refscore.io.ratings import Rated
 from refscore.report.agreement import check_measure, correlation_table
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from refscore._runtime.errors import InputError, unknown_name
 from refscore.cli.parser import Parser
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError, unknown_name
 from refscore.report.printable import printable
 from refscore.scorers.comet.files import DEFAULT_MODEL
 from refscore.scorers.comet.loading import download_model

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from refscore._runtime.errors import InputError
 from refscore.cli.flags import files_read, reading_flags, reading_of
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError
 from refscore.io.corpus import CorpusReader
 from refscore.report.output import check_target
 from refscore.report.printable import printable

@@ -2,13 +2,13 @@
 
 from importlib.util import find_spec
 
+from refscore._runtime.extras import INSTALL_COMMANDS
+from refscore._runtime.storage import cache_folder
 from refscore.catalog import METRICS, scorer_class
 from refscore.cli.parser import Parser
 from refscore.cli.terminal import Terminal
-from refscore.extras import INSTALL_COMMANDS
 from refscore.report.output import as_json
 from refscore.report.printable import printable
-from refscore.storage import cache_folder
 from refscore.version import __version__
 
 # The modules that each feature imports, and the extra that installs them.

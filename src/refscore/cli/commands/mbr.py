@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
+from refscore._runtime.errors import InputError
 from refscore.analysis.mbr import mbr
 from refscore.cli.flags import files_read, input_flags, open_inputs
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError
 from refscore.io.corpus import Corpus
 from refscore.report.output import as_json, check_target, write_text
 from refscore.report.printable import printable

@@ -7,16 +7,16 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from refscore._runtime.errors import InputError, RefscoreWarning, issue
+from refscore._runtime.messages import in_system
 from refscore.catalog import scorer_class
 from refscore.cli.parser import Parser
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError, RefscoreWarning, issue
+from refscore.core.driver import Block, Scorers, score_blocks
+from refscore.core.scorer import Scorer
 from refscore.io.parallel import ParallelLines
-from refscore.messages import in_system
 from refscore.report.sacrebleu import Printer
-from refscore.scorers.base import Scorer
-from refscore.scorers.driver import Block, Scorers, score_blocks
-from refscore.text.inspection.rows import inspect, unrepaired
+from refscore.text.inspection.inspector import inspect, unrepaired
 from refscore.version import __version__
 
 #: By metric: the flags, the type of their value (None for a switch), and our option.
@@ -163,7 +163,7 @@ def _advise(scorers: Scorers, block: Block) -> None:
     """Raw scorers keep quiet about text that `refscore score` would treat otherwise, so say it here."""
     for (system, batch), scorer in product(block.items(), scorers):
         seen, is_chosen = scorer.repaired(batch), scorer.name != "bleu" or "tokenizer" in scorer.given
-        notices = unrepaired(seen, "`refscore score` repairs that.")
-        for notice, count in (notices | inspect(seen, scorer.tokenizer, is_chosen=is_chosen)).items():
-            own = notice.moved(partial(in_system, system=system))
+        warnings = unrepaired(seen, "`refscore score` repairs that.")
+        for warning, count in (warnings | inspect(seen, scorer.tokenizer, is_chosen=is_chosen)).items():
+            own = warning.moved(partial(in_system, system=system))
             issue(RefscoreWarning.of(own, count))

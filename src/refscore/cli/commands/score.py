@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from refscore._runtime.errors import InputError
 from refscore.cli.flags import check_outputs, input_flags, open_inputs, output_flags, write_table
 from refscore.cli.parser import Parser
 from refscore.cli.selection import check_ready, metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
-from refscore.errors import InputError
+from refscore.core.driver import Block, Measured, Scorers, score_blocks, uses_sources
+from refscore.core.result import Result
 from refscore.io.corpus import Corpus, CorpusReader
 from refscore.report.printable import printable
 from refscore.report.segments import SegmentWriter, segment_writer
 from refscore.report.summaries import score_table, with_groups
-from refscore.scorers.driver import Block, Measured, Scorers, score_blocks, uses_sources
-from refscore.scorers.result import Result
 
 
 def run(parser: Parser, terminal: Terminal) -> None:

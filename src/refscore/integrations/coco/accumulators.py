@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError, unknown_name
+from refscore._runtime.errors import InputError, unknown_name
+from refscore._runtime.kernels import Floats
+from refscore.core.result import Result
 from refscore.integrations.coco.cider import Cider, Frequencies
 from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions, refuse_overriding
 from refscore.integrations.coco.scorers import Bleu
-from refscore.scorers.result import Result
 
 _Self = TypeVar("_Self", bound="_Accumulator")
 _REFERENCE_LENGTHS: dict[str, Callable[[list[int]], Any]] = {"shortest": min, "average": np.mean}

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from refscore.errors import InputError, InputTypeError, warn
+from refscore._runtime.errors import InputError, InputTypeError, warn
 from refscore.integrations.coco.cider import Cider
 from refscore.integrations.coco.rows import CaptionScorer, rows_of, some_ids
 from refscore.integrations.coco.scorers import SPICE_VARIABLE, Bleu, Meteor, Rouge, Spice
 from refscore.integrations.coco.tokenizer import Annotations, captions_by_image, tokenized
 from refscore.text.batch import Batch
-from refscore.text.ptb.tokenizer import PtbTokenizer
+from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 
 
 class COCOEvalCap(CaptionScorer):

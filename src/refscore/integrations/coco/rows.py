@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError, InputTypeError, RefscoreWarning
+from refscore._runtime.errors import InputError, InputTypeError, RefscoreWarning
+from refscore._runtime.kernels import Floats
+from refscore._runtime.locks import cached_property
+from refscore._runtime.messages import Option
 from refscore.integrations.first_warnings import FirstWarnings
-from refscore.locks import cached_property
-from refscore.messages import Option
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
-from refscore.text.inspection.rows import inspect, unrepaired
-from refscore.text.inspection.sample import Notices
+from refscore.text.inspection.inspector import inspect, unrepaired
+from refscore.text.inspection.sample import WarningCounts
 from refscore.text.inspection.shapes import empty_texts
-from refscore.text.plain import WhiteSpaceTokenizer
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.plain import WhiteSpaceTokenizer
 
 #: Each image's captions, by its id.
 Captions = Mapping[Any, Sequence[str]]
@@ -57,14 +57,14 @@ class CaptionScorer:
         return rows
 
     def _inspect(self, rows: Batch, tokenizer: Tokenizer, images: Sequence[Any]) -> None:
-        notices = unrepaired(rows, REPAIR_ADVICE) | inspect(rows, tokenizer, is_chosen=False)
-        self._warn(notices | empty_texts(rows, rows), images)
+        warnings = unrepaired(rows, REPAIR_ADVICE) | inspect(rows, tokenizer, is_chosen=False)
+        self._warn(warnings | empty_texts(rows, rows), images)
 
-    def _warn(self, notices: Notices, images: Sequence[Any]) -> None:
-        for notice, count in notices.items():
-            if not notice.applies(count, len(images)):
+    def _warn(self, warnings: WarningCounts, images: Sequence[Any]) -> None:
+        for counted, count in warnings.items():
+            if not counted.applies(count, len(images)):
                 continue
-            warning = RefscoreWarning.of(notice, count)
+            warning = RefscoreWarning.of(counted, count)
             warning.move(lambda place: f"image {images[place.row or 0]!r}")
             self._warnings.issue(warning)
 

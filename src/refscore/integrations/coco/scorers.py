@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats
+from refscore.core.result import Result
 from refscore.integrations.coco.rows import (
     COUNTED_ORDERS,
     Captions,
@@ -19,12 +20,11 @@ from refscore.integrations.coco.rows import (
 )
 from refscore.scorers.bleu.scorer import BleuScorer
 from refscore.scorers.meteor.scorer import MeteorScorer
-from refscore.scorers.result import Result
 from refscore.scorers.rouge.scorer import RougeScorer
 from refscore.scorers.spice.scorer import SpiceScorer
 from refscore.text.batch import Batch
 from refscore.text.interning import intern_words
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.tokens import Tokens
 
 #: Chooses SPICE's parser for a script that cannot be edited: "spacy", "spacy:MODEL", "stanza" or "off".

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from refscore.errors import InputError, InputTypeError
+from refscore._runtime.errors import InputError, InputTypeError
 from refscore.integrations.coco.rows import REPAIR_ADVICE, CaptionScorer
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_texts
-from refscore.text.inspection.rows import unrepaired
+from refscore.text.inspection.inspector import unrepaired
 from refscore.text.inspection.sample import Sample
 from refscore.text.inspection.shapes import one_sided_lists
-from refscore.text.ptb.tokenizer import PtbTokenizer
-from refscore.text.ptb.words import NUMBER_LABELS
+from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
+from refscore.text.tokenizers.ptb.words import NUMBER_LABELS
 from refscore.text.tokens import Tokens
 
 #: Each image's annotations, by its id. An annotation has its text under "caption".

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from refscore.errors import InputError, RefscoreError
+from refscore._runtime.errors import InputError, RefscoreError
 
 Value = TypeVar("Value")
 _OWN_ERRORS = {kind.__name__: kind for kind in RefscoreError.__subclasses__()}

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from refscore._runtime.errors import InputError, InputTypeError, warn
 from refscore.catalog import make_scorers
-from refscore.errors import InputError, InputTypeError, warn
+from refscore.core.driver import Scorers, count, fit, uses_sources
+from refscore.core.scorer import References
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size, require_process_group
 from refscore.integrations.distributed.shards import measure_shard, report_shards
-from refscore.scorers.base import References
-from refscore.scorers.driver import Scorers, count, fit, uses_sources
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_row_count
 

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from refscore._runtime.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.extras import require
 from refscore.catalog import make_scorers
-from refscore.errors import InputError, InputTypeError, unknown_name
-from refscore.extras import require
+from refscore.core.driver import Counts, Scorers, count, fit, uses_sources
 from refscore.integrations.distributed.shards import Shard, measure_shard, report_shards
-from refscore.scorers.driver import Counts, Scorers, count, fit, uses_sources
 from refscore.text.batch import Batch
 
 if TYPE_CHECKING:

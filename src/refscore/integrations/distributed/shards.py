@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.errors import InputError
-from refscore.scorers.driver import Scorers
-from refscore.scorers.statistics import Statistics, join_details
+from refscore._runtime.errors import InputError
+from refscore.core.driver import Scorers
+from refscore.core.statistics import Statistics, join_details
 from refscore.text.batch import Batch
 
 

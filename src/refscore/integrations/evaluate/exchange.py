@@ -16,8 +16,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from filelock import FileLock, Timeout
 
-from refscore.errors import InputError
-from refscore.storage import atomic_path
+from refscore._runtime.errors import InputError
+from refscore._runtime.storage import atomic_path
 from refscore.text.batch import Batch
 
 _VERSION = 1

@@ -10,10 +10,10 @@ from typing import Any
 import datasets
 import evaluate
 
-from refscore.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.locks import Lock
+from refscore.core.scorer import Scorer
 from refscore.integrations.evaluate.exchange import Exchange
-from refscore.locks import Lock
-from refscore.scorers.base import Scorer
 from refscore.text.batch import Batch
 
 # What `evaluate.load` hands to every module. Any other keyword is an option of the metric.

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from refscore.errors import InputError
-from refscore.locks import cached_property
+from refscore._runtime.errors import InputError
+from refscore._runtime.locks import cached_property
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, check_texts
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from refscore._runtime.errors import InputError, RefscoreWarning, warn
+from refscore._runtime.messages import Option, count_of
 from refscore.catalog import ALIASES, make_scorers
-from refscore.errors import InputError, RefscoreWarning, warn
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
@@ -15,7 +16,6 @@ from refscore.integrations.training.prompts import Prompt, PromptSet
 from refscore.integrations.training.running_trainer import caller_with, check_direction, watched_key
 from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.undisturbed import random_state_kept
-from refscore.messages import Option, count_of
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
 from refscore.text.cleaning.cleaner import Cleaner

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option, Part, Place
 from refscore.integrations.training.conversations import in_blocks
 from refscore.integrations.training.prompts import Prompt
 from refscore.integrations.training.token_rows import wordless_ids
 from refscore.integrations.training.undisturbed import undisturbed
-from refscore.messages import Option, Part, Place
 from refscore.text.cleaning.chat import REASONING
 
 # `generate`'s own default of 20 tokens would cut most answers short.

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refscore.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.messages import Option, Place
+from refscore.core.driver import Scorers, uses_sources
 from refscore.integrations.training.conversations import in_blocks, is_conversation, texts_of
-from refscore.messages import Option, Place
-from refscore.scorers.driver import Scorers, uses_sources
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from refscore._runtime.errors import InputError, unknown_name
 from refscore.catalog import make_scorers
-from refscore.errors import InputError, unknown_name
+from refscore.core.scorer import Scorer
+from refscore.core.smoothing import smoothed
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.conversations import texts_of
-from refscore.scorers.base import Scorer
-from refscore.scorers.smoothing import smoothed
 from refscore.text.batch import Batch
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from types import FrameType
 from typing import Any
 
-from refscore.errors import InputError
-from refscore.scorers.driver import Scorers
+from refscore._runtime.errors import InputError
+from refscore.core.driver import Scorers
 
 
 def caller_with(attribute: str) -> Mapping[str, Any]:

@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from refscore.core.driver import Scorers
+from refscore.core.scorer import Scorer
 from refscore.integrations.first_warnings import FirstWarnings
-from refscore.scorers.base import Scorer
-from refscore.scorers.driver import Scorers
 from refscore.text.batch import Batch
 from refscore.text.sentences import split_sentences
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.errors import InputError, warn
+from refscore._runtime.errors import InputError, warn
 from refscore.integrations.distributed.collective import on_every_rank
 
 Row = NDArray[np.int32]

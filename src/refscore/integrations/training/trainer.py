@@ -5,16 +5,16 @@ import weakref
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from refscore._runtime.errors import InputError, InputTypeError, RefscoreWarning, warn
+from refscore._runtime.messages import count_of
 from refscore.catalog import make_scorers
-from refscore.errors import InputError, InputTypeError, RefscoreWarning, warn
+from refscore.core.driver import uses_sources
+from refscore.core.scorer import References
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
 from refscore.integrations.training.running_trainer import caller_with, check_direction
 from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.token_rows import Generations, decode, decode_answers
-from refscore.messages import count_of
-from refscore.scorers.base import References
-from refscore.scorers.driver import uses_sources
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.shapes import emptied
@@ -118,8 +118,8 @@ class MetricsCallback:
                 strip_prompt = bool(strip_prompt)
         decoded = self._texts(Generations.join(batches), strip_prompt)
         batch = cleaned(decoded, self._cleaner)
-        for notice, count in emptied(decoded, batch).items():
-            self._warnings.issue(RefscoreWarning.of(notice, count))
+        for warning, count in emptied(decoded, batch).items():
+            self._warnings.issue(RefscoreWarning.of(warning, count))
         return scores_to_log(self.scorers, batch, self._details, self._warnings)
 
     def __getstate__(self) -> dict[str, Any]:

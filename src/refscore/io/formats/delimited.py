@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 from refscore.io.formats.tables import HEAD_ROWS, Cells, find_header, table_records
 from refscore.io.names import MEDIA_FILE, count_known, holds_text, is_id, plain_name
 from refscore.io.source import LONGEST_LINE, InputFile, Record

@@ -8,10 +8,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.names import MEDIUM, holds_text, is_id, plain_name
 from refscore.io.source import InputFile, Record
-from refscore.messages import Option
 
 Object = dict[str, Any]
 

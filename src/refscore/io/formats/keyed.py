@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.formats.delimited import QUOTED, unquoted
 from refscore.io.names import MEDIA_ENDING, MEDIA_FILE, count_known
 from refscore.io.source import InputFile, Record
-from refscore.messages import Option
 
 # A word with a digit, but not a date.
 _CODE = r"(?!\d{4}-\d\d-\d\d\b)(?=[A-Za-z_./@+-]*\d)[A-Za-z0-9_./@+-]{1,200}"

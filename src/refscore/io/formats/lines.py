@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 from refscore.io.source import InputFile, Record
 
 # Source, target, hypothesis and detokenised hypothesis. The last two have a score before their text.

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 from refscore.io.source import InputFile, Record
 
 # Few, because one long text that is stored once can stand in every row.

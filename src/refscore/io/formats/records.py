@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from refscore.errors import InputError, unknown_name
+from refscore._runtime.errors import InputError, unknown_name
+from refscore._runtime.messages import Option
 from refscore.io.formats import delimited, json_text, keyed, lines, parquet, wmt, workbook
 from refscore.io.names import plain_name
 from refscore.io.reading import FORMATS
 from refscore.io.source import InputFile, Record
-from refscore.messages import Option
 
 
 class Format(NamedTuple):

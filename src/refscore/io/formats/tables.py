@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import count_of
 from refscore.io.names import count_known, holds_text, is_sentence, plain_name
 from refscore.io.source import InputFile, Record
-from refscore.messages import count_of
 
 #: A row's number and its cells.
 Cells = tuple[int, list[str]]

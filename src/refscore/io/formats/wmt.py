@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.io.names import language_of
 from refscore.io.source import InputFile, Record
-from refscore.messages import Option
 
 _ROLES = {"src": "source", "srcset": "source", "ref": "reference", "refset": "reference"}
 _ROLES |= {"hyp": "prediction", "tstset": "prediction", "supplemental": ""}

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from refscore.errors import InputError, RefscoreError, unknown_name
+from refscore._runtime.errors import InputError, RefscoreError, unknown_name
+from refscore._runtime.messages import Option
 from refscore.io.formats.tables import HEAD_ROWS, Cells, Converted, find_header, table_records
 from refscore.io.names import count_known
 from refscore.io.source import InputFile, Record
-from refscore.messages import Option
 
 _LAST_ROW = 1 << 20
 

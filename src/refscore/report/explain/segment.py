@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from refscore.scorers.base import Scorer
-from refscore.scorers.driver import count, fit
-from refscore.scorers.result import Result
+from refscore.core.driver import count, fit
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
 from refscore.text.batch import Batch
 
 

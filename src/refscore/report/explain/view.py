@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from refscore._runtime.kernels import Floats
 from refscore.catalog import METRICS, scorer_class
-from refscore.compiled import Floats
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
 from refscore.report.explain.markup import Html, equation, excerpt, join, lines, note
 from refscore.report.explain.segment import Segment
-from refscore.scorers.base import Scorer
-from refscore.scorers.result import Result
 from refscore.text.batch import Batch
 
 # A view of more than this is unreadable, and ROUGE's takes the product of two lengths.

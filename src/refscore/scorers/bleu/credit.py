@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.compiled import Floats, Offsets, kernel
-from refscore.scorers.statistics import divide
+from refscore._runtime.kernels import Floats, Offsets, kernel
+from refscore.core.statistics import divide
 
 #: An n-gram, and how often its text has had it before. BLEU's clipped matches are the occurrences that
 #: the prediction shares with any reference.

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.scorers.statistics import divide
+from refscore._runtime.kernels import Floats
+from refscore.core.statistics import divide
 
 Smoothing = Literal["none", "exp", "floor", "add-k", "add-one", "coco"]
 

@@ -6,10 +6,15 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets
-from refscore.errors import InputError
-from refscore.messages import Notice, Option
-from refscore.scorers.base import Scorer
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats, Offsets
+from refscore._runtime.messages import CountedWarning, Option
+from refscore.core.options import check_order, check_weights
+from refscore.core.overlap import count_matches
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Sums
+from refscore.core.tokenizing import tokenizer_of
 from refscore.scorers.bleu.formula import (
     DEFAULT_SMOOTH_VALUES,
     Smoothing,
@@ -19,16 +24,11 @@ from refscore.scorers.bleu.formula import (
     weighted_geometric_mean,
 )
 from refscore.scorers.bleu.soft import SoftOptions, check_sizes, measure_credit, soft_settings
-from refscore.scorers.options import check_order, check_weights
-from refscore.scorers.overlap import count_matches
-from refscore.scorers.result import Result
-from refscore.scorers.statistics import Measurement, Sums
-from refscore.scorers.tokenizing import tokenizer_of
 from refscore.text.batch import Batch
-from refscore.text.registry import TokenizerOption
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.registry import TokenizerOption
+from refscore.text.tokenizers.wrappers import Lowercased, split_no_break_spaces
 from refscore.text.tokens import Tokens
-from refscore.text.wrappers import Lowercased, split_no_break_spaces
 
 _SACREBLEU_NAMES = {"tokenize": "tokenizer", "use_effective_order": "effective_order"}
 _SOFT_OPTIONS = frozenset(field.name for field in fields(SoftOptions))
@@ -212,12 +212,12 @@ class BleuScorer(Scorer[BleuOptions]):
             **(soft_settings(self.options) if self._soft else {}),
         }
 
-    def notice_score(self, result: Result) -> Notice | None:
+    def score_warning(self, result: Result) -> CountedWarning | None:
         longest = max((n for n, weight in enumerate(self.weights, 1) if weight), default=1)
         too_short = result.sums["matches_1"] and not result.sums[f"total_{longest}"]
         if not too_short or self.options.effective_order or self.smoothing in ("add-k", "add-one"):
             return None
-        return Notice(
+        return CountedWarning(
             "too-short",
             f"No prediction has {longest} tokens, so BLEU-{longest} is at or near 0 however well they match."
             " Use ",

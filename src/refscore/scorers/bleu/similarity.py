@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError
-from refscore.scorers.encoder import Encoder, Vectors
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats
+from refscore.neural.encoder import Encoder, Vectors
 from refscore.text.tokens import Tokens
 
 #: The number of a row's prediction, then those of its references, among the distinct texts.

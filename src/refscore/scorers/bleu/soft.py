@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError
-from refscore.messages import Place
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import Place
+from refscore.neural.encoder import Encoder, embedding_progress, load_encoder
 from refscore.scorers.bleu.credit import partial_credit
 from refscore.scorers.bleu.similarity import Row, by_encoder, by_function
-from refscore.scorers.encoder import Encoder, embedding_progress, load_encoder
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.scorers.statistics import divide
+from refscore._runtime.kernels import Floats
+from refscore.core.statistics import divide
 
 #: For one n-gram order: the matches, the prediction's n-grams and the reference's. They broadcast.
 Counts = tuple[Any, Any, Any]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore.compiled import Ids, Offsets, Table, kernel, run_in_blocks, subkernel
+from refscore._runtime.kernels import Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.scorers.chrf.units import Units
 
 Names = NDArray[np.uint32]

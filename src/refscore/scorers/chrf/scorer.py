@@ -6,21 +6,21 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from refscore.compiled import Bytes, Floats, Offsets, run_in_blocks
-from refscore.errors import InputError
-from refscore.messages import Option
-from refscore.scorers.base import Scorer
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Bytes, Floats, Offsets, run_in_blocks
+from refscore._runtime.messages import Option
+from refscore.core.candidate_pairs import Pool, PoolScores
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Sums
 from refscore.scorers.chrf.formula import Counts, f_of_means, mean_of_fs, precision_and_recall
 from refscore.scorers.chrf.matching import match_all, match_pairs
 from refscore.scorers.chrf.units import AsWords, Units, WordTokenizer, characters
-from refscore.scorers.pools import Pool, PoolScores
-from refscore.scorers.result import Result
-from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
-from refscore.text.plain import CharacterTokenizer
-from refscore.text.registry import segmenters
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.plain import CharacterTokenizer
+from refscore.text.tokenizers.registry import segmenters
 from refscore.text.unspaced import script_of
 
 _HIGHEST_ORDER = 20

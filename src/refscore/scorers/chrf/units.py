@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, kernel
-from refscore.text.tokenizer import ChunkTokenizer
+from refscore._runtime.kernels import Bytes, Ids, Offsets, kernel
+from refscore.text.tokenizers.base import ChunkTokenizer
+from refscore.text.tokenizers.wrappers import Wrapper
 from refscore.text.tokens import Tokens, offsets_of
-from refscore.text.wrappers import Wrapper
 
 # No character past the ideographic space is white space.
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)], np.uint8)

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from refscore.compiled import Ids
-from refscore.errors import InputError, InputTypeError
-from refscore.locks import cached_property
+from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.kernels import Ids
+from refscore._runtime.locks import cached_property
 from refscore.scorers.cider_d.idf_file import content_digest, read_table, write_table
 from refscore.scorers.cider_d.ngrams import Ngrams, number_ngrams
 from refscore.scorers.cider_d.tokenization import shortest_name

@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.storage import atomic_path
 from refscore.scorers.cider_d.trie import Level, Trie
-from refscore.storage import atomic_path
 
 _MAGIC = b"refscore-idf"
 _VERSION = b"1"

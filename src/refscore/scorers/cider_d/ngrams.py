@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import LOOK_AHEAD, Ids, Offsets, Table, kernel, prefetch
+from refscore._runtime.kernels import LOOK_AHEAD, Ids, Offsets, Table, kernel, prefetch
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 

@@ -9,29 +9,29 @@ from typing import Any, ClassVar, Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from refscore.compiled import Floats, Ids, run_in_blocks
-from refscore.errors import InputError
-from refscore.locks import Lock
-from refscore.messages import ROWS, Notice, Option, Part, Place
-from refscore.scorers.base import References, Scorer
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats, Ids, run_in_blocks
+from refscore._runtime.locks import Lock
+from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
+from refscore.core.driver import push_counts, total_counts
+from refscore.core.options import check_order, check_weights
+from refscore.core.scorer import References, Scorer
+from refscore.core.statistics import Measurement, Statistics, Sums
+from refscore.core.tokenizing import lang_of, tokenizer_of
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.ngrams import document_frequencies, number_ngrams
 from refscore.scorers.cider_d.similarity import length_penalties, similarities
 from refscore.scorers.cider_d.tokenization import name_for, shortest_name, tokenizer_named
 from refscore.scorers.cider_d.trie import build_trie
-from refscore.scorers.driver import push_counts, total_counts
-from refscore.scorers.options import check_order, check_weights
-from refscore.scorers.statistics import Measurement, Statistics, Sums
-from refscore.scorers.tokenizing import lang_of, tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, in_pieces
 from refscore.text.languages import language_code
-from refscore.text.porter import stem_all
-from refscore.text.registry import TokenizerOption
+from refscore.text.lexicon.porter import stem_all
 from refscore.text.repairs import repair
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.registry import TokenizerOption
+from refscore.text.tokenizers.wrappers import split_no_break_spaces
 from refscore.text.tokens import Tokens
-from refscore.text.wrappers import split_no_break_spaces
 
 _SCALE = 10
 _OWN_FREQUENCIES = (
@@ -173,18 +173,18 @@ class CiderDScorer(Scorer[CiderOptions]):
     def _measure(self, batch: Batch) -> Measurement:
         tokens = self._tokens(batch)
         cosines = self._cosines(batch, tokens)
-        scores, notices = self._row_scores(batch, cosines), {}
+        scores, warnings = self._row_scores(batch, cosines), {}
         if self.options.sigma is not None:
             penalties = length_penalties(batch, tokens, self.options.sigma)
             unpenalised, scores = scores, self._row_scores(batch, cosines * penalties)
-            notices = _lost_to_length(batch, scores, unpenalised)
+            warnings = _lost_to_length(batch, scores, unpenalised)
 
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
             cause = _needs_corpus("rows that all have the same references")
             if not self.raw:
                 raise InputError(*cause, kind="needs-corpus")
-            notices[Notice("needs-corpus", *cause)] = 1
-        return Measurement({"score": scores}, notices)
+            warnings[CountedWarning("needs-corpus", *cause)] = 1
+        return Measurement({"score": scores}, warnings)
 
     def _row_scores(self, batch: Batch, cosines: Floats) -> Floats:
         by_order = np.add.reduceat(cosines, batch.reference_offsets[:-1], axis=1)
@@ -299,10 +299,10 @@ def _needs_corpus(what: str) -> tuple[Part, ...]:
     )
 
 
-def _lost_to_length(batch: Batch, scores: Floats, unpenalised: Floats) -> dict[Notice, int]:
-    """Notice if the length penalty takes over half of the score of most rows."""
+def _lost_to_length(batch: Batch, scores: Floats, unpenalised: Floats) -> dict[CountedWarning, int]:
+    """Warn if the length penalty takes over half of the score of most rows."""
     lost = 2 * scores < unpenalised
-    notice = Notice(
+    warning = CountedWarning(
         "length-penalty",
         "CIDEr-D's length penalty, made for one-sentence captions, takes over half of most scores (",
         ROWS,
@@ -313,7 +313,7 @@ def _lost_to_length(batch: Batch, scores: Floats, unpenalised: Floats) -> dict[N
         " to turn it off.",
         least_share=0.5,
     )
-    return {notice: int(lost.sum())}
+    return {warning: int(lost.sum())}
 
 
 def _inverse_frequencies(counts: Ids, documents: int) -> Floats:

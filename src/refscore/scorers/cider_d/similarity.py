@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from refscore.compiled import LOOK_AHEAD, Floats, Ids, Offsets, Table, kernel, prefetch
+from refscore._runtime.kernels import LOOK_AHEAD, Floats, Ids, Offsets, Table, kernel, prefetch
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 

@@ -2,8 +2,8 @@
 
 import re
 
-from refscore.text.registry import TOKENIZERS, choose_tokenizer
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.registry import TOKENIZERS, choose_tokenizer
 
 # The ways in which a tokenizer departs from the official one. Latin, Greek, Cyrillic and Hangul see neither.
 _UNSPACED, _LETTERS = "+unspaced", "+letters"

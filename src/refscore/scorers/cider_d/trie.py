@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Ids, Table, kernel
+from refscore._runtime.kernels import Ids, Table, kernel
 from refscore.scorers.cider_d.ngrams import Ngrams
 
 

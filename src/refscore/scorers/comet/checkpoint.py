@@ -9,9 +9,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore.neural.torch_files import convert, damaged_file, is_old_format
 from refscore.scorers.comet.settings import UnsupportedModelError
-from refscore.scorers.torch_files import convert, damaged_file, is_old_format
 
 # Classes of Lightning that checkpoints name. A plain dict stands in for each: torch's safe reader fills in
 # only the built-in kinds of dictionary, so a subclass would not do.

@@ -9,12 +9,12 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
+from refscore.neural.devices import pad_batch, use_fast_cpu_linear
+from refscore.neural.torch_files import damaged_file
 from refscore.scorers.comet.checkpoint import Weights
 from refscore.scorers.comet.files import find_encoder_file, find_tokenizer
 from refscore.scorers.comet.settings import Settings, UnsupportedModelError
 from refscore.scorers.comet.tokenizer import SubwordTokenizer
-from refscore.scorers.devices import pad_batch, use_fast_cpu_linear
-from refscore.scorers.torch_files import damaged_file
 
 _NETWORKS = {"XLM-RoBERTa": "XLMRobertaModel", "XLM-RoBERTa-XL": "XLMRobertaXLModel", "MiniLM": "BertModel"}
 _POOLS = ("avg", "max", "cls", "default")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from refscore.errors import InputError
-from refscore.messages import Option
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 
 DEFAULT_MODEL = "Unbabel/wmt22-comet-da"
 

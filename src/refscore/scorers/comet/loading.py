@@ -5,9 +5,10 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from refscore.extras import require
-from refscore.locks import Lock
-from refscore.messages import Option
+from refscore._runtime.extras import require
+from refscore._runtime.locks import Lock
+from refscore._runtime.messages import Option
+from refscore.neural.devices import choose_device
 from refscore.scorers.comet.files import (
     ModelFiles,
     NotCachedError,
@@ -18,7 +19,6 @@ from refscore.scorers.comet.files import (
 )
 from refscore.scorers.comet.rows import Model
 from refscore.scorers.comet.settings import UnsupportedModelError, resolve_settings
-from refscore.scorers.devices import choose_device
 
 if TYPE_CHECKING:
     import torch

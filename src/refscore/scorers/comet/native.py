@@ -7,7 +7,8 @@ from statistics import fmean
 import torch
 from tqdm.auto import tqdm
 
-from refscore.locks import Lock
+from refscore._runtime.locks import Lock
+from refscore.neural.devices import default_token_budget, exact_inference, run_in_batches
 from refscore.scorers.comet.cache import EncodedCache
 from refscore.scorers.comet.checkpoint import Weights, read_checkpoint
 from refscore.scorers.comet.encoder import Encoded, Encoder
@@ -17,7 +18,6 @@ from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
 from refscore.scorers.comet.settings import resolve_settings
 from refscore.scorers.comet.spans import find_error_spans, xcomet_score
 from refscore.scorers.comet.tokenizer import Tokens
-from refscore.scorers.devices import default_token_budget, exact_inference, run_in_batches
 
 _HEAD_BATCH = 256
 

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from refscore.compiled import Floats
-from refscore.messages import Notice, Plural
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import CountedWarning, Plural
+from refscore.core.candidate_pairs import Pool, PoolScores
+from refscore.neural.devices import exact_inference
 from refscore.scorers.comet.heads import Head
 from refscore.scorers.comet.native import NativeModel
 from refscore.scorers.comet.rows import Model, Row
-from refscore.scorers.devices import exact_inference
-from refscore.scorers.pools import Pool, PoolScores
 
 # The head sees this many candidates against this many references at a time.
 _TILE = 32
@@ -76,6 +76,6 @@ def _tiles(start: int, stop: int) -> Iterator[slice]:
     return (slice(at, at + _TILE) for at in range(start, stop, _TILE))
 
 
-def _cut(model: Model, texts: int) -> dict[Notice, int]:
+def _cut(model: Model, texts: int) -> dict[CountedWarning, int]:
     sign = f" cut to the model's limit of {model.max_tokens} tokens; the rest was not scored."
-    return {Notice("truncated", Plural("{} text was", "{} texts were"), sign): texts} if texts else {}
+    return {CountedWarning("truncated", Plural("{} text was", "{} texts were"), sign): texts} if texts else {}

@@ -10,18 +10,18 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.errors import InputError, NonFiniteScoreError
-from refscore.extras import INSTALL_COMMANDS
-from refscore.messages import Notice, Option, Part, Place, Plural
-from refscore.scorers.base import Scorer
+from refscore._runtime.errors import InputError, NonFiniteScoreError
+from refscore._runtime.extras import INSTALL_COMMANDS
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import CountedWarning, Option, Part, Place, Plural
+from refscore.core.candidate_pairs import Pool, PoolScores
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Statistics, Sums, divide
 from refscore.scorers.comet.files import DEFAULT_MODEL, default_model_lacks
 from refscore.scorers.comet.loading import LoadedModel, load_model
 from refscore.scorers.comet.rows import ErrorSpan, Row
 from refscore.scorers.comet.settings import Inputs, inputs_of
-from refscore.scorers.pools import Pool, PoolScores
-from refscore.scorers.result import Result
-from refscore.scorers.statistics import Measurement, Statistics, Sums, divide
 from refscore.text.batch import Batch
 
 _COLUMNS = {"src": "sources", "ref": "references"}
@@ -157,22 +157,22 @@ class CometScorer(Scorer[CometOptions]):
         scores = np.add.reduceat([each.score for each in found], firsts) / counts
         truncated = np.logical_or.reduceat([each.truncated for each in found], firsts)
         self._check_finite(scores, batch.first_row)
-        cut = Notice(
+        cut = CountedWarning(
             "truncated",
             Plural("{} row was", "{} rows were"),
             f" cut to the model's limit of {model.max_tokens} tokens, and what lies beyond it was"
             " not scored. Split long texts into sentences or paragraphs.",
         )
-        one_device = Notice(
+        one_device = CountedWarning(
             "one-device",
             Option("gpus", options.gpus),
             ", but one process uses one device. For more, start a process for each, with"
             " its own device and share of the rows.",
         )
-        notices = {cut: int(truncated.sum()), one_device: int((options.gpus or 0) > 1)}
+        warnings = {cut: int(truncated.sum()), one_device: int((options.gpus or 0) > 1)}
         spans = [found[first].error_spans for first in firsts]
         details = None if spans[0] is None else partial(_span_details, spans)
-        return Measurement({"score": scores, "truncated": truncated}, notices, details)
+        return Measurement({"score": scores, "truncated": truncated}, warnings, details)
 
     def _settings(self) -> Mapping[str, object]:
         loaded = self._model()

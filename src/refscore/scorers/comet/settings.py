@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 
 
 class Inputs(NamedTuple):

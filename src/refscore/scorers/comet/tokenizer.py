@@ -7,8 +7,8 @@ from typing import NamedTuple
 import transformers
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
+from refscore.neural.torch_files import damaged_file
 from refscore.scorers.comet.settings import UnsupportedModelError
-from refscore.scorers.torch_files import damaged_file
 
 
 class Tokens(NamedTuple):

@@ -10,15 +10,15 @@ from typing import Any
 
 import torch
 
-from refscore.errors import InputError, MissingExtraError
-from refscore.extras import INSTALL_COMMANDS, missing_package
-from refscore.locks import Lock
-from refscore.messages import Option
+from refscore._runtime.errors import InputError, MissingExtraError
+from refscore._runtime.extras import INSTALL_COMMANDS, missing_package
+from refscore._runtime.locks import Lock
+from refscore._runtime.messages import Option
+from refscore.neural.devices import exact_inference
 from refscore.scorers.comet.checkpoint import read_checkpoint
 from refscore.scorers.comet.files import ModelFiles, digest_of, find_encoder_file, find_tokenizer
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
 from refscore.scorers.comet.settings import JOINING_CLASSES, inputs_of, layer_transformation_of
-from refscore.scorers.devices import exact_inference
 
 _HOW_TO_INSTALL = (
     "It pins older libraries, so give it an environment of its own: " + INSTALL_COMMANDS["unbabel"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets, Table, kernel, run_in_blocks, subkernel
+from refscore._runtime.kernels import Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.scorers.meteor.candidates import REFERENCE_START, Matchers, propose
 from refscore.scorers.meteor.pairs import (
     EXACT,
@@ -19,7 +19,7 @@ from refscore.scorers.meteor.pairs import (
     wide,
 )
 from refscore.scorers.meteor.paraphrases import ParaphraseTable
-from refscore.text.wordnet import load_wordnet
+from refscore.text.lexicon.wordnet import load_wordnet
 
 MOST_CANDIDATES = 1 << 23
 _USUAL_CANDIDATES = 1 << 15

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets, Table, kernel, subkernel
+from refscore._runtime.kernels import Ids, Offsets, Table, kernel, subkernel
 from refscore.scorers.meteor.pairs import (
     EXACT,
     PARAPHRASE,

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Bytes, Floats, Ids, Table, kernel
+from refscore._runtime.kernels import Bytes, Floats, Ids, Table, kernel
+from refscore.core.statistics import Sums, divide
 from refscore.scorers.meteor.options import Parameters
 from refscore.scorers.meteor.pairs import (
     PREDICTION_LENGTH,
@@ -15,7 +16,6 @@ from refscore.scorers.meteor.pairs import (
     UNLINKED,
     Pairs,
 )
-from refscore.scorers.statistics import Sums, divide
 
 _SIDES = ("prediction", "reference")
 #: Meteor 1.5's 23 statistics in its order, and then whether everything matched in a single chunk.

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, Table, kernel, run_in_blocks, subkernel
+from refscore._runtime.kernels import Bytes, Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.scorers.meteor.pairs import (
     EXACT,
     PREDICTION_LENGTH,
@@ -26,7 +26,7 @@ from refscore.scorers.meteor.pairs import (
     number_stems,
     wide,
 )
-from refscore.text.wordnet import load_wordnet
+from refscore.text.lexicon.wordnet import load_wordnet
 
 #: How many times a stage may compare two possible matches before it settles for the best found so far.
 SEARCH_STEPS = 20_000_000

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from refscore.compiled import Floats, Ids, Offsets
+from refscore._runtime.kernels import Floats, Ids, Offsets
+from refscore.core.statistics import RowDetails
 from refscore.scorers.meteor.pairs import STAGES, UNLINKED, Pairs
-from refscore.scorers.statistics import RowDetails
 from refscore.text.interning import gather_runs
 from refscore.text.tokens import Tokens
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscore.compiled import Ids, Table, kernel, run_in_blocks
+from refscore._runtime.kernels import Ids, Table, kernel, run_in_blocks
 from refscore.scorers.meteor.pairs import (
     EXACT,
     PREDICTION_LENGTH,
@@ -17,7 +17,7 @@ from refscore.scorers.meteor.pairs import (
     Pairs,
     number_stems,
 )
-from refscore.text.wordnet import load_wordnet
+from refscore.text.lexicon.wordnet import load_wordnet
 
 
 def align_greedily(pairs: Pairs, stems: Sequence[str], use_synonyms: bool) -> Ids:

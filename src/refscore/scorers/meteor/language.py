@@ -5,20 +5,20 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
-from refscore.errors import InputError
-from refscore.locks import cached_property
-from refscore.messages import Option
+from refscore._runtime.errors import InputError
+from refscore._runtime.locks import cached_property
+from refscore._runtime.messages import Option
 from refscore.scorers.meteor.normalizer import Normalizer
 from refscore.scorers.meteor.options import BUCKWALTER, FULL_LANGUAGES, NO_LANGUAGE, MeteorOptions, Settings
 from refscore.scorers.meteor.paraphrases import ParaphraseTable, no_paraphrases
 from refscore.scorers.meteor.resources import english_paraphrases, jar_member, paraphrases_in
 from refscore.text.batch import Batch
-from refscore.text.porter import stem
-from refscore.text.registry import choose_tokenizer, segmenters
-from refscore.text.snowball.stemmers import meteor_stem, snowball_release, snowball_stem
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.lexicon.porter import stem
+from refscore.text.lexicon.snowball.stemmers import meteor_stem, snowball_release, snowball_stem
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.registry import choose_tokenizer, segmenters
+from refscore.text.tokenizers.wrappers import Lowercased
 from refscore.text.tokens import Tokens
-from refscore.text.wrappers import Lowercased
 
 
 class Language:

@@ -7,7 +7,7 @@ import numpy as np
 
 from refscore.text.interning import intern_words
 from refscore.text.patterns import unicode_pattern
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.tokens import Tokens
 
 # Greek and CJK characters are not letters to Meteor, so each becomes a token.

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from refscore.errors import InputError
-from refscore.messages import Option
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.scorers.meteor.pairs import STAGES
 from refscore.scorers.meteor.resources import find_in
 from refscore.text.languages import language_code
-from refscore.text.registry import TokenizerOption
-from refscore.text.snowball.stemmers import SNOWBALL_LANGUAGES
+from refscore.text.lexicon.snowball.stemmers import SNOWBALL_LANGUAGES
+from refscore.text.tokenizers.registry import TokenizerOption
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from refscore.compiled import Ids, Offsets
+from refscore._runtime.kernels import Ids, Offsets
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens, offsets_of
 

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Ids
-from refscore.errors import InputError
-from refscore.storage import atomic_path
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Ids
+from refscore._runtime.storage import atomic_path
 
 INDEX_VERSION = 1
 _MAGIC = b"refscore-paraphrases-%03d" % INDEX_VERSION

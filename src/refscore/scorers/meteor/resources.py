@@ -15,10 +15,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from refscore.errors import InputError, RefscoreError
-from refscore.messages import Option
+from refscore._runtime.errors import InputError, RefscoreError
+from refscore._runtime.messages import Option
+from refscore._runtime.storage import atomic_path, cache_folder
 from refscore.scorers.meteor.paraphrases import INDEX_VERSION, ParaphraseTable, build_index, open_index
-from refscore.storage import atomic_path, cache_folder
 
 
 class _MissingFileError(RefscoreError, FileNotFoundError):

@@ -7,11 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from refscore.compiled import Bytes, Floats, Ids, Offsets
-from refscore.errors import InputError
-from refscore.locks import cached_property
-from refscore.messages import ROWS, Notice, Option, Place
-from refscore.scorers.base import Scorer
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Bytes, Floats, Ids, Offsets
+from refscore._runtime.locks import cached_property
+from refscore._runtime.messages import ROWS, CountedWarning, Option, Place
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Sums
+from refscore.core.tokenizing import lang_of
 from refscore.scorers.meteor.beam import align_by_beam_search
 from refscore.scorers.meteor.counts import COUNTS, Scores, classic_scores, count_matches, weighted_scores
 from refscore.scorers.meteor.crossings import align_with_fewest_crossings
@@ -21,15 +23,13 @@ from refscore.scorers.meteor.language import Language
 from refscore.scorers.meteor.options import FULL_LANGUAGES, MeteorOptions, Settings, table_name
 from refscore.scorers.meteor.pairs import STAGES, Pairs, TooLargeError
 from refscore.scorers.meteor.resources import file_digest, readiness
-from refscore.scorers.statistics import Measurement, Sums
-from refscore.scorers.tokenizing import lang_of
 from refscore.text.batch import Batch
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
 
 #: The limit on a prediction's tokens times a reference's, in the variants that search for an alignment.
 LARGEST_PAIR = 25_000_000
 
-_CUT_SHORT = Notice(
+_CUT_SHORT = CountedWarning(
     "search-cut-short",
     "In ",
     ROWS,
@@ -106,11 +106,11 @@ class MeteorScorer(Scorer[MeteorOptions]):
             columns["chunks"] = counts[COUNTS.index("chunks"), best]
         else:
             columns = dict(zip(COUNTS, counts[:, best], strict=True)) | {"unspaced": unspaced}
-        notices = self._notices()
+        warnings = self._warnings()
         if cut_short is not None:
-            notices[_CUT_SHORT] = int(np.maximum.reduceat(cut_short, first_pairs).sum())
+            warnings[_CUT_SHORT] = int(np.maximum.reduceat(cut_short, first_pairs).sum())
         details = best_alignments(tokens, pairs, links, best, best - first_pairs, columns["chunks"])
-        return Measurement(columns, notices, details)
+        return Measurement(columns, warnings, details)
 
     def _settings(self) -> Mapping[str, object]:
         chosen, tokenizer = self._chosen, self._language.tokenizer
@@ -184,19 +184,19 @@ class MeteorScorer(Scorer[MeteorOptions]):
         share, others = counts["unspaced"] / counts["rows"], formula(counts, self._unspaced_parameters)
         return Scores(*((1 - share) * one + share * other for one, other in zip(scores, others, strict=True)))
 
-    def _notices(self) -> dict[Notice, int]:
+    def _warnings(self) -> dict[CountedWarning, int]:
         chosen = self._chosen
         usually_has_table = chosen.task is not None and chosen.language in FULL_LANGUAGES
         if not usually_has_table or "paraphrase" in chosen.stages or self.options.stages is not None:
             return {}
-        notice = Notice(
+        warning = CountedWarning(
             "no-paraphrases",
             "Scored without the paraphrase stage, unlike Meteor 1.5's default for this language. Pass the"
             f" path of its {table_name(chosen.language)} as ",
             Option("paraphrases"),
             f", or stages={list(chosen.stages)} if this is what you want.",
         )
-        return {notice: 1}
+        return {warning: 1}
 
 
 def _name_of_list(words: str | frozenset[str]) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets, Table, kernel
+from refscore._runtime.kernels import Floats, Offsets, Table, kernel
 
 
 class Overlap(NamedTuple):

@@ -6,7 +6,7 @@ block of the reference, is a 64-bit word with a 0 wherever the length is one mor
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, Table, Words64, kernel, run_in_blocks, subkernel
+from refscore._runtime.kernels import Bytes, Ids, Offsets, Table, Words64, kernel, run_in_blocks, subkernel
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets
+from refscore._runtime.kernels import Floats, Offsets
+from refscore.core.statistics import divide
 from refscore.scorers.rouge.fmeasure import Overlap
-from refscore.scorers.statistics import divide
-from refscore.text.porter import classic_stem
-from refscore.text.wordnet import load_wordnet
+from refscore.text.lexicon.porter import classic_stem
+from refscore.text.lexicon.wordnet import load_wordnet
 
 # The script has WordNet 2.0's irregular forms, which are those of 3.0 without these.
 _ADDED_LATER = frozenset(("ashes", "cognosenti", "gps", "halfpence", "lisente", "morses", "staretsy"))

@@ -7,24 +7,24 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from refscore.compiled import Floats, Offsets
-from refscore.errors import InputError, unknown_name, warn
-from refscore.scorers.base import Scorer
-from refscore.scorers.overlap import count_matches
-from refscore.scorers.result import Result
+from refscore._runtime.errors import InputError, unknown_name, warn
+from refscore._runtime.kernels import Floats, Offsets
+from refscore.core.overlap import count_matches
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Sums
+from refscore.core.tokenizing import lang_of, tokenizer_of
 from refscore.scorers.rouge.fmeasure import Overlap, best_scores
 from refscore.scorers.rouge.lcs import lcs_lengths, union_lcs_hits
 from refscore.scorers.rouge.perl import perl_scores, perl_stems
-from refscore.scorers.statistics import Measurement, Sums
-from refscore.scorers.tokenizing import lang_of, tokenizer_of
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
-from refscore.text.porter import stem_all
-from refscore.text.registry import TokenizerOption
+from refscore.text.lexicon.porter import stem_all
 from refscore.text.sentences import split_sentences
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.registry import TokenizerOption
+from refscore.text.tokenizers.words import AsciiWordTokenizer, PerlWordTokenizer
 from refscore.text.tokens import Tokens, offsets_of
-from refscore.text.words import AsciiWordTokenizer, PerlWordTokenizer
 
 _ORDERS = {f"rouge{n}": n for n in range(1, 10)}
 _TYPES = (*_ORDERS, "rougeL", "rougeLsum")

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from refscore.errors import InputError, warn
-from refscore.locks import NO_FORK
-from refscore.messages import Option
+from refscore._runtime.errors import InputError, warn
+from refscore._runtime.locks import NO_FORK
+from refscore._runtime.messages import Option
 from refscore.scorers.spice.rules import SceneTuple
 
 FORMAT_VERSION = 2
@@ -44,7 +44,7 @@ class TupleCache:
                 part = keys[start : start + _KEYS_PER_QUERY]
                 query = f"SELECT * FROM sentences WHERE key IN ({','.join('?' * len(part))})"
                 for key, stored, checksum in database.execute(query, part):
-                    # SQLite notices damage to its own structure, and not to what it stores.
+                    # SQLite warnings damage to its own structure, and not to what it stores.
                     if key not in by_key or checksum != _checksum(key, stored):
                         raise InputError("an entry is damaged")
                     found[by_key[key]] = list(map(tuple, json.loads(stored)))

@@ -6,9 +6,9 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from refscore.scorers.spice.rules import SceneTuple
-from refscore.text.ptb.lexer import lex
-from refscore.text.ptb.tokenizer import PtbTokenizer
 from refscore.text.sentences import split_sentences
+from refscore.text.tokenizers.ptb.lexer import lex
+from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 from refscore.text.tokens import Tokens
 
 MAX_CHARACTERS = 10_000

@@ -2,7 +2,7 @@
 
 import re
 
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
 from refscore.scorers.spice.tree import Token, Tree, build_tree
 
 _COLUMNS = 10

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from refscore.locks import NO_FORK
+from refscore._runtime.locks import NO_FORK
 from refscore.scorers.spice.tree import Token, Tree, remove_words
 from refscore.scorers.spice.words import SENTENCE_ENDS
 

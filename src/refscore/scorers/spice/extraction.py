@@ -5,7 +5,8 @@ from typing import Literal
 
 from tqdm.auto import tqdm
 
-from refscore.locks import NO_FORK
+from refscore._runtime.locks import NO_FORK
+from refscore._runtime.storage import cache_folder
 from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.cache import TupleCache
 from refscore.scorers.spice.graph import build_graph
@@ -13,7 +14,6 @@ from refscore.scorers.spice.lexicon import standardize_lemmas
 from refscore.scorers.spice.parsers import Parser
 from refscore.scorers.spice.rules import SceneTuple, official_tuples, paper_tuples
 from refscore.scorers.spice.tree import Tree
-from refscore.storage import cache_folder
 
 # Part of the signature and of the cache's keys. Raise it with any change that can alter a sentence's tuples.
 RULES_VERSION = 6

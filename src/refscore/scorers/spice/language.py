@@ -8,8 +8,8 @@ from statistics import median
 from typing import Literal
 
 from refscore.scorers.spice.words import FOREIGN_FUNCTION_WORDS, FUNCTION_WORDS, ONLY_ENGLISH
+from refscore.text.lexicon.wordnet import load_wordnet
 from refscore.text.patterns import unicode_pattern
-from refscore.text.wordnet import load_wordnet
 
 Language = Literal["en", "other", "unsure"]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from refscore.scorers.spice.tree import ADJECTIVES, PLURALS, VERBS, Tree
 from refscore.scorers.spice.words import AUXILIARIES, PLURAL_ONLY_NOUNS
-from refscore.text.wordnet import OFFSET_LIMIT, load_wordnet
+from refscore.text.lexicon.wordnet import OFFSET_LIMIT, load_wordnet
 
 _NOUN, _VERB = 0, 1
 _INFLECTED = PLURALS | {"VBD", "VBG", "VBN", "VBZ"}

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Floats
+from refscore._runtime.kernels import Floats
+from refscore.core.statistics import RowDetails, Sums, divide
 from refscore.scorers.spice.rules import SceneTuple
 from refscore.scorers.spice.scene import CATEGORIES, ConceptTuple, count_matches, find_matches, merge_tuples
-from refscore.scorers.statistics import RowDetails, Sums, divide
 
 
 class RowTuples(NamedTuple):

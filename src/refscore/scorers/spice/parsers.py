@@ -1,7 +1,7 @@
 """Choosing a parser, and sharing it between scorers."""
 
-from refscore.extras import missing_package
-from refscore.locks import Lock
+from refscore._runtime.extras import missing_package
+from refscore._runtime.locks import Lock
 from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.dependency_parser import DependencyParser, ParserStatus, installed_version
 from refscore.scorers.spice.spacy_parser import DEFAULT_MODEL, SpacyParser

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import compress
 
 from refscore.scorers.spice.words import COLORS, NUMBERS, SIZES
-from refscore.text.wordnet import load_wordnet
+from refscore.text.lexicon.wordnet import load_wordnet
 
 CATEGORIES = ("object", "attribute", "relation", "color", "cardinality", "size")
 _ATTRIBUTE_KINDS = {

@@ -8,12 +8,13 @@ from functools import partial
 from itertools import chain
 from typing import Any, ClassVar, Literal
 
-from refscore.compiled import Floats
-from refscore.errors import InputError, InputTypeError
-from refscore.messages import ROWS, Notice, Option, Part, Place
-from refscore.scorers.base import Scorer
-from refscore.scorers.encoder import Encoder, load_encoder
-from refscore.scorers.pools import Pairs
+from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
+from refscore.core.candidate_pairs import Pairs
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Sums
+from refscore.neural.encoder import Encoder, load_encoder
 from refscore.scorers.spice.captions import MAX_CHARACTERS, Reading, sentences_of
 from refscore.scorers.spice.conllu import read_conllu
 from refscore.scorers.spice.extraction import RULES_VERSION, Rules, sentence_tuples, tree_tuples
@@ -23,7 +24,6 @@ from refscore.scorers.spice.parsers import Parser, parser_status, shared_parser
 from refscore.scorers.spice.scene import SceneGraph, merge_tuples
 from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE_WEIGHT, blend, measure_soft
 from refscore.scorers.spice.tree import Tree, sentence_text
-from refscore.scorers.statistics import Measurement, Sums
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
 
@@ -122,7 +122,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
         return mean_scores(sums) | (blend(sums) if self.variant == "soft" else {})
 
     def _measure(self, batch: Batch) -> Measurement:
-        notices = self._check_languages(batch)
+        warnings = self._check_languages(batch)
         readings = self._read(batch.distinct.texts, batch.place_of)
         rows = [
             (readings[prediction], [readings[text] for text in references])
@@ -131,12 +131,12 @@ class SpiceScorer(Scorer[SpiceOptions]):
         tuples = [RowTuples(own.tuples, [other.tuples for other in others]) for own, others in rows]
         columns = count_columns(tuples)
         if self.variant != "soft":
-            return Measurement(columns, notices, partial(tuple_details, tuples))
+            return Measurement(columns, warnings, partial(tuple_details, tuples))
         soft = measure_soft(rows, self._encoder, self.options.progress_bar)
         details = partial(tuple_details, tuples, soft.details)
-        return Measurement({**columns, **soft.columns}, {**notices, **soft.notices}, details)
+        return Measurement({**columns, **soft.columns}, {**warnings, **soft.warnings}, details)
 
-    def _check_languages(self, batch: Batch) -> dict[Notice, int]:
+    def _check_languages(self, batch: Batch) -> dict[CountedWarning, int]:
         """Refuse references in another language, and count the rows in which it cannot be told."""
         if isinstance(batch, Pairs):  # `mbr` has checked each input's texts together, as one may be odd.
             return {}
@@ -147,7 +147,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
             return {}
         sign = ", most words of the references are not in SPICE's English dictionary (first "
         fix = "). They are scored as English names. If they are another language, use cider_d."
-        return {Notice("unknown-words", "In ", ROWS, sign, unsure[0], fix): len(unsure)}
+        return {CountedWarning("unknown-words", "In ", ROWS, sign, unsure[0], fix): len(unsure)}
 
     def _is_surely_english(self, captions: Sequence[str], place: Part) -> bool:
         language = "en" if self._reads_anything or self.options.lang else language_of(captions)

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refscore.compiled import Floats
-from refscore.messages import Notice, Plural
-from refscore.scorers.encoder import Encoder, Vectors
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import CountedWarning, Plural
+from refscore.core.statistics import Measurement, Sums
+from refscore.neural.encoder import Encoder, Vectors
 from refscore.scorers.spice.captions import Reading
 from refscore.scorers.spice.rules import SceneTuple
-from refscore.scorers.statistics import Measurement, Sums
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -20,7 +20,7 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TUPLE_WEIGHT = 0.6
 PRECISION_WEIGHT = 0.8
 
-_TRUNCATED = Notice(
+_TRUNCATED = CountedWarning(
     "truncated",
     Plural("{} caption is", "{} captions are"),
     " longer than the encoder can read. The similarity of whole captions counts only the start; all tuples"

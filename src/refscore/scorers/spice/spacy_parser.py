@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from refscore.errors import InputError
-from refscore.extras import INSTALL_COMMANDS, require
-from refscore.locks import cached_property
+from refscore._runtime.errors import InputError
+from refscore._runtime.extras import INSTALL_COMMANDS, require
+from refscore._runtime.locks import cached_property
 from refscore.scorers.spice.clearnlp import to_universal
 from refscore.scorers.spice.dependency_parser import (
     DependencyParser,

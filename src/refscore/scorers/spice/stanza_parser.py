@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
-from refscore.extras import INSTALL_COMMANDS, missing_package, require
-from refscore.locks import cached_property
-from refscore.scorers.devices import choose_device, exact_inference
+from refscore._runtime.extras import INSTALL_COMMANDS, missing_package, require
+from refscore._runtime.locks import cached_property
+from refscore.neural.devices import choose_device, exact_inference
+from refscore.neural.torch_files import convert, is_old_format
 from refscore.scorers.spice.conllu import penn_tag
 from refscore.scorers.spice.dependency_parser import (
     DependencyParser,
@@ -25,7 +26,6 @@ from refscore.scorers.spice.dependency_parser import (
 )
 from refscore.scorers.spice.spacy_parser import SPACY_ROUTE
 from refscore.scorers.spice.tree import Token, Tree, build_tree
-from refscore.scorers.torch_files import convert, is_old_format
 
 if TYPE_CHECKING:
     import torch

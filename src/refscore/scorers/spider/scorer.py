@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from refscore.errors import InputError, unknown_name
-from refscore.scorers.base import Scorer
-from refscore.scorers.blend import Blend, Term
+from refscore._runtime.errors import InputError, unknown_name
+from refscore.core.blend import Blend, Term
+from refscore.core.options import share_out
+from refscore.core.scorer import Scorer
 from refscore.scorers.cider_d.scorer import CiderDScorer
-from refscore.scorers.options import share_out
 from refscore.scorers.spice.scorer import SpiceScorer
 
 _PARTS: tuple[type[Scorer[Any]], ...] = (CiderDScorer, SpiceScorer)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, Table, subkernel
+from refscore._runtime.kernels import Bytes, Ids, Offsets, Table, subkernel
 
 FAR = 1 << 28
 _HALF_WIDTH = 25

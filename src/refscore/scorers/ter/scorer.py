@@ -7,17 +7,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from refscore.compiled import Floats, Ids
-from refscore.errors import InputError
-from refscore.messages import Place
-from refscore.scorers.base import Scorer
-from refscore.scorers.result import Result
-from refscore.scorers.statistics import Measurement, Statistics, Sums, divide
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats, Ids
+from refscore._runtime.messages import Place
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Measurement, Statistics, Sums, divide
 from refscore.scorers.ter.shifts import count_edits
 from refscore.scorers.ter.tercom import TercomTokenizer
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
-from refscore.text.registry import choose_tokenizer
+from refscore.text.tokenizers.registry import choose_tokenizer
 from refscore.text.tokens import Tokens
 from refscore.text.unspaced import Script
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscore.compiled import Bytes, Ids, Offsets, Table, kernel, run_in_blocks, subkernel
+from refscore._runtime.kernels import Bytes, Ids, Offsets, Table, kernel, run_in_blocks, subkernel
 from refscore.scorers.ter.distance import (
     FAR,
     align,

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from refscore.text.mteval import Tokenizer13a
-from refscore.text.plain import SpacedTokenizer
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.mteval import Tokenizer13a
+from refscore.text.tokenizers.plain import SpacedTokenizer
 from refscore.text.tokens import Tokens
 
 _MARKS = '.,?:;!"()'

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from refscore.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore.text.cleaning.chat import (
     NLLB_TAG,
     REASONING,

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from refscore.errors import InputError
-from refscore.messages import Option, Place
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option, Place
 from refscore.text.batch import Batch
 from refscore.text.saved_lists import saved_list
 

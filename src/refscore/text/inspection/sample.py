@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from refscore.compiled import Offsets
-from refscore.messages import ROWS, Notice, Part, Place
+from refscore._runtime.kernels import Offsets
+from refscore._runtime.messages import ROWS, CountedWarning, Part, Place
 from refscore.text.batch import Batch
 
 #: Whether a prediction and its references show a sign.
 RowTest = Callable[[str, list[str]], object]
-Notices = dict[Notice, int]
+WarningCounts = dict[CountedWarning, int]
 
 _ROWS = 64
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -49,12 +49,12 @@ class Sample:
         outcomes = map(test, self.batch.predictions, self.batch.reference_groups())
         return [row for row, outcome in enumerate(outcomes) if outcome]
 
-    def report(self, kind: str, column: str, rows: list[int], sign: str, *fix: Part) -> Notices:
-        """Return the notice for a sign in these rows, if there are any."""
+    def report(self, kind: str, column: str, rows: list[int], sign: str, *fix: Part) -> WarningCounts:
+        """Return the warning for a sign in these rows, if there are any."""
         return counted(kind, self.batch, column, rows, sign, *fix) if rows else {}
 
 
-def counted(kind: str, batch: Batch, column: str, rows: list[int], sign: str, *fix: Part) -> Notices:
-    """Word a notice as all are: the sign, how many rows have it, the first of them, and the fix."""
+def counted(kind: str, batch: Batch, column: str, rows: list[int], sign: str, *fix: Part) -> WarningCounts:
+    """Word a warning as all are: the sign, how many rows have it, the first of them, and the fix."""
     first = Place(column, batch.first_row + rows[0])
-    return {Notice(kind, f"{sign} (", ROWS, ", first ", first, "). ", *fix): len(rows)}
+    return {CountedWarning(kind, f"{sign} (", ROWS, ", first ", first, "). ", *fix): len(rows)}

@@ -5,11 +5,11 @@ from collections import Counter
 from functools import cache
 from itertools import filterfalse
 
-from refscore.messages import ROWS, Notice, Option, Part, Place
-from refscore.text.inspection.sample import Notices, Sample
+from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
+from refscore.text.inspection.sample import Sample, WarningCounts
 from refscore.text.normal_form import composed
 from refscore.text.patterns import unicode_pattern
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.unspaced import Script, script_of, words_by_script
 
 # The start of a text is enough to tell its script.
@@ -32,51 +32,55 @@ _LANGUAGES = {
 _CLAUSE = 2.5
 
 
-def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> Notices:
-    """Return the notices about scripts. `is_chosen` is false if a tokenizer could be named, and is not."""
-    notices = {} if tokenizer is None else _segmented(sample, tokenizer) | _absent_language(sample, tokenizer)
+def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> WarningCounts:
+    """Return the warnings about scripts. `is_chosen` is false if a tokenizer could be named, and is not."""
+    warnings = (
+        {} if tokenizer is None else _segmented(sample, tokenizer) | _absent_language(sample, tokenizer)
+    )
     texts = sample.predictions + sample.references
     if all(map(str.isascii, texts)):
-        return notices
+        return warnings
     texts = [text[:_CHARACTERS] for text in texts]
     joined = " ".join(filterfalse(str.isascii, texts))
     is_ascii_only = tokenizer is not None and tokenizer.name == "ascii"
     if is_ascii_only:
-        notices |= _dropped_by_ascii(sample, joined, sum(map(len, texts)))
+        warnings |= _dropped_by_ascii(sample, joined, sum(map(len, texts)))
     if not _NOT_LATIN.search(joined):
-        return notices
-    notices |= _other_script(sample)
+        return warnings
+    warnings |= _other_script(sample)
     if tokenizer is None or is_ascii_only:
-        return notices
+        return warnings
     is_chosen = is_chosen or tokenizer.language is not None
-    return notices | _unsplit(sample, tokenizer) | ({} if is_chosen else _korean(sample))
+    return warnings | _unsplit(sample, tokenizer) | ({} if is_chosen else _korean(sample))
 
 
-def _segmented(sample: Sample, tokenizer: Tokenizer) -> Notices:
+def _segmented(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
     found = sample.batch.scripts if tokenizer.by_script else None
     if found is None:
         return {}
-    notices: Counter[Notice] = Counter()
+    warnings: Counter[CountedWarning] = Counter()
     for script, rows in Counter(found.tolist()).items():
         if script in tokenizer.by_script:
             unit = "syllables" if script == Script.TIBETAN else "characters"
             first = Place("references", sample.batch.first_row + int((found == script).argmax()))
             sign = f"Text written without spaces was scored by {unit} (", ROWS, ", first ", first, ")."
-            notices[Notice("segmented", *sign, signature=("segmented", unit))] += rows
-    return dict(notices)
+            warnings[CountedWarning("segmented", *sign, signature=("segmented", unit))] += rows
+    return dict(warnings)
 
 
-def _absent_language(sample: Sample, tokenizer: Tokenizer) -> Notices:
+def _absent_language(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
     if tokenizer.language is None:
         return {}
     name, script = _LANGUAGES[tokenizer.language]
     if any(map(unicode_pattern(script).search, sample.batch.references)):
         return {}
     sign = Option("lang", tokenizer.language), f" splits text as {name}, and the references of ", ROWS
-    return {Notice("lang", *sign, f" have no {name}. Give the references' language."): len(sample.batch)}
+    return {
+        CountedWarning("lang", *sign, f" have no {name}. Give the references' language."): len(sample.batch)
+    }
 
 
-def _other_script(sample: Sample) -> Notices:
+def _other_script(sample: Sample) -> WarningCounts:
     sign = "The predictions are in another script than their references"
     fix = "Check the model's target language, and that the sources are not scored in their place."
     return sample.report("script", "predictions", sample.rows(_is_in_another_script, 0.1), sign, fix)
@@ -105,7 +109,7 @@ def _script_of(character: str) -> str | None:
     return next((script for script in _SCRIPTS if unicode_pattern(script).match(character)), None)
 
 
-def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> Notices:
+def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> WarningCounts:
     letter = unicode_pattern(r"[\p{L}--\p{ASCII}]")
     if len(letter.findall(text)) < 0.005 * characters:
         return {}
@@ -117,7 +121,7 @@ def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> Notices:
     )
 
 
-def _unsplit(sample: Sample, tokenizer: Tokenizer) -> Notices:
+def _unsplit(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
     """Find predictions whose clauses stay whole: the user named the tokenizer, or cut only the references."""
     if tokenizer.splits_unspaced_text and tokenizer.name != "unicode":
         return {}
@@ -144,7 +148,7 @@ def _unsplit(sample: Sample, tokenizer: Tokenizer) -> Notices:
     return sample.report("tokenizer", "predictions", rows, sign, "Use ", *fix, ".")
 
 
-def _korean(sample: Sample) -> Notices:
+def _korean(sample: Sample) -> WarningCounts:
     sign = (
         "This text looks Korean, and is split only at spaces, so words with different particles do not match"
     )

@@ -2,12 +2,12 @@
 
 import re
 
-from refscore.messages import ROWS, Notice, Option, Place
+from refscore._runtime.messages import ROWS, CountedWarning, Option, Place
 from refscore.text.batch import Batch
 from refscore.text.cleaning.pipelines import detokenized
-from refscore.text.inspection.sample import Notices, Sample, counted
-from refscore.text.mteval import Tokenizer13a
-from refscore.text.tokenizer import Tokenizer
+from refscore.text.inspection.sample import Sample, WarningCounts, counted
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.mteval import Tokenizer13a
 
 # How str() and JSON start and end a list, an array, a tuple or a dict of strings.
 _SAVED_START = re.compile(r"""\s*(?:[\[{][\s\[{]*|\((?=.*['"],(?: ['"]|\))))['"]""", re.DOTALL)
@@ -18,9 +18,9 @@ _LEAST_COPIES, _SHORTEST_COPY = 3, 15
 _MANY_EMPTY = 0.1
 
 
-def empty_texts(given: Batch, scored: Batch) -> Notices:
+def empty_texts(given: Batch, scored: Batch) -> WarningCounts:
     """Find the predictions that are empty or that repairs left empty, and rows with no real reference."""
-    notices = emptied(given, scored)
+    warnings = emptied(given, scored)
     if not all(map(str.strip, given.predictions)):
         rows = [row for row, text in enumerate(given.predictions) if not text.strip()]
         first = Place("predictions", given.first_row + rows[0])
@@ -31,15 +31,15 @@ def empty_texts(given: Batch, scored: Batch) -> Notices:
             first,
             "). Check the column, and the generation.",
         )
-        notices[Notice("empty-prediction", *parts, least_share=_MANY_EMPTY)] = len(rows)
+        warnings[CountedWarning("empty-prediction", *parts, least_share=_MANY_EMPTY)] = len(rows)
     groups = scored.reference_groups() if scored.has_empty_references else []
     if rows := [row for row, group in enumerate(groups) if not any(map(str.strip, group))]:
         sign, fix = "The only reference is empty", "Check the data, or leave those rows out."
-        notices |= counted("empty-reference", scored, "references", rows, sign, fix)
-    return notices
+        warnings |= counted("empty-reference", scored, "references", rows, sign, fix)
+    return warnings
 
 
-def emptied(batch: Batch, cleaned: Batch) -> Notices:
+def emptied(batch: Batch, cleaned: Batch) -> WarningCounts:
     """Find the predictions of which repairs left nothing."""
     if cleaned is batch or all(cleaned.predictions):
         return {}
@@ -51,7 +51,7 @@ def emptied(batch: Batch, cleaned: Batch) -> Notices:
     return counted("emptied", batch, "predictions", rows, sign, fix) if rows else {}
 
 
-def one_sided_lists(sample: Sample) -> Notices:
+def one_sided_lists(sample: Sample) -> WarningCounts:
     """Find a list or a dict, written as a string, on one side of a row only."""
     if not any(map(_is_saved_list, sample.predictions + sample.references)):
         return {}
@@ -65,7 +65,7 @@ def _is_saved_list(text: str) -> bool:
     return bool(text.endswith(_CLOSERS) and _SAVED_START.match(text) and _SAVED_END.search(text[-20:]))
 
 
-def copies(sample: Sample) -> Notices:
+def copies(sample: Sample) -> WarningCounts:
     """Find a column that was scored against itself, or a held-out reference that was left in."""
     if len(sample.predictions) < _LEAST_COPIES:
         return {}
@@ -76,7 +76,7 @@ def copies(sample: Sample) -> Notices:
     return sample.report("copies", "predictions", rows, sign, "Check that the right columns are scored.")
 
 
-def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> Notices:
+def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> WarningCounts:
     """Find one side that was tokenised beforehand, by its detached full stops, where that changes tokens."""
     if not any(map(_is_tokenized, sample.predictions[:8] + sample.references[:8])):
         return {}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscore.compiled import Floats32, Ids, Table, kernel, subkernel
+from refscore._runtime.kernels import Floats32, Ids, Table, kernel, subkernel
 
 #: Every value that enters a product is a whole number, this many times its value in training.
 STEPS = 256

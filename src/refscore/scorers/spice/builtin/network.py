@@ -12,8 +12,8 @@ from itertools import groupby
 
 import numpy as np
 
-from refscore.compiled import Floats32, Ids, Offsets
-from refscore.errors import InputError
+from refscore._runtime.errors import InputError
+from refscore._runtime.kernels import Floats32, Ids, Offsets
 from refscore.scorers.spice.builtin.decoding import Link
 from refscore.scorers.spice.builtin.kernels import STEPS, advance, squash
 from refscore.scorers.spice.builtin.vocabulary import features_of

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from refscore.compiled import run_in_blocks
+from refscore._runtime.kernels import run_in_blocks
+from refscore._runtime.locks import NO_FORK, cached_property
 from refscore.data.files import read_packaged
-from refscore.locks import NO_FORK, cached_property
 from refscore.scorers.spice.builtin.decoding import decode
 from refscore.scorers.spice.builtin.network import Network
 from refscore.scorers.spice.builtin.vocabulary import forms_of

@@ -1,0 +1,1 @@
+"""What any program needs: errors, locks, files, downloads, and running kernels."""

@@ -1,0 +1,120 @@
+"""The project's errors and its warning. Programs read their fields; their text is for people."""
+
+import difflib
+import re
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType
+
+from refscore._runtime.messages import CountedWarning, Part, Place, Wording, render
+
+# A module from the Hub has its own copy of the package, named with a digest.
+_OWN_MODULE = re.compile(r"refscore(_[0-9a-f]{12})?[.]")
+_RECORDS: "ContextVar[tuple[list[RefscoreWarning], ...]]" = ContextVar("records", default=())
+
+
+class WordedException(Exception):
+    """What errors and warnings share: a message in parts, and the fields that follow from it."""
+
+    def __init__(self, *parts: Part, kind: str | None = None) -> None:
+        super().__init__(render(parts))
+        self.parts = parts
+        #: A short name for this sort of problem, such as "special-tokens".
+        self.kind = kind
+
+    @property
+    def place(self) -> Place | None:
+        """The first place that the message names."""
+        return next((part for part in self.parts if isinstance(part, Place)), None)
+
+    @property
+    def row(self) -> int | None:
+        """The first row concerned, counted from 0."""
+        return None if self.place is None else self.place.row
+
+    @property
+    def column(self) -> str | None:
+        """The input concerned, such as "predictions"."""
+        return None if self.place is None else self.place.column
+
+    def worded(self, wording: Wording) -> str:
+        """Return the message, with its options and places as a front end calls them."""
+        return render(self.parts, wording)
+
+    def move(self, move: Callable[[Place], Part]) -> None:
+        """Restate each place, as a row of a larger corpus or as a line of a file."""
+        self.parts = tuple(move(part) if isinstance(part, Place) else part for part in self.parts)
+        self.args = (render(self.parts),)
+
+
+class RefscoreError(WordedException):
+    """Something that the user can put right. Any other exception is a bug, or the system's."""
+
+
+class InputError(RefscoreError, ValueError):
+    """A text, a file or an option cannot be used."""
+
+
+class InputTypeError(RefscoreError, TypeError):
+    """An argument has the wrong type, or an unknown name."""
+
+
+class MissingExtraError(RefscoreError, ModuleNotFoundError):
+    """An optional package is needed."""
+
+
+class NonFiniteScoreError(RefscoreError, FloatingPointError):
+    """A model gave NaN or infinity."""
+
+
+class RefscoreWarning(WordedException, UserWarning):
+    """The score is valid, and probably not the one that was meant."""
+
+    #: How many rows or texts it applies to, where they were counted.
+    count: int | None = None
+
+    @classmethod
+    def of(cls, counted: CountedWarning, count: int = 1) -> "RefscoreWarning":
+        """Word a warning that applied this many times."""
+        warning = cls(*counted.worded(count), kind=counted.kind)
+        warning.count = count
+        return warning
+
+
+def warn(*parts: Part, kind: str | None = None) -> None:
+    """Issue a `RefscoreWarning` with this message."""
+    issue(RefscoreWarning(*parts, kind=kind))
+
+
+def issue(warning: RefscoreWarning) -> None:
+    """Issue a warning against the nearest caller outside the package."""
+    for record in _RECORDS.get():
+        record.append(warning)
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and _OWN_MODULE.match(frame.f_globals.get("__name__", "")):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(warning, stacklevel=level)
+
+
+@contextmanager
+def recorded() -> Iterator[list[RefscoreWarning]]:
+    """Collect the warnings that this thread issues in the block. They are issued all the same."""
+    found: list[RefscoreWarning] = []
+    token = _RECORDS.set((*_RECORDS.get(), found))
+    try:
+        yield found
+    finally:
+        _RECORDS.reset(token)
+
+
+def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
+    """Word the error for a name that is not among `known`, suggesting the nearest."""
+    choices = list(known)
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}."

@@ -1,0 +1,1 @@
+"""Comparing systems: intervals, paired tests and ranks."""

@@ -1,0 +1,1 @@
+"""Measuring how well metrics agree with human ratings."""

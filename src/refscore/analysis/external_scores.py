@@ -1,0 +1,159 @@
+"""Scores that were made elsewhere, such as CLIPScore or a judge's, as results like our own."""
+
+import inspect
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from refscore._runtime.errors import InputError, InputTypeError, unknown_name
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import Option, Place, count_of
+from refscore.analysis.ratings import check_numbers
+from refscore.catalog import make_scorers
+from refscore.core.groups import one_per_row
+from refscore.core.result import Result
+from refscore.core.scorer import Scorer
+from refscore.core.statistics import Statistics, Sums
+from refscore.text.batch import Batch
+
+#: Each system's column of numbers, or a function of (predictions, references) that returns one.
+Scores: TypeAlias = Mapping[str, Iterable[float]] | Callable[..., Iterable[float]]
+
+
+@dataclass(frozen=True)
+class Outside:
+    """Stands where a result has its scorer. A corpus gets the mean of its rows."""
+
+    title: str
+    higher_is_better: bool = True
+    name = "outside"
+    needs_corpus_pass = uses_sources = False
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.title,)
+
+    @property
+    def table_keys(self) -> tuple[str, ...]:
+        return self.keys
+
+    def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
+        return {self.title: sums["score"] / sums["rows"]}
+
+    def summary(self, result: Result) -> dict[str, Any]:
+        return dict(result.values)
+
+    def extras(self, result: Result) -> dict[str, Any]:
+        return {}
+
+    def title_of(self, key: str) -> str:
+        return key
+
+    def score_warning(self, result: Result) -> None:
+        return None
+
+    def result(self, scores: Floats) -> Result:
+        """Return the result of one checked number per row. What references it used is unknown, so 0."""
+        columns = {"score": scores, "rows": np.ones(len(scores)), "nrefs": np.zeros(len(scores))}
+        better = "higher" if self.higher_is_better else "lower"
+        settings = f"{self.name}|name:{self.title.replace('|', '/')}|better:{better}"
+        return Result(self, Statistics(columns, settings, {}, (0, 0), {}, ()))
+
+
+def named_columns(columns: Any, argument: str) -> dict[str, Any]:
+    """Check a mapping or a data frame of named columns."""
+    if columns is None:
+        return {}
+    if not isinstance(columns, Mapping) and not hasattr(columns, "columns"):
+        raise InputTypeError(f"{argument} must map names to columns, not be a {type(columns).__name__}.")
+    found = {}
+    for name, column in columns.items():
+        if not isinstance(name, str):
+            raise InputTypeError(f"A name in {argument} must be a string, not {name!r:.80}.")
+        if name in found:
+            raise InputError(f"{argument} has two columns named {name!r}.")
+        found[name] = column
+    return found
+
+
+def check_lower(names: Iterable[str], known: Collection[str]) -> list[str]:
+    """Check `lower_is_better`, which can name only the user's own columns."""
+    if not isinstance(names, Iterable):
+        raise InputTypeError(Option("lower_is_better"), f" takes names, such as {list(known)[:1]}.")
+    listed = [names] if isinstance(names, str) else list(names)
+    for name in listed:
+        if name not in known:
+            hint = unknown_name("column", name, known) if known else "None was given."
+            raise InputError(Option("lower_is_better"), f" is for columns of your own. {hint}")
+    return listed
+
+
+def sort_out(
+    metrics: object, scores: object, lower_is_better: Iterable[str]
+) -> tuple[list[Scorer[Any]], dict[Outside, Scores]]:
+    """Return our scorers, and the user's functions and columns, whether in `metrics` or in `scores`."""
+    ours, theirs = _split_functions(metrics)
+    theirs += named_columns(scores, "scores").items()
+    scorers = make_scorers(() if ours is None else ours) if ours is not None or not theirs else []
+    names = [name for name, _ in theirs]
+    check_keys_differ([*(key for scorer in scorers for key in scorer.keys), *names])
+    lower = check_lower(lower_is_better, names)
+    return scorers, {Outside(name, name not in lower): given for name, given in theirs}
+
+
+def check_keys_differ(keys: list[str]) -> None:
+    """Refuse an outside score that would hide another."""
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise InputError(f"Two scores are named {repeated[0]!r}. Give yours another name in scores=.")
+
+
+def outside_results(scorer: Outside, given: Scores, batches: Mapping[str, Batch]) -> dict[str, Result]:
+    """Return each system's result, from its column or from one call of the function."""
+    name = f"scores[{scorer.title!r}]"
+    columns = {} if callable(given) else named_columns(given, name)
+    results = {}
+    for system, batch in batches.items():
+        if not callable(given) and system not in columns:
+            raise InputError(f"{name} has no column for the system {system!r}, only {list(columns)!r:.200}.")
+        column = _call(given, batch) if callable(given) else columns[system]
+        place = f"{name}(systems[{system!r}])" if callable(given) else f"{name}[{system!r}]"
+        values = check_numbers(one_per_row(column, place, len(batch)), place)
+        if (missing := np.flatnonzero(np.isnan(values))).size:
+            raise InputError(
+                Place(place, int(missing[0])),
+                f" is missing or NaN ({count_of(missing.size, 'row')} in all)."
+                " Score those rows, or leave them out"
+                " for every system.",
+            )
+        results[system] = scorer.result(values)
+    return results
+
+
+def _call(function: Callable[..., Any], batch: Batch) -> Any:
+    """The function gets copies of the texts, and the sources only if it has a parameter of that name."""
+    references = batch.reference_groups() if batch.references else None
+    if "sources" in inspect.signature(function).parameters:
+        return function(list(batch.predictions), references, sources=batch.sources and list(batch.sources))
+    return function(list(batch.predictions), references)
+
+
+def _split_functions(metrics: Any) -> tuple[Any, list[tuple[str, Scores]]]:
+    """Take the user's own functions out of `metrics`. Return what is left, or None, and them by name."""
+    if isinstance(metrics, Mapping):
+        functions = [(name, each) for name, each in metrics.items() if _is_function(each)]
+        rest: Any = {name: each for name, each in metrics.items() if not _is_function(each)}
+    elif _is_function(metrics) or (isinstance(metrics, Iterable) and not isinstance(metrics, str)):
+        listed = [metrics] if _is_function(metrics) else list(metrics)
+        functions = [
+            (getattr(each, "__name__", type(each).__name__), each) for each in filter(_is_function, listed)
+        ]
+        rest = [each for each in listed if not _is_function(each)]
+    else:
+        return metrics, []
+    return rest or None, functions
+
+
+def _is_function(metric: object) -> bool:
+    return callable(metric) and not isinstance(metric, type) and not hasattr(metric, "scorer")

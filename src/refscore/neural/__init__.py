@@ -1,0 +1,1 @@
+"""What the metrics that run a neural network share."""

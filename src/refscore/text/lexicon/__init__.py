@@ -1,0 +1,1 @@
+"""Stemmers, word lists and WordNet."""

@@ -1,0 +1,1 @@
+"""The tokenizers, one file or package each."""

@@ -1,0 +1,5 @@
+"""These tests run the command line too."""
+
+from tests.cli.conftest import cli
+
+__all__ = ["cli"]
