@@ -131,7 +131,7 @@ def test_a_mistake_is_a_message_in_the_page(name, form, message):
         ("bleu", Form("a b", "a b"), SKIP, {"switches": [SKIP]}),
         (
             "bleu",
-            Form("黑 猫 在 睡觉呢它很累了", "一只黑猫在睡觉", tokenizer="13a"),
+            Form("黑猫在桌子上睡觉呢", "一只黑猫在睡觉", tokenizer="13a"),
             "Tokenizer: zh",
             {"tokenizer": "zh"},
         ),

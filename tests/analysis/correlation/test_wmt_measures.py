@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from refscore import BleuScorer, CiderDScorer, RefscoreError, RefscoreWarning, correlate
-from refscore.analysis.correlation.correlate import soft_accuracy, study
+from refscore.analysis.correlation import soft_accuracy, study
 from refscore.analysis.correlation.rated import correlate_outputs
 from tests.analysis.support import corpus
 from tests.support import rows, systems
