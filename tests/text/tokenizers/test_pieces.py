@@ -12,6 +12,7 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.tokenizers import tokenizer_spm
 
 from refscore import BleuScorer, RefscoreError
+from refscore._runtime.downloads import OFFLINE_VARIABLES
 from refscore.text.tokenizers import pieces
 from tests.sacrebleu_oracle import assert_equal_to
 from tests.strategies import awkward_texts, corpora
@@ -53,6 +54,8 @@ def served(model, tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "ADDRESSES", {"flores200": root + model.name, "flores101": root})
     monkeypatch.setenv("REFSCORE_CACHE", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for variable in OFFLINE_VARIABLES:
+        monkeypatch.delenv(variable, raising=False)
     yield server
     server.shutdown()
     server.server_close()
@@ -90,7 +93,14 @@ def test_a_failed_download_says_what_to_fetch_and_leaves_nothing(served, tmp_pat
     for name in ("flores200", "flores101"):
         with pytest.raises(OSError, match=rf"Fetch http://127.* save it as .*{name}\.model"):
             BleuScorer(tokenizer=name)
-    assert not any((tmp_path / "sentencepiece").iterdir())
+    assert all(path.suffix == ".lock" for path in (tmp_path / "sentencepiece").iterdir())
+
+
+@pytest.mark.parametrize("variable", OFFLINE_VARIABLES)
+def test_nothing_is_downloaded_offline(served, monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
+    with pytest.raises(OSError, match=f"{variable} is set"):
+        BleuScorer(tokenizer="flores200")
 
 
 def test_the_spelling_alone_tells_a_name_from_a_path(model, tmp_path, monkeypatch):

@@ -1,17 +1,18 @@
 """SentencePiece models as tokenizers. BLEU over their pieces is spBLEU (Goyal et al., 2022)."""
 
-import hashlib
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from refscore._runtime.digests import digest
+from refscore._runtime.downloads import download
 from refscore._runtime.errors import InputError
 from refscore._runtime.extras import require
 from refscore._runtime.messages import Option
-from refscore._runtime.storage import atomic_path, cache_folder
+from refscore._runtime.storage import cache_folder
 from refscore.text.tokenizers.plain import SpacedTokenizer
 
-#: A `tokenizer=` string that ends so is a path, and any other is a name, whatever files there are.
+#: A `tokenizer=` string with one of these endings is a path. Any other is a name, even if such a file exists.
 MODEL_SUFFIXES = (".model", ".spm")
 #: The addresses that sacreBLEU uses. It has no checksums for them, so signatures record what was received.
 ADDRESSES = {
@@ -28,12 +29,12 @@ class PieceTokenizer(SpacedTokenizer):
 
     def __init__(self, path: Path, label: str = "spm") -> None:
         try:
-            digest, self._processor = _load(path.read_bytes())
+            content, self._processor = _load(path.read_bytes())
         except OSError as error:
             raise InputError(Option("tokenizer", str(path)), f" cannot be read: {error.strerror}.") from None
         except RuntimeError:
             raise InputError(Option("tokenizer", str(path)), " is not a SentencePiece model.") from None
-        self.name = f"{label}-{digest}"
+        self.name = f"{label}-{content}"
 
     @classmethod
     def published(cls, name: str) -> "PieceTokenizer":
@@ -41,7 +42,11 @@ class PieceTokenizer(SpacedTokenizer):
         require("sentencepiece", "sentencepiece")
         path = cache_folder() / "sentencepiece" / f"{name}.model"
         if not path.exists():
-            _download(name, path)
+            try:
+                download([ADDRESSES[name]], path, _is_model)
+            except OSError as error:
+                remedy = f"Fetch {ADDRESSES[name]} and save it as {path}."
+                raise OSError(f"Cannot download the {name} tokenizer ({error}). {remedy}") from error
         return cls(path, name)
 
     def space_out(self, text: str) -> str:
@@ -52,19 +57,13 @@ class PieceTokenizer(SpacedTokenizer):
 def _load(model: bytes) -> tuple[str, Any]:
     processor = require("sentencepiece", "sentencepiece").SentencePieceProcessor()
     processor.load_from_serialized_proto(model)
-    return hashlib.sha256(model).hexdigest()[:12], processor
+    return digest(model, length=12), processor
 
 
-def _download(name: str, path: Path) -> None:
-    import pooch
-
+def _is_model(path: Path) -> bool:
+    """Check a download, so that a proxy's login page does not stay in the cache."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(path) as received:
-            pooch.HTTPDownloader(progressbar=True)(ADDRESSES[name], received, None)
-            _load(received.read_bytes())  # A proxy's login page must not stay in the cache.
-    except (OSError, RuntimeError) as error:
-        cause = type(error).__name__ if isinstance(error, OSError) else "it is not a SentencePiece model"
-        raise OSError(
-            f"Cannot download the {name} tokenizer ({cause}). Fetch {ADDRESSES[name]} and save it as {path}."
-        ) from error
+        _load(path.read_bytes())
+    except RuntimeError:
+        return False
+    return True
