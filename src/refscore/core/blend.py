@@ -118,6 +118,10 @@ class Blend(Scorer[_NoOptions]):
         pairs = zip(self._scorers, shares, strict=True)
         return self._with([scorer.with_options(**share) if share else scorer for scorer, share in pairs])
 
+    def for_single_texts(self) -> "Blend":
+        scorers = [scorer.for_single_texts() for scorer in self._scorers]
+        return self if scorers == self._scorers else self._with(scorers)
+
     def _with(self, scorers: Sequence[Scorer[Any]]) -> "Blend":
         terms = [term._replace(scorer=scorer) for term, scorer in zip(self.terms, scorers, strict=True)]
         return Blend(terms, self.name, self._title)
@@ -133,3 +137,8 @@ class Blend(Scorer[_NoOptions]):
 
     def __repr__(self) -> str:
         return " + ".join(f"{term.weight:g} * {term.scorer!r}" for term in self.terms)
+
+
+def terms_of(scorer: Scorer[Any]) -> list[Term]:
+    """Return a blend's terms. Any other scorer has a term of weight 1 for each of its keys."""
+    return scorer.terms if isinstance(scorer, Blend) else [Term(scorer, key, 1) for key in scorer.keys]

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from refscore._runtime.errors import RefscoreError
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning, Place
-from refscore.core.scorer import Scorer
+from refscore.core.scorer import BLOCK_ROWS, Scorer
 from refscore.text.batch import Batch
 from refscore.text.tokens import offsets_of
 
@@ -47,19 +47,21 @@ class Pairs(Batch):
         yield self
 
 
-def score_pools(scorer: Scorer[Any], pools: Sequence[Pool]) -> PoolScores:
-    """Score every pair.
+@runtime_checkable
+class PoolScorer(Protocol):
+    """A scorer that has a faster way to score pools than to measure each pair as a row."""
 
-    A scorer with a faster way than to measure each pair as a row has a method of this name. It may return
-    None, where its options allow no such way.
-    """
-    own_way = getattr(scorer, "score_pools", lambda _: None)
-    found: PoolScores | None = own_way(pools)
-    if found is not None:
+    def score_pools(self, pools: Sequence[Pool]) -> PoolScores | None:
+        """Score every pair, or return None if the options or the texts rule out the faster way."""
+
+
+def score_pools(scorer: Scorer[Any], pools: Sequence[Pool]) -> PoolScores:
+    """Score every pair of each pool."""
+    if isinstance(scorer, PoolScorer) and (found := scorer.score_pools(pools)) is not None:
         return found
     scores: list[Floats] = []
     warnings: Counter[CountedWarning] = Counter()
-    for group in grouped(pools, scorer.block_rows):
+    for group in grouped(pools, BLOCK_ROWS):
         found = _score_as_rows(scorer, group)
         scores += found.scores
         warnings.update(found.warnings)

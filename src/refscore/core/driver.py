@@ -12,7 +12,7 @@ from typing import Any
 from refscore._runtime.errors import InputError, RefscoreError, issue
 from refscore._runtime.messages import Place, in_system
 from refscore.core.result import Result
-from refscore.core.scorer import CorpusCounts, Scorer
+from refscore.core.scorer import BLOCK_ROWS, CorpusCounts, Scorer
 from refscore.core.statistics import SharedDetails, Statistics
 from refscore.text.batch import Batch
 from refscore.text.tokens import offsets_of
@@ -127,7 +127,7 @@ def _measure_systems(scorer: Scorer[Any], block: Block) -> list[Statistics]:
     if scorer.needs_corpus_pass:  # Joined, each reference would be counted once for every system.
         return [_measure_alone(scorer, name, batch) for name, batch in block.items()]
     scorer.check_columns(next(iter(block.values())))
-    rows = max(scorer.block_rows // len(block), 1)
+    rows = max(BLOCK_ROWS // len(block), 1)
     pieces = zip(*(batch.blocks(rows) for batch in block.values()), strict=True)
     measured = [_measure_together(scorer, dict(zip(block, piece, strict=True))) for piece in pieces]
     return [Statistics.merge(parts) for parts in zip(*measured, strict=True)]

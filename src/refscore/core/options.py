@@ -1,4 +1,4 @@
-"""Checking a scorer's options against the annotations of its dataclass."""
+"""Declaring a scorer's options, and checking them against the annotations of their dataclass."""
 
 import dataclasses
 import math
@@ -13,30 +13,63 @@ import numpy as np
 from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 
 Options = TypeVar("Options")
+_Value = TypeVar("_Value")
 
 _HIGHEST_ORDER = 20
 _WRONG = object()
 _TYPE_NAMES = {bool: "True or False", int: "a whole number", float: "a finite number", str: "a string"}
 
 
+def variant_only(default: _Value) -> _Value:
+    """Declare an option that only a variant can set. Users cannot give it, and no message lists it."""
+    return dataclasses.field(default=default, metadata={"variant_only": True})
+
+
+def replacing(other: str, *, default: _Value) -> _Value:
+    """Declare an option that says the same as `other`, so that `with_options` drops an earlier `other`."""
+    return dataclasses.field(default=default, metadata={"replaces": other})
+
+
 @cache
 def option_types(options_class: Any) -> dict[str, Any]:
-    """Return the type of each field of a dataclass."""
+    """Return the type of each option that users can give."""
     hints = get_type_hints(options_class)
-    return {field.name: hints[field.name] for field in dataclasses.fields(options_class)}
+    fields = dataclasses.fields(options_class)
+    return {field.name: hints[field.name] for field in fields if "variant_only" not in field.metadata}
 
 
-def build_options(options_class: type[Options], metric: str, values: Mapping[str, object]) -> Options:
-    """Fill the dataclass, refusing unknown names and wrong types. Sequences become tuples."""
+def given_options(options_class: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Leave out the options that are None, unless an option allows None and has another default."""
+    known = option_types(options_class)
+    return {
+        name: value
+        for name, value in options.items()
+        if value is not None
+        or (type(None) in get_args(known.get(name)) and getattr(options_class, name) is not None)
+    }
+
+
+def replaced_by(options_class: Any, names: Iterable[str]) -> list[str | None]:
+    """Return the options that these options replace."""
+    fields = dataclasses.fields(options_class)
+    return [field.metadata.get("replaces") for field in fields if field.name in names]
+
+
+def build_options(
+    options_class: type[Options], metric: str, preset: Mapping[str, object], options: Mapping[str, object]
+) -> Options:
+    """Fill the dataclass with a variant's values and then the user's, refusing unknown names and wrong types.
+
+    Sequences become tuples.
+    """
     known = option_types(options_class)  # type: ignore[arg-type]
-    checked = {}
-    for name, value in values.items():
-        if name not in known:
-            others = [other for other in ("variant", "clean", "raw", "details") if other != name]
-            raise InputTypeError(unknown_name(f"{metric} option", name, [*known, *others]))
-        if value is not None:
-            checked[name] = check_option(name, value, known[name])
-    return options_class(**checked)
+    for name in options.keys() - known.keys():
+        others = [other for other in ("variant", "clean", "raw", "details") if other != name]
+        raise InputTypeError(unknown_name(f"{metric} option", name, [*known, *others]))
+    values = {**preset, **given_options(options_class, options)}
+    return options_class(
+        **{name: check_option(name, value, known.get(name, Any)) for name, value in values.items()}
+    )
 
 
 def check_option(name: str, value: object, kind: Any) -> Any:

@@ -11,8 +11,14 @@ from refscore._runtime.errors import InputError, issue, unknown_name
 from refscore._runtime.kernels import Floats
 from refscore._runtime.locks import cached_property
 from refscore._runtime.messages import CountedWarning
-from refscore.core.fingerprint import fingerprint
-from refscore.core.options import Options, build_options, check_option, option_types
+from refscore.core.options import (
+    Options,
+    build_options,
+    check_option,
+    given_options,
+    option_types,
+    replaced_by,
+)
 from refscore.core.result import Result
 from refscore.core.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
@@ -24,6 +30,11 @@ from refscore.text.repairs import Repaired, cleaned, repair, unpadded
 from refscore.text.tokenizers.base import Tokenizer
 
 References = Iterable[str | Iterable[str]]
+
+#: Larger inputs are measured in blocks of this many rows, which keeps time linear and memory flat.
+BLOCK_ROWS = 20_000
+#: Workers may differ in these options, because the signature says what each of them led to.
+_LOCAL_OPTIONS = ("device", "idf", "lang", "model", "model_dir", "progress_bar", "tokenizer")
 
 
 class CorpusCounts(Protocol):
@@ -45,37 +56,24 @@ class Scorer(ABC, Generic[Options]):
     name: ClassVar[str]
     #: A frozen dataclass, whose annotations the options are checked against.
     options_class: type[Options]
-    #: The option values that each variant stands for. The first is the default.
+    #: The option values that each variant stands for. The first variant is the default. A variant may also
+    #: set `keeps_empty_references`, if the tool that it matches counts an empty reference as a real one.
     variants: ClassVar[Mapping[str, Mapping[str, object]]]
-    #: The option that `evaluate`'s `config_name` sets.
-    config_option: ClassVar[str] = "variant"
-    #: Larger inputs are measured in blocks of this many rows, which keeps time linear and memory flat.
-    block_rows: ClassVar[int] = 20_000
-    #: Options in which workers may differ, because the settings say what they stand for.
-    local_options: ClassVar[tuple[str, ...]] = ()
-    #: An option given later replaces these earlier ones, which say the same thing in another way.
-    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {}
-    #: Options for which None is a value. For any other, it counts as not given.
-    nullable_options: ClassVar[tuple[str, ...]] = ()
     higher_is_better = True
-
-    #: Whether, with `raw`, an empty reference counts as a real one, as it does in the tool being matched.
-    keeps_empty_references = False
-    #: Whether text is put in NFC even where a row's sides agree, to be looked up in other rows' counts.
-    always_composes = False
     #: If false, `_measure` itself must say which of references and sources it lacks.
     needs_references = True
     uses_sources = False
-    #: Whether `evaluate` modules may keep this scorer for later calls with equal options.
-    reusable = True
     #: Whether a row's score depends on the other rows. If so, write `count_corpus` and `with_corpus`.
     needs_corpus_pass = False
     #: Whether `summary` lists every segment's score.
     reports_rows = False
-    #: `_measure` refuses no row whose texts are at most this long. `check_rows` tries the others.
-    safe_characters = MAX_CHARACTERS
-    #: What splits the text, if anything does. The inspection says when it does not suit the script.
+    #: What splits the text, if anything does. There is a warning when it does not suit the text's script.
     tokenizer: Tokenizer | None = None
+
+    config_option: ClassVar[str] = "variant"  # OLD
+    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # OLD
+    safe_characters = MAX_CHARACTERS  # OLD
+    block_rows = BLOCK_ROWS  # OLD
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         """Take the variant's values, then `options`."""
@@ -84,14 +82,14 @@ class Scorer(ABC, Generic[Options]):
         if self.variant not in self.variants:
             raise InputError(unknown_name(f"{self.name} variant", variant, self.variants))
         #: The options that the user gave.
-        self.given = self._given(options)
-        values = {**options, **self.variants[self.variant], **self.given}
+        self.given = given_options(self.options_class, options)
         #: Whether to score the text exactly as the official tool would, with nothing repaired or segmented.
-        self.raw: bool = check_option("raw", values.pop("raw", None) or False, bool)
-        self.cleaner = Cleaner(values.pop("clean", None))
-        self.options = build_options(self.options_class, self.name, values)
-        functions = [*filter(callable, vars(self.options).values()), *self.cleaner.functions]
-        self._code = fingerprint(functions) if functions else None
+        self.raw: bool = check_option("raw", options.pop("raw", None) or False, bool)
+        self.cleaner = Cleaner(options.pop("clean", None))
+        preset = dict(self.variants[self.variant])
+        #: Whether an empty reference counts as a real one under `raw`. Otherwise it is dropped as padding.
+        self.keeps_empty_references = bool(preset.pop("keeps_empty_references", False))
+        self.options = build_options(self.options_class, self.name, preset, options)
 
     @classmethod
     def option_types(cls) -> dict[str, Any]:
@@ -101,7 +99,8 @@ class Scorer(ABC, Generic[Options]):
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
         """For each way to run the metric: a label, whether it can run now, and what it has or lacks."""
-        return [(cls.name, True, "variants: " + ", ".join(name for name in cls.variants if name != "soft"))]
+        built_in = (name for name, values in cls.variants.items() if not values.get("soft"))
+        return [(cls.name, True, "variants: " + ", ".join(built_in))]
 
     def score(
         self,
@@ -133,7 +132,7 @@ class Scorer(ABC, Generic[Options]):
     def measure(self, batch: Batch) -> Statistics:
         """Measure checked rows. Scorers that are given the same batch share its tokens."""
         self.check_columns(batch)
-        return Statistics.merge(map(self._measure_block, batch.blocks(self.block_rows)))
+        return Statistics.merge(map(self._measure_block, batch.blocks(BLOCK_ROWS)))
 
     def check_columns(self, batch: Batch) -> None:
         """Refuse a batch that has no rows, or lacks the references that the metric needs."""
@@ -143,18 +142,15 @@ class Scorer(ABC, Generic[Options]):
             raise InputError(f"{self.name} needs references: one string, or one list of strings, per row.")
 
     def check_rows(self, batch: Batch) -> None:
-        """Refuse now any row that measuring would refuse later."""
+        """Refuse now any row that measuring would refuse later. A metric with limits of its own adds them."""
         self.check_columns(batch)
-        if max(map(len, batch.predictions + batch.references)) > self.safe_characters:
-            for row in batch.blocks(1):
-                if max(map(len, row.predictions + row.references)) > self.safe_characters:
-                    self._measure_block(row)
+        self._try_long_rows(batch, self.safe_characters)  # OLD
 
     def inspect(self, batch: Batch) -> dict[CountedWarning, int]:
-        """Return what is repaired in the rows, and the signs that their score may surprise."""
+        """Return the warnings about these rows: what is repaired, and why their score may surprise."""
         scored, warnings, suspect_rows = self._repair(batch)
         if not self.raw:
-            is_chosen = not hasattr(self.options, "tokenizer") or "tokenizer" in self.given
+            is_chosen = "tokenizer" not in vars(self.options) or "tokenizer" in self.given
             if self.tokenizer and self.tokenizer.name.startswith("unicode"):  # It composes all text.
                 warnings = {each: rows for each, rows in warnings.items() if each.kind != "normal-form"}
             warnings = warnings | markdown(scored, [] if "markdown" in self.cleaner.names else suspect_rows)
@@ -175,10 +171,15 @@ class Scorer(ABC, Generic[Options]):
 
     def with_options(self, **options: Any) -> "Scorer[Options]":
         """Return a scorer like this one, with some options changed."""
-        changed = self._given(options)
-        dropped = [partner for name in changed for partner in self.supersedes.get(name, ())]
+        changed = given_options(self.options_class, options)
+        dropped = replaced_by(self.options_class, changed)
+        dropped += [partner for name in changed for partner in self.supersedes.get(name, ())]  # OLD
         kept = {name: value for name, value in self.given.items() if name not in dropped}
         return type(self)(**{**options, "variant": self.variant, **kept, **changed})
+
+    def for_single_texts(self) -> "Scorer[Any]":
+        """Return the scorer with which rewards and minimum Bayes risk rank single texts."""
+        return self
 
     @property
     def title(self) -> str:
@@ -235,19 +236,19 @@ class Scorer(ABC, Generic[Options]):
         return {
             name: value
             for name, value in options.items()
-            if isinstance(value, str | float | int | tuple) and name not in self.local_options
+            if isinstance(value, str | float | int | tuple) and name not in _LOCAL_OPTIONS
         }
 
-    def _given(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in options.items()
-            if value is not None or name in self.nullable_options
-        }
+    def _try_long_rows(self, batch: Batch, characters: int) -> None:
+        """Measure each row that has a longer text than this, only to see whether it is refused."""
+        if max(map(len, batch.predictions + batch.references)) > characters:
+            for row in batch.blocks(1):
+                if max(map(len, row.predictions + row.references)) > characters:
+                    self._measure_block(row)
 
     def _repair(self, batch: Batch) -> Repaired:
         if not self.raw:
-            return repair(batch, self.cleaner, always_composes=self.always_composes)
+            return repair(batch, self.cleaner)
         batch = cleaned(batch, self.cleaner)
         return Repaired(batch, {}, []) if self.keeps_empty_references else unpadded(batch)
 
@@ -259,7 +260,7 @@ class Scorer(ABC, Generic[Options]):
         counts = batch.reference_counts()
         columns |= {"rows": np.ones(len(batch)), "nrefs": counts.astype(np.float64)}
         fields = {"variant": self.variant, **self._settings(), "raw": self.raw or None}
-        fields |= {"clean": self.cleaner.name, "code": self._code}
+        fields["clean"] = self.cleaner.name
         settings = [f"{name}:{_format(value)}" for name, value in fields.items() if value is not None]
         return Statistics(
             columns,
@@ -272,7 +273,7 @@ class Scorer(ABC, Generic[Options]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Only the options travel to another process, which loads its own models.
-        return partial(type(self), self.variant, **self.given), (), {"_code": self._code}
+        return partial(type(self), self.variant, **self.given), ()
 
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r:.60}" for name, value in self.given.items())

@@ -35,12 +35,14 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
     """
 
     scorer_class: type[Scorer[Any]]
+    #: The option that `config_name` sets.
+    config_option = "variant"
 
     def __init__(self, config_name: str | None = None, **arguments: Any) -> None:
         arguments.pop("token", None)  # `evaluate.load` passes it on without using it.
         base = {name: arguments.pop(name) for name in _EVALUATE_ARGUMENTS if name in arguments}
         if config_name not in (None, "default"):
-            option = self.scorer_class.config_option
+            option = min(self.config_option, self.scorer_class.config_option)  # OLD
             if arguments.get(option) not in (None, config_name):
                 raise InputError(f"config_name={config_name!r} and {option}={arguments[option]!r} disagree.")
             arguments[option] = config_name
@@ -190,7 +192,7 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
             return self.scorer.with_options(**options)
         if scorer is None:
             scorer = self.scorer.with_options(**options)
-            if scorer.reusable:
+            if not isinstance(options.get("idf"), str | os.PathLike):  # The file may change between calls.
                 self._other_scorers = dict(
                     [*self._other_scorers.copy().items(), (key, scorer)][-_KEPT_SCORERS:]
                 )

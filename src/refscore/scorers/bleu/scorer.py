@@ -9,7 +9,7 @@ import numpy as np
 from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import CountedWarning, Option
-from refscore.core.options import check_order, check_weights
+from refscore.core.options import check_order, check_weights, replacing, variant_only
 from refscore.core.overlap import count_matches
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
@@ -42,12 +42,18 @@ class BleuOptions(SoftOptions):
     lang: str | None = None
     lowercase: bool = False
     max_order: int = 4
-    weights: Sequence[float] | None = None
-    smooth: bool = False
-    smooth_method: Smoothing = "none"
+    weights: Sequence[float] | None = replacing("max_order", default=None)
+    smooth: bool = replacing("smooth_method", default=False)
+    smooth_method: Smoothing = replacing("smooth", default="none")
     smooth_value: float | None = None
     effective_order: bool | None = None
     brevity_reference: Literal["closest", "shortest"] = "closest"
+    #: Whether similar words earn partial credit.
+    soft: bool = variant_only(False)
+    #: Whether a tokenizer that `lang` chooses drops punctuation, as COCO's does.
+    words_only: bool = variant_only(False)
+    #: sacreBLEU's sentence_bleu uses the effective order by default, and its corpus_bleu does not.
+    effective_for_segments: bool = variant_only(False)
 
 
 class BleuScorer(Scorer[BleuOptions]):
@@ -61,27 +67,24 @@ class BleuScorer(Scorer[BleuOptions]):
     options_class = BleuOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {
         "paper": {},
-        "sacrebleu": {"smooth_method": "exp"},
-        "hf": {"brevity_reference": "shortest"},
-        "coco": {"tokenizer": "ptb", "smooth_method": "coco"},
-        "soft": {},
-    }
-    local_options = ("device", "lang", "model", "tokenizer")
-    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "smooth": ("smooth_method",),
-        "smooth_method": ("smooth",),
-        "weights": ("max_order",),
+        "sacrebleu": {"smooth_method": "exp", "effective_for_segments": True, "keeps_empty_references": True},
+        "hf": {"brevity_reference": "shortest", "keeps_empty_references": True},
+        "coco": {
+            "tokenizer": "ptb",
+            "smooth_method": "coco",
+            "words_only": True,
+            "keeps_empty_references": True,
+        },
+        "soft": {"soft": True},
     }
     tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **_in_own_words(options))
         chosen = self.options
-        self._soft = self.variant == "soft"
-        if not self._soft and (stray := _SOFT_OPTIONS & self.given.keys()):
+        if not chosen.soft and (stray := _SOFT_OPTIONS & self.given.keys()):
             raise InputError(f"{min(stray)} is an option of variant='soft', not of {self.variant!r}.")
-        self.keeps_empty_references = self.variant in ("sacrebleu", "hf", "coco")
-        self.tokenizer = tokenizer_of(self, "13a", words_only=self.variant == "coco")
+        self.tokenizer = tokenizer_of(self, "13a", words_only=chosen.words_only)
         if chosen.lowercase:
             self.tokenizer = Lowercased(self.tokenizer)
 
@@ -104,11 +107,10 @@ class BleuScorer(Scorer[BleuOptions]):
             self.smooth_value = chosen.smooth_value
 
         # Soft BLEU is for telling single segments apart, and unsmoothed many of them are 0.
-        by_default = self._soft and not self.given.keys() & {"smooth", "smooth_method"}
+        by_default = chosen.soft and not self.given.keys() & {"smooth", "smooth_method"}
         self._segment_smoothing: Smoothing = "add-one" if by_default else self.smoothing
-        # sacreBLEU's sentence_bleu uses the effective order, and its corpus_bleu does not.
         self._effective_for_segments = (
-            self.variant == "sacrebleu" if chosen.effective_order is None else chosen.effective_order
+            chosen.effective_for_segments if chosen.effective_order is None else chosen.effective_order
         )
 
     def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
@@ -117,12 +119,21 @@ class BleuScorer(Scorer[BleuOptions]):
 
     def check_rows(self, batch: Batch) -> None:
         super().check_rows(batch)
-        if self._soft:
+        if self.options.soft:
             repaired = self.repaired(batch)
             check_sizes(repaired, self._tokens(repaired))
 
     def with_options(self, **options: Any) -> Scorer[BleuOptions]:
         return super().with_options(**_in_own_words(options))
+
+    def for_single_texts(self) -> Scorer[BleuOptions]:
+        """Smooth as sacreBLEU's `sentence_bleu` does, unless the user or the variant has chosen otherwise.
+
+        Without smoothing, a good text that has no matching 4-gram scores 0, as nonsense does.
+        """
+        if self.raw or self.given.keys() & {"smooth", "smooth_method"} or self._segment_smoothing != "none":
+            return self
+        return self.with_options(smooth_method="exp", effective_order=self.given.get("effective_order", True))
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         precisions, totals = self._precisions(sums, self._segment_smoothing if segments else self.smoothing)
@@ -158,7 +169,7 @@ class BleuScorer(Scorer[BleuOptions]):
         matches = np.array([sums[f"matches_{n}"] for n in orders])
         totals = np.array([sums[f"total_{n}"] for n in orders])
         precisions, smoothed_totals = smoothed_precisions(matches, totals, smoothing, self.smooth_value)
-        if self._soft:
+        if self.options.soft:
             credited = matches + np.array([sums[f"credit_{n}"] for n in orders])
             # Smoothing may give an order with no match more than a little credit would.
             soft, _ = smoothed_precisions(credited, totals, smoothing, self.smooth_value)
@@ -180,7 +191,7 @@ class BleuScorer(Scorer[BleuOptions]):
         for n in range(self.orders):
             columns[f"matches_{n + 1}"] = matches[:, n]
             columns[f"total_{n + 1}"] = np.maximum(length - n, 0)
-        if self._soft:
+        if self.options.soft:
             credit = measure_credit(batch, tokens, self.orders, self.options)
             columns |= {f"credit_{n}": column for n, column in enumerate(credit.T, 1)}
         return Measurement(columns)
@@ -209,7 +220,7 @@ class BleuScorer(Scorer[BleuOptions]):
             "segment-smooth": None if self._segment_smoothing == self.smoothing else self._segment_smoothing,
             "eff": effective if effective == self._effective_for_segments else "segments",
             "brevity": self.options.brevity_reference,
-            **(soft_settings(self.options) if self._soft else {}),
+            **(soft_settings(self.options) if self.options.soft else {}),
         }
 
     def score_warning(self, result: Result) -> CountedWarning | None:

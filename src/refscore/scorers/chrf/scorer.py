@@ -63,9 +63,10 @@ class ChrfScorer(Scorer[ChrfOptions]):
 
     name = "chrf"
     options_class = ChrfOptions
-    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"sacrebleu": {}, "++": {"word_order": 2}}
-    local_options = ("lang",)
-    keeps_empty_references = True
+    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {
+        "sacrebleu": {"keeps_empty_references": True},
+        "++": {"word_order": 2, "keeps_empty_references": True},
+    }
     tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:

@@ -14,8 +14,8 @@ from refscore._runtime.kernels import Floats, Ids, run_in_blocks
 from refscore._runtime.locks import Lock
 from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
 from refscore.core.driver import push_counts, total_counts
-from refscore.core.options import check_order, check_weights
-from refscore.core.scorer import References, Scorer
+from refscore.core.options import check_order, check_weights, replacing, variant_only
+from refscore.core.scorer import BLOCK_ROWS, References, Scorer
 from refscore.core.statistics import Measurement, Statistics, Sums
 from refscore.core.tokenizing import lang_of, tokenizer_of
 from refscore.scorers.cider_d.idf import IdfTable
@@ -27,7 +27,7 @@ from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, in_pieces
 from refscore.text.languages import language_code
 from refscore.text.lexicon.porter import stem_all
-from refscore.text.repairs import repair
+from refscore.text.repairs import Repaired, repair
 from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.tokenizers.registry import TokenizerOption
 from refscore.text.tokenizers.wrappers import split_no_break_spaces
@@ -59,11 +59,13 @@ class CiderOptions:
 
     idf: FittedTable | str | os.PathLike[str] | Iterable[Any] | None = None
     n: int = 4
-    weights: Sequence[float] | None = None
-    sigma: float | None = None
+    weights: Sequence[float] | None = replacing("n", default=None)
+    sigma: float | None = 6.0
     use_stemmer: bool = False
     tokenizer: TokenizerOption = None
     lang: str | None = None
+    #: Whether an n-gram counts at most as often as the reference has it. CIDEr-D adds this to CIDEr.
+    clips: bool = variant_only(True)
 
 
 class CiderDScorer(Scorer[CiderOptions]):
@@ -77,13 +79,9 @@ class CiderDScorer(Scorer[CiderOptions]):
     name = "cider_d"
     options_class = CiderOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {
-        "coco": {"sigma": 6.0},
-        "paper": {"use_stemmer": True},
+        "coco": {"keeps_empty_references": True},
+        "paper": {"use_stemmer": True, "sigma": None, "clips": False},
     }
-    local_options = ("idf", "lang", "tokenizer")
-    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {"weights": ("n",)}
-    nullable_options = ("sigma",)
-    always_composes = True
     tokenizer: Tokenizer
     #: Whether `idf` was counted in the very references that are being scored.
     _idf_is_own = False
@@ -93,7 +91,6 @@ class CiderDScorer(Scorer[CiderOptions]):
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         chosen = self.options
-        self.keeps_empty_references = self._clips = self.variant == "coco"
         self.tokenizer = tokenizer_of(self, "ptb", words_only=True)
         # The stemmer is English, so other languages get it only by asking.
         english = language_code(lang_of(self)) == "en"
@@ -111,11 +108,9 @@ class CiderDScorer(Scorer[CiderOptions]):
         self._corpus: list[Any] = []
         if isinstance(chosen.idf, Sized) and not isinstance(chosen.idf, str):
             self._corpus = [row if isinstance(row, str) else list(row) for row in as_list(chosen.idf, "idf")]
-        self.reusable = "idf" not in self.given or self.idf is chosen.idf  # A file may change between calls.
         if self.idf is not None:
             # Copies of this scorer, in other processes too, get the table and not its source.
             self.given["idf"] = self.idf
-            self.always_composes = self.idf.is_composed
 
     def fit_idf(self, references: References) -> IdfTable:
         """Count document frequencies, with this scorer's tokens. Each item is one image's references.
@@ -123,8 +118,8 @@ class CiderDScorer(Scorer[CiderOptions]):
         The references are read in a stream, so a generator may yield more of them than fit in memory.
         """
         batches = (
-            Batch([""] * len(rows), *check_references(rows, "idf", number * self.block_rows))
-            for number, rows in enumerate(in_pieces(references, "idf", self.block_rows))
+            Batch([""] * len(rows), *check_references(rows, "idf", number * BLOCK_ROWS))
+            for number, rows in enumerate(in_pieces(references, "idf", BLOCK_ROWS))
         )
         return self._fit(
             batch if self.raw else repair(batch, always_composes=True).batch for batch in batches
@@ -132,7 +127,7 @@ class CiderDScorer(Scorer[CiderOptions]):
 
     def count_corpus(self, batch: Batch) -> IdfTable:
         self.check_columns(batch)
-        return self._fit(map(self.repaired, batch.blocks(self.block_rows)))
+        return self._fit(map(self.repaired, batch.blocks(BLOCK_ROWS)))
 
     def with_corpus(self, counts: IdfTable) -> "CiderDScorer":
         fitted = type(self)(self.variant, **{**self.given, "idf": counts})
@@ -141,7 +136,7 @@ class CiderDScorer(Scorer[CiderOptions]):
 
     @property
     def title(self) -> str:
-        return "CIDEr" if self.variant == "paper" else "CIDEr-D"
+        return "CIDEr-D" if self.options.clips else "CIDEr"
 
     def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
         """Return the tokens that a text has in a row with these references, or else with itself."""
@@ -153,9 +148,7 @@ class CiderDScorer(Scorer[CiderOptions]):
                 kept = cast(CiderDScorer, super().with_options(**options))
                 if not kept._follows_idf:
                     return kept
-            refitted = super().with_options(**{**options, "idf": self._corpus})
-            refitted.reusable = True
-            return refitted
+            options["idf"] = self._corpus
         return super().with_options(**options)
 
     def measure(self, batch: Batch) -> Statistics:
@@ -169,6 +162,12 @@ class CiderDScorer(Scorer[CiderOptions]):
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return {"cider_d": sums["score"] / sums["rows"]}
+
+    def _repair(self, batch: Batch) -> Repaired:
+        # Words are looked up in the counts of other rows, so every row needs the same normal form.
+        if not self.raw and (self.idf is None or self.idf.is_composed):
+            return repair(batch, self.cleaner, always_composes=True)
+        return super()._repair(batch)
 
     def _measure(self, batch: Batch) -> Measurement:
         tokens = self._tokens(batch)
@@ -211,7 +210,9 @@ class CiderDScorer(Scorer[CiderOptions]):
                     if counts is None:
                         counts = document_frequencies(batch, tokens, ngrams, order)
                     idf = _inverse_frequencies(counts, documents)
-                    cosines[order - 1] = similarities(batch, tokens, ngrams.ids, order, idf, self._clips)
+                    cosines[order - 1] = similarities(
+                        batch, tokens, ngrams.ids, order, idf, self.options.clips
+                    )
 
         run_in_blocks(work, self.orders, len(tokens.ids))
         return cosines
@@ -286,8 +287,7 @@ class CiderDScorer(Scorer[CiderOptions]):
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        make, arguments, state = super().__reduce__()
-        return make, arguments, {**state, "_idf_is_own": self._idf_is_own}
+        return *super().__reduce__(), {"_idf_is_own": self._idf_is_own}
 
 
 def _needs_corpus(what: str) -> tuple[Part, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from refscore._runtime.errors import InputError, unknown_name, warn
 from refscore._runtime.kernels import Floats, Offsets
+from refscore.core.options import variant_only
 from refscore.core.overlap import count_matches
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
@@ -28,7 +29,6 @@ from refscore.text.tokens import Tokens, offsets_of
 
 _ORDERS = {f"rouge{n}": n for n in range(1, 10)}
 _TYPES = (*_ORDERS, "rougeL", "rougeLsum")
-_ASCII_VARIANTS = ("google", "perl")
 _PARTS = ("_precision", "_recall", "")
 # rougeLsum reads the whole prediction once for each sentence of a reference.
 _MOST_REFERENCE_SENTENCES = 2000
@@ -46,6 +46,12 @@ class RougeOptions:
     lang: str | None = None
     beta: float = 1.0
     multi_reference: Literal["best", "separate", "average"] = "best"
+    #: Whether to split words, stem, round and find ROUGE-L as the original Perl script does.
+    perl_rules: bool = variant_only(False)
+    #: Whether only a line feed ends a line and only ASCII marks end a sentence, as in rouge-score and Perl.
+    ascii_breaks: bool = variant_only(False)
+    #: Whether ROUGE-L takes an empty text for one empty word, as COCO does.
+    empty_is_a_word: bool = variant_only(False)
 
 
 class RougeScorer(Scorer[RougeOptions]):
@@ -59,12 +65,24 @@ class RougeScorer(Scorer[RougeOptions]):
     options_class = RougeOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {
         "unicode": {},
-        "google": {"tokenizer": "ascii"},
-        "coco": {"tokenizer": "ptb", "rouge_types": ["rougeL"], "beta": 1.2, "multi_reference": "separate"},
-        "perl": {"tokenizer": "ascii", "use_stemmer": True, "multi_reference": "average"},
+        "google": {"tokenizer": "ascii", "ascii_breaks": True, "keeps_empty_references": True},
+        "coco": {
+            "tokenizer": "ptb",
+            "rouge_types": ["rougeL"],
+            "beta": 1.2,
+            "multi_reference": "separate",
+            "empty_is_a_word": True,
+            "keeps_empty_references": True,
+        },
+        "perl": {
+            "tokenizer": "ascii",
+            "use_stemmer": True,
+            "multi_reference": "average",
+            "perl_rules": True,
+            "ascii_breaks": True,
+            "keeps_empty_references": True,
+        },
     }
-    local_options = ("lang", "tokenizer")
-    safe_characters = _MOST_REFERENCE_SENTENCES
     tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
@@ -73,7 +91,6 @@ class RougeScorer(Scorer[RougeOptions]):
             options["tokenizer"] = options["tokenizer"].tokenize
         super().__init__(variant, **options)
         chosen = self.options
-        self.keeps_empty_references = self.variant != "unicode"
         self.tokenizer = tokenizer_of(self, "unicode", words_only=True)
         self.reports_rows = not chosen.use_aggregator
         self._types = tuple(dict.fromkeys(chosen.rouge_types))
@@ -85,15 +102,14 @@ class RougeScorer(Scorer[RougeOptions]):
         if not 0 < chosen.beta <= 1e6:
             raise InputError(f"beta must be above 0 and at most a million, not {chosen.beta}.")
 
-        self._is_perl = self.variant == "perl"
-        if self._is_perl and self.tokenizer.name == "ascii":
+        if chosen.perl_rules and self.tokenizer.name == "ascii":
             self.tokenizer = PerlWordTokenizer()
-        if chosen.multi_reference == ("separate" if self._is_perl else "average"):
+        if chosen.multi_reference == ("separate" if chosen.perl_rules else "average"):
             raise InputError(
                 f"The variant {self.variant!r} has no multi_reference={chosen.multi_reference!r}."
             )
         # The script's ROUGE-L is what rouge-score calls rougeLsum.
-        by_sentence = ("rougeL", "rougeLsum") if self._is_perl else ("rougeLsum",)
+        by_sentence = ("rougeL", "rougeLsum") if chosen.perl_rules else ("rougeLsum",)
         self._by_sentence = [kind for kind in by_sentence if kind in self._types]
 
         self._stems = chosen.use_stemmer and not callable(chosen.tokenizer)
@@ -113,6 +129,10 @@ class RougeScorer(Scorer[RougeOptions]):
         batch = Batch.check([text], [references or text])
         return self._stemmed(batch.tokens(self.tokenizer)).words(0)
 
+    def check_rows(self, batch: Batch) -> None:
+        super().check_rows(batch)
+        self._try_long_rows(batch, _MOST_REFERENCE_SENTENCES)
+
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return {kind + part: sums[kind + part] / sums["rows"] for kind in self._types for part in _PARTS}
 
@@ -125,9 +145,9 @@ class RougeScorer(Scorer[RougeOptions]):
         rule = self.options.multi_reference
         columns: dict[str, Floats] = {}
         for kind, overlap in self._overlaps(batch).items():
-            if self.variant == "coco" and kind == "rougeL":
+            if self.options.empty_is_a_word and kind == "rougeL":
                 overlap = _with_empty_as_a_word(batch, overlap)
-            if self._is_perl:
+            if self.options.perl_rules:
                 scores = perl_scores(overlap, batch.reference_offsets, self.options.beta, rule == "best")
             else:
                 scores = best_scores(overlap, batch.reference_offsets, self.options.beta, rule == "separate")
@@ -163,7 +183,7 @@ class RougeScorer(Scorer[RougeOptions]):
             tokens = self._stemmed(batch.tokens(self.tokenizer))
         lengths = tokens.lengths()
         in_prediction, in_reference = lengths[predictions], lengths[references]
-        if "rougeL" in self._types and not self._is_perl:
+        if "rougeL" in self._types and not self.options.perl_rules:
             overlaps["rougeL"] = Overlap(lcs_lengths(batch, tokens), in_prediction, in_reference)
         if orders := {kind: _ORDERS[kind] for kind in self._types if kind in _ORDERS}:
             matches = count_matches(batch, tokens, max(orders.values()), pooled=False)
@@ -173,14 +193,10 @@ class RougeScorer(Scorer[RougeOptions]):
 
     def _sentences(self, batch: Batch) -> tuple[list[str], Offsets]:
         """Return the sentences of the distinct texts, and where each text's start."""
-        texts = batch.distinct.texts
+        texts, is_ascii = batch.distinct.texts, self.options.ascii_breaks
         if self.options.split_summaries:
-            groups = [
-                split_sentences(text, all_scripts=self.variant not in _ASCII_VARIANTS) for text in texts
-            ]
+            groups = [split_sentences(text, all_scripts=not is_ascii) for text in texts]
         else:
-            # rouge-score and the Perl script end a line at "\n" only.
-            is_ascii = self.variant in _ASCII_VARIANTS
             groups = [text.split("\n") if is_ascii else text.splitlines() for text in texts]
         groups = [[sentence for sentence in group if sentence] if "" in group else group for group in groups]
         if max(map(len, groups)) > _MOST_REFERENCE_SENTENCES:
@@ -199,7 +215,7 @@ class RougeScorer(Scorer[RougeOptions]):
         vocabulary = list(map(str.lower, tokens.vocabulary))
         # Both tools leave words of up to three letters alone.
         words = [word for word in vocabulary if len(word) > 3 and word.isascii()]
-        stems = dict(zip(words, (perl_stems if self._is_perl else stem_all)(words), strict=True))
+        stems = dict(zip(words, (perl_stems if self.options.perl_rules else stem_all)(words), strict=True))
         return tokens.rename([stems.get(word, word) for word in vocabulary])
 
     def _settings(self) -> Mapping[str, object]:

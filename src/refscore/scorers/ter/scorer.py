@@ -11,7 +11,7 @@ from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Floats, Ids
 from refscore._runtime.messages import Place
 from refscore.core.result import Result
-from refscore.core.scorer import Scorer
+from refscore.core.scorer import BLOCK_ROWS, Scorer
 from refscore.core.statistics import Measurement, Statistics, Sums, divide
 from refscore.scorers.ter.shifts import count_edits
 from refscore.scorers.ter.tercom import TercomTokenizer
@@ -44,11 +44,8 @@ class TerScorer(Scorer[TerOptions]):
 
     name = "ter"
     options_class = TerOptions
-    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"sacrebleu": {}}
-    local_options = ("lang",)
+    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"sacrebleu": {"keeps_empty_references": True}}
     higher_is_better = False
-    keeps_empty_references = True
-    safe_characters = MAX_WORDS
     tokenizer: TercomTokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
@@ -91,7 +88,7 @@ class TerScorer(Scorer[TerOptions]):
 
     def check_rows(self, batch: Batch) -> None:
         self.check_columns(batch)
-        if max(map(len, batch.predictions + batch.references)) > self.safe_characters:
+        if max(map(len, batch.predictions + batch.references)) > MAX_WORDS:
             self.tokens(self.repaired(batch))
 
     def tokens(self, batch: Batch) -> tuple[Tokens, Ids, Ids]:
@@ -112,7 +109,7 @@ class TerScorer(Scorer[TerOptions]):
 
     def measure(self, batch: Batch) -> Statistics:
         """Measure checked rows, once none is found to be too long."""
-        if len(batch) > self.block_rows:
+        if len(batch) > BLOCK_ROWS:
             self.check_rows(batch)
         return super().measure(batch)
 
