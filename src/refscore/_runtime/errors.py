@@ -22,7 +22,7 @@ class WordedException(Exception):
     def __init__(self, *parts: Part, kind: str | None = None) -> None:
         super().__init__(render(parts))
         self.parts = parts
-        #: A short name for this sort of problem, such as "special-tokens".
+        #: A short name for this sort of error or warning, such as "special-tokens".
         self.kind = kind
 
     @property
@@ -45,7 +45,7 @@ class WordedException(Exception):
         return render(self.parts, wording)
 
     def move(self, move: Callable[[Place], Part]) -> None:
-        """Restate each place, as a row of a larger corpus or as a line of a file."""
+        """Replace each place in the message, for example by the row's line in a file."""
         self.parts = tuple(move(part) if isinstance(part, Place) else part for part in self.parts)
         self.args = (render(self.parts),)
 
@@ -71,14 +71,14 @@ class NonFiniteScoreError(RefscoreError, FloatingPointError):
 
 
 class RefscoreWarning(WordedException, UserWarning):
-    """The score is valid, and probably not the one that was meant."""
+    """The score is true for the text that was given, but may not be the one that was meant."""
 
     #: How many rows or texts it applies to, where they were counted.
     count: int | None = None
 
     @classmethod
     def of(cls, counted: CountedWarning, count: int = 1) -> "RefscoreWarning":
-        """Word a warning that applied this many times."""
+        """Return the warning to issue for one that was counted this many times."""
         warning = cls(*counted.worded(count), kind=counted.kind)
         warning.count = count
         return warning
@@ -112,8 +112,19 @@ def recorded() -> Iterator[list[RefscoreWarning]]:
         _RECORDS.reset(token)
 
 
+def refuse_other_release(value: object) -> None:
+    """Raise an error if `value` was made by another release of refscore, such as a Hub module's copy."""
+    modules = [kind.__module__ for kind in type(value).__mro__]
+    packages = {module.partition(".")[0] for module in modules if _OWN_MODULE.match(module)}
+    if packages - {__name__.partition(".")[0]}:
+        raise InputTypeError(
+            f"This {type(value).__name__} was made by another release of refscore. Install the release that"
+            " the module from the Hub has, or load the module with refscore.load."
+        )
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> str:
-    """Word the error for a name that is not among `known`, suggesting the nearest."""
+    """Return the message for a name that is not among `known`, suggesting the nearest."""
     choices = list(known)
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
