@@ -27,7 +27,7 @@ READING_LABELS = {
     "subset": "Leave out ids that have no prediction",
 }
 #: Those that need no download and are quick on any text.
-TOKENIZERS = ("13a", "intl", "unicode", "char", "none")
+TOKENIZERS = ("13a", "intl", "unicode", "zh", "char", "none")
 _FLAGS = {*LABELS, *READING_LABELS, "clean", "tokenizer"}
 
 

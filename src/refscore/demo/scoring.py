@@ -87,7 +87,7 @@ class Scoring:
         for option, choices in offered.items():
             if (value := getattr(form, option)) and value not in choices:
                 raise InputError(unknown_name(option, value, choices))
-            if value and demo.takes(option) and value != demo.default_variant:
+            if value and demo.takes(option) and (option, value) != ("variant", demo.default_variant):
                 self.options[option] = value
         if form.clean:
             self.options["clean"] = ",".join(form.clean)
