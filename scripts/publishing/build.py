@@ -18,10 +18,8 @@ Files = dict[str, str]
 
 #: The kinds of Space. Only a paid plan can make the first.
 SDKS = ("gradio", "static")
-#: What a build of either kind, or of an earlier version, may have.
+#: The names of the files that a build may have, so that the next build can remove those it no longer needs.
 BUILT_FILE = re.compile(r"refscore_\w+\.py|[A-Z0-9_]+-LICENSE|app\.py|index\.html|requirements\.txt")
-#: A Space or a folder that has one of these was built here. The second is from version 0.1.
-MARKS = (library.FILE, "refscore_version.py")
 
 _LEFT_BY_RUNNING = ("__pycache__", ".gradio", ".DS_Store")
 _ORG = re.compile(r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?", re.ASCII)
@@ -59,9 +57,8 @@ def build_space(address: Address, sdk: str) -> Files:
     files = {
         "README.md": card,
         "LICENSE": read(ROOT / "LICENSE"),
-        **library.notices(address.metric),
         f"{address.name}.py": _script(address, packages),
-        library.FILE: library.library(address.metric),
+        **library.library(address.metric),
     }
     if sdk == "static":
         return files | {"requirements.txt": listed, "index.html": static_page(card, address)}
@@ -69,6 +66,7 @@ def build_space(address: Address, sdk: str) -> Files:
     return files | {
         "requirements.txt": "\n".join([listed + "# For the demo.", *for_demo, ""]),
         "app.py": _app(with_hub_names(read(folder / "app.py"), address)),
+        **library.page_library(address.metric),
     }
 
 
@@ -112,14 +110,14 @@ def _app(code: str) -> str:
     """Return an app.py that imports the library beside it."""
     lines = renamed(code, library.package_name()).split("\n")
     docstring_end = ast.parse(code).body[0].end_lineno
-    lines[docstring_end:docstring_end] = ["", "import refscore_library", "", "refscore_library.unpack()"]
+    lines[docstring_end:docstring_end] = ["", "import refscore_page", "", "refscore_page.unpack()"]
     return "\n".join(lines)
 
 
 def _check_replaceable(folder: Path, files: Files) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
-    if not any((folder / mark).is_file() for mark in MARKS):
+    if not (folder / library.FILE).is_file():
         raise BuildError(f"{folder} is not an earlier build, so it is left alone. Choose another --out.")
     for name in sorted(path.name for path in folder.iterdir()):
         if name not in (*files, *_LEFT_BY_RUNNING) and not BUILT_FILE.fullmatch(name):

@@ -1,4 +1,8 @@
-"""Packing the package into the one file that lies beside a Space's script. unpack.py is its first part."""
+"""Packing the package into the two files that lie beside a Space's script.
+
+The first starts with unpack.py and holds what scoring needs. The second adds what only the demo page needs,
+and `evaluate.load` does not fetch it.
+"""
 
 import base64
 import hashlib
@@ -6,69 +10,66 @@ import re
 from functools import cache
 from pathlib import Path
 
-from publishing.checkout import METRICS, PACKAGE, ROOT, BuildError, read
+from publishing.checkout import BuildError, read
+from publishing.sources import data_files, data_named_in, needed_by, text_files
 
 FILE = "refscore_library.py"
+PAGE_FILE = "refscore_page.py"
 
-_TEXT_SUFFIXES = (".py", ".css", ".js", ".html")
-_IMPORT = re.compile(r"^ *from refscore\.([\w.]+) import", re.MULTILINE)
+_UNPACK = Path(__file__).with_name("unpack.py")
+_PAGE_START = '''\
+"""The files that the demo page needs in addition to those in refscore_library.py."""
 
-
-@cache
-def text_files() -> dict[str, str]:
-    """Return the package's code, laid out as in a wheel, less the command line."""
-    paths = {path.relative_to(PACKAGE): path for path in PACKAGE.rglob("*")}
-    paths |= {path.relative_to(ROOT): path for name in METRICS for path in ROOT.glob(f"metrics/{name}/**/*")}
-    names = sorted(name for name in paths if name.suffix in _TEXT_SUFFIXES and name.parts[0] != "cli")
-    return {name.as_posix(): read(paths[name]) for name in names}
-
-
-def _data_files() -> list[Path]:
-    paths = (path for path in (PACKAGE / "data").glob("[!.]*") if path.is_file())
-    return sorted(path for path in paths if path.suffix not in ("", *_TEXT_SUFFIXES))
-
-
-def data_files(metric: str) -> list[Path]:
-    """Return the data files that are named in the modules which a metric's script can come to import."""
-    reached: dict[str, str] = {}
-    waiting = [f"metrics/{metric}/{metric}.py"]
-    while waiting:
-        if (name := waiting.pop()) not in reached:
-            reached[name] = text_files().get(name, "")
-            waiting += [f"{module.replace('.', '/')}.py" for module in _IMPORT.findall(reached[name])]
-    return [path for path in _data_files() if any(path.name in code for code in reached.values())]
-
-
-def notices(metric: str) -> dict[str, str]:
-    """Return the licences of a metric's data by file name. That of wordnet-3.0.npz is WORDNET-LICENSE."""
-    found = {}
-    for path in data_files(metric):
-        notice = path.with_name(f"{re.split('[-_.]', path.name)[0].upper()}-LICENSE")
-        if not notice.is_file():
-            raise BuildError(f"The data file {path.name} cannot be published without its licence, {notice}.")
-        found[notice.name] = read(notice)
-    return found
+from refscore_library import DATA, TEXT, unpack
+'''
 
 
 @cache
 def package_name() -> str:
-    """Return the name of the unpacked package, which changes with any of its files."""
-    digest = hashlib.sha256(repr([read(Path(__file__).with_name("unpack.py")), text_files()]).encode())
-    for path in _data_files():
+    """Return the name of the unpacked package. All Spaces of a release share it, and any change alters it."""
+    digest = hashlib.sha256(repr([read(_UNPACK), text_files()]).encode())
+    for path in data_files():
         digest.update(path.read_bytes())
     return f"refscore_{digest.hexdigest()[:12]}"
 
 
-def library(metric: str) -> str:
-    """Return the library of a metric's Space. It holds the data's licences, since it is fetched alone."""
-    parts = [read(Path(__file__).with_name("unpack.py")).replace('"refscore_"', f'"{package_name()}"')]
-    parts += [f'TEXT["{name}"] = {_literal(text)}\n' for name, text in text_files().items()]
-    parts += [re.sub(r"(?m)^(?=.)", "# ", text) for text in notices(metric).values()]
-    for path in data_files(metric):
+def library(metric: str) -> dict[str, str]:
+    """Return the file that a metric's script imports, and the licences of its data, by file name."""
+    start = read(_UNPACK).replace('"refscore_"', f'"{package_name()}"')
+    code = _for_scoring(metric)
+    return _packed(FILE, start, code, data_named_in(code))
+
+
+def page_library(metric: str) -> dict[str, str]:
+    """Return the file that a metric's app.py imports, and the licences of its data, by file name."""
+    scoring, page = _for_scoring(metric), needed_by(f"metrics/{metric}/app.py")
+    code = {name: text for name, text in page.items() if name not in scoring}
+    data = [path for path in data_named_in(page) if path not in data_named_in(scoring)]
+    return _packed(PAGE_FILE, _PAGE_START, code, data)
+
+
+def _for_scoring(metric: str) -> dict[str, str]:
+    return needed_by(f"metrics/{metric}/{metric}.py")
+
+
+def _packed(file: str, start: str, code: dict[str, str], data: list[Path]) -> dict[str, str]:
+    licences = dict(map(_licence, data))
+    parts = [start, *(f'TEXT["{name}"] = {_literal(text)}\n' for name, text in code.items())]
+    # The file is fetched alone, so it holds the licences too.
+    parts += [re.sub(r"(?m)^(?=.)", "# ", text) for text in licences.values()]
+    for path in data:
         # Long lines, because evaluate passes over each line of this file at every load.
         lines = re.findall(".{1,1000}", base64.b64encode(path.read_bytes()).decode())
         parts.append(f'DATA["data/{path.name}"] = """\n' + "\n".join(lines) + '\n"""\n')
-    return "\n\n".join(parts)
+    return {**licences, file: "\n\n".join(parts)}
+
+
+def _licence(data: Path) -> tuple[str, str]:
+    """Return the name and text of a data file's licence. That of wordnet-3.0.npz is WORDNET-LICENSE."""
+    path = data.with_name(f"{re.split('[-_.]', data.name)[0].upper()}-LICENSE")
+    if not path.is_file():
+        raise BuildError(f"The data file {data.name} cannot be published without its licence, {path}.")
+    return path.name, read(path)
 
 
 def _literal(text: str) -> str:

@@ -1,7 +1,8 @@
-"""The refscore library as one file, because `evaluate.load` makes two requests for each that it fetches.
+"""The part of refscore that this module needs. It is one file, because each file costs two requests.
 
-The package's files follow this code, unchanged. They are written out under a name of their own, so that
-modules of several versions, and an installed refscore, can be used in one process.
+The package's files follow this code, unchanged. They are written to `evaluate`'s cache as a package that
+is named after the release. Modules of one release add their files to the same package, and other releases
+are not disturbed.
 """
 
 import base64
@@ -22,26 +23,19 @@ NAME = "refscore_"
 TEXT: dict[str, str] = {}
 DATA: dict[str, str] = {}
 
-# Errors and warnings are caught by their class. The second of these modules imports the first.
-_SHARED = ("_runtime.messages", "_runtime.errors")
-
 
 def require(module: str, packages: list[str]) -> None:
-    """Name at load the packages that scoring would miss."""
+    """Raise an error now if a package that scoring needs is missing."""
     missing = [name for name in packages if not any(importlib.metadata.distributions(name=name))]
     if missing:
         raise ImportError(f"To use {module}, run: pip install {' '.join(missing)}")
 
 
 def load(module: str) -> ModuleType:
-    """Import a module of the library: from the installed refscore if that is the same, else from a copy."""
-    if _is_installed(*TEXT, *DATA):
+    """Import a module from the installed refscore if that is the same release, or else from the copy."""
+    if _is_installed():
         return importlib.import_module(f"refscore.{module}")
     unpack()
-    if NAME not in sys.modules and _is_installed(*(name.replace(".", "/") + ".py" for name in _SHARED)):
-        sys.modules.update(
-            {f"{NAME}.{name}": importlib.import_module(f"refscore.{name}") for name in _SHARED}
-        )
     return importlib.import_module(f"{NAME}.{module}")
 
 
@@ -51,9 +45,10 @@ def unpack() -> None:
 
     # Not beside this file, whose folder has a name long enough to break Windows' limit on paths.
     parent = Path(config.HF_MODULES_CACHE)
-    for name in [*TEXT, *DATA]:
+    texts = {"__init__.py": "", **TEXT}
+    for name in [*texts, *DATA]:
         if not (parent / NAME / name).exists():
-            _write(parent / NAME / name, renamed(TEXT[name]).encode() if name in TEXT else _data(name))
+            _write(parent / NAME / name, renamed(texts[name]).encode() if name in texts else _data(name))
     if str(parent) not in sys.path:
         sys.path.append(str(parent))
     importlib.invalidate_caches()
@@ -68,13 +63,13 @@ def _data(name: str) -> bytes:
     return base64.b64decode(DATA[name])
 
 
-def _is_installed(*names: str) -> bool:
+def _is_installed() -> bool:
     """Whether an installed refscore has these very files."""
     spec = importlib.util.find_spec("refscore")
     if spec is None or spec.origin is None:
         return False
     package = Path(spec.origin).parent
-    for name in names:
+    for name in [*TEXT, *DATA]:
         # A checkout keeps its metrics folder beside src.
         paths = [path for path in (package / name, package.parent.parent / name) if path.is_file()]
         if not paths:

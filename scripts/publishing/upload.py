@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError
 
-from publishing.build import BUILT_FILE, MARKS, Files
+from publishing.build import BUILT_FILE, Files
 from publishing.checkout import VERSION, BuildError
+from publishing.library import FILE as LIBRARY
 
 # What the Hub puts into a new Space of either kind.
 _TEMPLATE = {".gitattributes", "README.md", "index.html", "style.css"}
@@ -43,7 +44,7 @@ def look_up(api: HfApi, repo_id: str) -> Published | None:
         # A Space that was duplicated or squashed has one commit too, under another title.
         commits = api.list_repo_commits(repo_id, repo_type="space") if names <= _TEMPLATE else []
         is_new = [commit.title for commit in commits] == ["initial commit"]
-        return Published(info.sdk, info.private, is_new or not names.isdisjoint(MARKS))
+        return Published(info.sdk, info.private, is_new or LIBRARY in names)
 
 
 def create(api: HfApi, repo_id: str, files: Files, sdk: str, private: bool) -> str:
@@ -76,7 +77,7 @@ def update(api: HfApi, repo_id: str, files: Files) -> str:
         contents = {name: text.encode() for name, text in files.items()}
         changed = [name for name, content in contents.items() if not _holds(published.get(name), content)]
         # Files that the Space's owner added stay.
-        was_built = not published.keys().isdisjoint(MARKS)
+        was_built = LIBRARY in published
         stale = [name for name in published if was_built and name not in files and BUILT_FILE.fullmatch(name)]
         if not changed and not stale:
             return "up to date"

@@ -19,7 +19,7 @@ from tests.hub.support import NAMES, run_script
 from tests.support import ROOT
 
 PACKAGE = ROOT / "src" / "refscore"
-LIBRARY = "refscore_library.py"
+LIBRARY, PAGE = "refscore_library.py", "refscore_page.py"
 LINK = re.compile(r"\]\(([^)\s]+)\)")
 CODE = re.compile(r"^```.*?^```|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 
@@ -51,19 +51,42 @@ def test_every_name_has_a_space(built):
 def test_a_space_carries_the_packages_code_unchanged_and_only_its_own_data(built, name):
     files = {path.name for path in (built / name).iterdir()}
     notices = {file for file in files if file.endswith("-LICENSE")}
-    assert files - notices == {f"{name}.py", LIBRARY, "app.py", "README.md", "requirements.txt", "LICENSE"}
+    assert files - notices == {
+        f"{name}.py",
+        LIBRARY,
+        PAGE,
+        "app.py",
+        "README.md",
+        "requirements.txt",
+        "LICENSE",
+    }
     assert "refscore" not in read(built / name / "requirements.txt")
 
     text, library = read(built / name / LIBRARY), runpy.run_path(str(built / name / LIBRARY))
     for path, code in library["TEXT"].items():
         assert code == read(PACKAGE / path if (PACKAGE / path).exists() else ROOT / path)
     assert read(PACKAGE / "core/scorer.py") in text
+    folders = {path.split("/")[0] for path in library["TEXT"]}
+    assert folders.isdisjoint({"analysis", "io", "report", "demo", "cli"})
+    scorers = {path.split("/")[1] for path in library["TEXT"] if path.startswith("scorers/")}
+    assert scorers & METRICS.keys() == {ALIASES.get(name, name)}
     data = {path.removeprefix("data/") for path in library["DATA"]}
     every = {path.name for path in PACKAGE.glob("data/*.*") if path.suffix != ".py"}
     wordnet = {"wordnet-3.0.npz"}
     assert data == {"spice": every, "meteor": wordnet, "rouge": wordnet}.get(name, set())
     assert len(notices) == len(data)
     assert ("Princeton University" in text) == bool(data)
+
+
+def test_loading_bleu_fetches_less_than_400_kb(built):
+    assert sum((built / "bleu" / file).stat().st_size for file in ("bleu.py", LIBRARY)) < 400_000
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_no_module_that_scoring_needs_imports_another_by_a_computed_name(builder, name):
+    # The builder follows import statements, so it would leave that other module out.
+    needed = builder("sources").needed_by(f"metrics/{name}/{name}.py")
+    assert [path for path, code in needed.items() if re.search(r'f?"refscore\.\w+\.', code)] == []
 
 
 @pytest.mark.parametrize("text", ["a'''b\\\n", "ends in a quote'", "\\", "plain \\n\n"])
@@ -142,8 +165,8 @@ def test_front_matter_that_the_hub_would_refuse_stops_the_build(builder, front):
 
 
 def test_no_import_of_the_package_escapes_its_renaming(builder):
-    for path, code in builder("library").text_files().items():
-        if path.endswith(".py"):
+    for path, code in builder("sources").text_files().items():
+        if path.endswith(".py") and not path.startswith("cli/"):
             for node in ast.walk(ast.parse(builder("unpack").renamed(code, "copy"))):
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     assert not re.match(r"(from|import) refscore\b", ast.unparse(node)), (

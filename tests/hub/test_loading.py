@@ -165,7 +165,7 @@ def test_a_revision_pins_the_library_and_two_versions_share_a_process(hub, pytho
         "import sys, evaluate\n"
         f"for revision in [None, {pinned!r}]:\n"
         "    package = evaluate.load('acme/bleu', revision=revision).scorer.__module__.partition('.')[0]\n"
-        "    print(sys.modules[package].__version__)"
+        "    print(sys.modules[package + '.version'].__version__)"
     )
     assert run([python, "-c", code], tmp_path, environment(tmp_path, hub)).split() == [
         "99",
@@ -185,33 +185,46 @@ def test_a_cut_download_is_not_kept_and_a_thinned_cache_is_filled_again(hub, pyt
 
 
 WITH_THE_PACKAGE = """
-import warnings, evaluate, refscore
+import warnings, evaluate, pytest, refscore
 references = [["a red kite flies high"], ["two dogs chase one ball"]]
 predictions = ["a red kite", "two dogs run"]
+systems = {"a": predictions, "b": predictions[::-1]}
 table = refscore.CiderDScorer().fit_idf(references)
 own = refscore.CiderDScorer(idf=table)
-for revision in [None, PINNED]:
-    module = evaluate.load("acme/cider_d", revision=revision, idf=table)
-    print(type(module.scorer) is type(own))
-    expected = own.score(predictions, references).score
-    assert module.compute(predictions=predictions, references=references)["cider_d"] == expected > 0
-    parts = [s.statistics([p], [r]) for s, p, r in zip([own, module.scorer], predictions, references)]
-    assert module.scorer.result(refscore.Statistics.merge(parts)).score == expected
-    refscore.compare({"a": predictions, "b": predictions[::-1]}, references, metrics=module)
-    try:
-        module.compute(predictions=[None], references=["a"])
-    except refscore.RefscoreError as error:
-        assert error.row == 0
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("ignore")
-        warnings.simplefilter("always", refscore.RefscoreWarning)
-        module.compute(predictions=["a kite"], references=[["a kite", ""]])
-    assert [warning.filename for warning in caught] == ["<string>"], caught
+expected = own.score(predictions, references).score
+
+same = evaluate.load("acme/cider_d", revision=PINNED, idf=table)
+assert same.compute(predictions=predictions, references=references)["cider_d"] == expected > 0
+parts = [s.statistics([p], [r]) for s, p, r in zip([own, same.scorer], predictions, references)]
+assert same.scorer.result(refscore.Statistics.merge(parts)).score == expected
+refscore.compare(systems, references, metrics=same)
+refscore.reward(same)
+with pytest.raises(refscore.RefscoreError):
+    same.compute(predictions=[None], references=["a"])
+with pytest.warns(refscore.RefscoreWarning):
+    same.compute(predictions=["a kite"], references=[["a kite", ""]])
+
+other = evaluate.load("acme/cider_d")
+assert other.compute(predictions=predictions, references=references)["cider_d"] == pytest.approx(expected)
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    other.compute(predictions=predictions, references=[references[0] + [""], references[1]])
+assert [warning.filename for warning in caught] == ["<string>"], caught
+for meeting in [
+    lambda: refscore.compare(systems, references, metrics=other),
+    lambda: refscore.reward(other),
+    lambda: other.compute(predictions=predictions, references=references, idf=table),
+    lambda: refscore.Statistics.merge([other.scorer.statistics(predictions, references)]),
+    lambda: refscore.correlate(other.scorer.score(predictions, references), [1, 2]),
+]:
+    with pytest.raises(TypeError, match="another release"):
+        meeting()
 """
 
 
-def test_the_installed_packages_objects_work_with_its_own_release_and_with_another(hub, tmp_path):
+def test_objects_pass_to_the_installed_package_from_its_own_release_and_no_other(hub, tmp_path):
     code = WITH_THE_PACKAGE.replace("PINNED", repr(hub.spaces["acme/cider_d"].commit_id()))
     as_version_99(hub.spaces["acme/cider_d"])
-    env = environment(tmp_path, hub, PYTHONPATH=os.fspath(ROOT / "src"))
-    assert run([sys.executable, "-c", code], tmp_path, env).split() == ["False", "True"]
+    run(
+        [sys.executable, "-c", code], tmp_path, environment(tmp_path, hub, PYTHONPATH=os.fspath(ROOT / "src"))
+    )

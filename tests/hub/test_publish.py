@@ -74,11 +74,12 @@ def test_a_space_that_is_still_as_the_hub_made_it_is_filled(hub, publish):
     assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
 
 
-def test_a_space_of_the_first_release_is_updated_and_keeps_its_owners_files(hub, publish):
-    old = {"rouge.py": b"old", "refscore_version.py": b"old", "notes.txt": b"the owner's"}
+def test_a_space_of_an_earlier_release_is_updated_and_keeps_its_owners_files(hub, publish):
+    old = {"rouge.py": b"old", "refscore_library.py": b"old", "GONE-LICENSE": b"old"}
+    old["notes.txt"] = b"the owner's"
     rouge = hub.spaces["acme/rouge"] = Space(commits=[template("gradio"), template("gradio") | old])
     assert publish().returncode == 0
-    assert "refscore_version.py" not in rouge.files
+    assert "GONE-LICENSE" not in rouge.files
     assert rouge.files["notes.txt"] == b"the owner's"
     assert rouge.files["rouge.py"] != b"old"
 
