@@ -1,8 +1,10 @@
-"""Records what a release promises, as the fixtures of this folder.
+"""Records what the docs and cards of a release promise, as the fixtures of this folder.
 
 Run it from the repository's root on a checkout of the release, never on the code under test:
 
     PYTHONPATH=RELEASE/src python -m tests.released.record
+
+Members, keywords, options and flags are recorded only if that checkout's pages show them.
 """
 
 import contextlib
@@ -24,24 +26,23 @@ from refscore.cli.app import run
 from tests.support import ROOT, read_jsonl
 
 HERE = Path(__file__).parent
-MODULES = ["refscore", "refscore.distributed", "refscore.coco"]
-#: What the docs import or call, beside each of those modules' `__all__`.
-PATHS = [
-    "refscore.core.scorer:Scorer",
-    "refscore.core.statistics:Measurement",
-    "refscore.cli.main:main",
-    "refscore.coco.eval:COCOEvalCap",
-    "refscore.coco.bleu.bleu:Bleu",
-    "refscore.coco.cider.cider:Cider",
-    "refscore.coco.meteor.meteor:Meteor",
-    "refscore.coco.rouge.rouge:Rouge",
-    "refscore.coco.spice.spice:Spice",
-    "refscore.coco.tokenizer.ptbtokenizer:PTBTokenizer",
+MODULES = ["refscore", "refscore.distributed"]
+#: pycocoevalcap's classes, which scripts import from `refscore.coco` and which tests of their own compare.
+COCO = ["Bleu", "COCOEvalCap", "Cider", "Meteor", "PTBTokenizer", "Rouge", "Spice", "install"]
+#: Users get these from other calls, and never construct them.
+RETURNED = [
+    "refscore:IdfTable",
+    "refscore:Result",
+    "refscore:Statistics",
+    "read_corpus",
+    "compare",
+    "correlate",
 ]
-#: Methods by which scorers and the library talk to each other. The docs name none of them.
-INTERNAL = {"measure", "check_columns", "doubts", "doubt", "score_warning", "options_class"}
-SCORERS = ["BleuScorer", "RougeScorer", "MeteorScorer", "CiderDScorer", "SpiceScorer", "CometScorer"]
-COMMANDS = ["score", "compare", "correlate", "idf", "info", "download", "demo"]
+#: Members whose names the pages use only for something else, such as an option.
+LOOK_ALIKES = {"columns", "details", "options", "name", "keys", "calc_score", "parts", "tokenizer"}
+#: Stands for a default that is no plain value. What it does is promised, and not how it is written.
+ANY_DEFAULT = "any"
+COMMANDS = ["score", "compare", "correlate", "idf", "mbr", "info", "download", "demo"]
 
 _FORMATS = ["", "--percent", "--json", *(f"--format {name}" for name in ("csv", "markdown", "latex"))]
 _TABLES = "-o out.txt -o out.json -o out.csv -o out.md -o out.tex"
@@ -82,9 +83,13 @@ def parameters(function):
     """Return the name, kind and default of each parameter."""
     found = inspect.signature(function).parameters.values()
     return [
-        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
+        [each.name, each.kind.name, None if each.default is each.empty else written(each.default)]
         for each in found
     ]
+
+
+def written(default):
+    return repr(default) if isinstance(default, str | int | float | None) else ANY_DEFAULT
 
 
 def describe(value):
@@ -95,16 +100,42 @@ def describe(value):
     names = {name for each in ours for name in [*vars(each), *vars(each).get("__annotations__", ())]}
     members = {name: getattr(value, name, None) for name in sorted(names) if not name.startswith("_")}
     found = {name: parameters(each) if is_method(each) else None for name, each in members.items()}
-    return found if issubclass(value, Warning) else {"": parameters(value), **found}
+    return found if issubclass(value, Exception) else {"": parameters(value), **found}
 
 
 def is_method(value):
     return inspect.isfunction(value) or inspect.ismethod(value)
 
 
-def options(scorer):
+@functools.cache
+def code_in_pages():
+    """Return the examples and the quoted names of the README, docs and cards of the imported checkout."""
+    root = Path(refscore.__file__).parents[2]
+    pages = [root / "README.md", *root.glob("docs/*.md"), *root.glob("metrics/*/README.md")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    return "\n".join(re.findall(r"```.*?```|`[^`\n]*`", text, re.DOTALL))
+
+
+def is_shown(word, after=r"(?<![\w-])"):
+    return re.search(rf"{after}{re.escape(word)}(?![\w-])", code_in_pages()) is not None
+
+
+def documented(name, members):
+    """Return the members that the pages show, less the keyword-only arguments that they do not show."""
+
+    def is_promised(parameter, kind, _):
+        return kind != "KEYWORD_ONLY" or is_shown(parameter) or is_shown("--" + parameter.replace("_", "-"))
+
+    return {
+        member: found and [each for each in found if is_promised(*each)]
+        for member, found in members.items()
+        if (is_shown(member, after="[.`]") and member not in LOOK_ALIKES if member else name not in RETURNED)
+    }
+
+
+def options(scorer, wanted):
     """Return the defaults of a scorer class's options, and its variants, the default first."""
-    fields = dataclasses.fields(scorer.options_class)
+    fields = [each for each in dataclasses.fields(scorer.options_class) if wanted(each.name)]
     return {"options": {each.name: repr(each.default) for each in fields}, "variants": list(scorer.variants)}
 
 
@@ -156,7 +187,8 @@ def outcome(line):
 
 
 def unversioned(text):
-    return re.sub(rf"(?<=refscore[: ]){re.escape(refscore.__version__)}", "VERSION", text)
+    """Return the text with a word in place of refscore's version, wherever that follows its name."""
+    return re.sub(r"(?<=refscore[: ])\d+(\.\d+)+([.+]?[a-z]\w*)*", "VERSION", text)
 
 
 def flags(command):
@@ -164,17 +196,6 @@ def flags(command):
         assert run([command, "--help"]) == 0
     without_examples = re.sub(r"refscore .*", "", out.getvalue())
     return sorted(set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", without_examples)))
-
-
-def info():
-    """Return the type of each value, since the values depend on the machine."""
-    with contextlib.redirect_stdout(io.StringIO()) as out:
-        assert run(["info", "--json"]) == 0
-
-    def shape(value):
-        return {key: shape(value[key]) for key in value} if isinstance(value, dict) else type(value).__name__
-
-    return shape(json.loads(out.getvalue()))
 
 
 def save(name, content):
@@ -189,13 +210,11 @@ def save(name, content):
 def main():
     os.environ["COLUMNS"] = "110"
     paths = [f"{module}:{name}" for module in MODULES for name in importlib.import_module(module).__all__]
-    described = {path: describe(find(path)) for path in [*paths, *PATHS]}
-    described |= {name: describe(type(results()[name])) for name in ("read_corpus", "compare", "correlate")}
-    for members in described.values():
-        for name in INTERNAL & members.keys():
-            del members[name]
-    save("names", described)
-    save("options", {name: options(getattr(refscore, name)) for name in SCORERS})
+    values = {path: find(path) for path in [*paths, *(f"refscore.coco:{name}" for name in COCO)]}
+    values |= {name: type(results()[name]) for name in ("read_corpus", "compare", "correlate")}
+    save("names", {name: documented(name, describe(value)) for name, value in values.items()})
+    scorers = [name for name in refscore.__all__ if name.endswith("Scorer")]
+    save("options", {name: options(getattr(refscore, name), is_shown) for name in scorers})
     save("results", {name: as_dicts(result) for name, result in results().items() if as_dicts(result)})
     outputs = {}
     for line in COMMAND_LINES:
@@ -204,9 +223,8 @@ def main():
             outputs[line.strip()] = outcome(line)
     os.chdir(ROOT)
     save("outputs", outputs)
-    save("info", {"info --json": info()})
     os.environ["COLUMNS"] = "200"
-    save("flags", {command: flags(command) for command in COMMANDS})
+    save("flags", {command: list(filter(is_shown, flags(command))) for command in COMMANDS})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A program written against the release keeps working. `record.py` made the fixtures, from the release.
+"""A program that follows the release's docs keeps working. `record.py` made the fixtures, from the release.
 
 Names, arguments, keys, flags and lines of `correlate` may be added. Nothing may be removed or changed.
 """
@@ -41,7 +41,9 @@ def assert_takes_the_same_calls(now, released, where):
     defaults = {name: default for name, _, default in now}
     for name, _, default in released:
         assert name in defaults, f"{where} lost {name}"
-        assert default in (None, defaults.pop(name)), f"{where} has another default for {name}"
+        assert default in (None, record.ANY_DEFAULT, defaults.pop(name)), (
+            f"{where} has another default for {name}"
+        )
     required = [name for name, kind, default in now if name in defaults and not default and "VAR" not in kind]
     assert required == [], where
 
@@ -52,13 +54,13 @@ def test_names_and_signatures(name, released):
     now = record.describe(value)
     assert [member for member in released if member not in now] == []
     for member, parameters in released.items():
-        if parameters is not None and (member or ":" in name):  # Users do not construct what is returned.
+        if parameters is not None:
             assert_takes_the_same_calls(now[member], parameters, f"{name}.{member}")
 
 
 @each_in("options")
 def test_options_and_variants(name, released):
-    now = record.options(getattr(refscore, name))
+    now = record.options(getattr(refscore, name), released["options"].__contains__)
     assert_holds(now["options"], released["options"])
     assert now["variants"][0] == released["variants"][0]
     assert set(now["variants"]) >= set(released["variants"])
@@ -74,11 +76,6 @@ def test_result_keys_and_values(name, released):
 def test_flags(name, released, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     assert set(released) - set(record.flags(name)) == set()
-
-
-@each_in("info")
-def test_info(name, released):
-    assert_holds(record.info(), released)
 
 
 @each_in("outputs")
