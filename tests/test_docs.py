@@ -1,4 +1,4 @@
-"""Runs the examples in the README, the cards and docs/.
+"""Runs the examples in the README, the changelog, the cards, docs/ and the docstrings.
 
 A page's `python` blocks that hold `>>>` run as one doctest. In its `console` blocks, each `$ refscore ...` or
 `$ python examples/...` line is run, and must print what stands below it, where `...` matches anything.
@@ -22,6 +22,11 @@ import pytest
 from tests.support import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("metrics/*/README.md")])
+MODULES_WITH_EXAMPLES = sorted(
+    ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
+    for path in ROOT.glob("src/refscore/**/*.py")
+    if re.search(r"^ *>>> ", path.read_text(encoding="utf-8"), re.MULTILINE)
+)
 BLOCK = re.compile(
     r"(?:^<!-- (needs|not run): ([^\n]*) -->\n+)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL
 )
@@ -92,8 +97,9 @@ def test_links_to_files_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["bleu", "rouge", "cider_d"])
+@pytest.mark.parametrize("name", MODULES_WITH_EXAMPLES)
+@pytest.mark.usefixtures("like_a_clone")
 def test_docstring_examples(name):
-    outcome = doctest.testmod(importlib.import_module(f"refscore.scorers.{name}.scorer"))
+    outcome = doctest.testmod(importlib.import_module(name), optionflags=FLAGS, verbose=False)
     assert outcome.attempted
     assert not outcome.failed

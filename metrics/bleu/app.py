@@ -23,7 +23,7 @@ DEMO = Demo(
         "Skip n-grams longer than the text": Option("effective_order", True),
     },
     loads={"soft": "a text encoder"},
-    soft_host_options=("model",),
+    encoder_variants={"soft": ("model",)},
     examples={
         "English": Form(
             "The night train to Busan leaves from platform four at ten.",

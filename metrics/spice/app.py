@@ -17,7 +17,7 @@ DEMO = Demo(
     },
     loads={"coco": "its parser", "paper": "a parser", "soft": "a parser and a text encoder"},
     host_options=("parser", "model", "model_dir", "device"),
-    soft_host_options=("encoder",),
+    encoder_variants={"soft": ("encoder",)},
     # Visitors' captions are not kept on the server's disk.
     quiet_options={"cache": False, "progress_bar": False},
     examples={

@@ -31,8 +31,8 @@ class Demo:
     loads: Mapping[str, str] = field(default_factory=dict)
     #: The options that whoever runs the page may set, each as REFSCORE_DEMO_<METRIC>_<OPTION>.
     host_options: Sequence[str] = ()
-    #: More of those, which only the "soft" variant takes.
-    soft_host_options: Sequence[str] = ()
+    #: The variants that need a text encoder, and the further options that the host may set for each.
+    encoder_variants: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: Options that the page needs and that cannot change a score.
     quiet_options: Mapping[str, object] = field(default_factory=dict)
     #: Corpora for the `idf` option by language code, one image to a line. Empty if there is no such option.
@@ -57,13 +57,15 @@ class Demo:
         return option in self.scorer_class.option_types()
 
     def offered_variants(self) -> dict[str, str]:
-        """Return the variants by label: "soft" only where its libraries are installed."""
+        """Return the variants by label. Those that need a text encoder are left out without its libraries."""
         has_encoder = all(map(find_spec, ("torch", "transformers")))
-        names = [variant for variant in self.scorer_class.variants if variant != "soft" or has_encoder]
+        names = [
+            name for name in self.scorer_class.variants if has_encoder or name not in self.encoder_variants
+        ]
         return {f"{name}: {self.variants[name]}" if name in self.variants else name: name for name in names}
 
     def options_from_environment(self, variant: str) -> dict[str, str]:
         """Return the host's options that are set and that this variant takes."""
-        options = [*self.host_options, *(self.soft_host_options if variant == "soft" else ())]
+        options = [*self.host_options, *self.encoder_variants.get(variant, ())]
         variables = {option: f"REFSCORE_DEMO_{self.name}_{option}".upper() for option in options}
         return {option: os.environ[name] for option, name in variables.items() if os.environ.get(name)}
