@@ -8,7 +8,6 @@ Members, keywords, options and flags are recorded only if that checkout's pages 
 """
 
 import contextlib
-import dataclasses
 import functools
 import importlib
 import inspect
@@ -40,6 +39,20 @@ RETURNED = [
 ]
 #: Members whose names the pages use only for something else, such as an option.
 LOOK_ALIKES = {"columns", "details", "options", "name", "keys", "calc_score", "parts", "tokenizer"}
+#: Arguments of `compare` and `correlate`. Their results keep these as attributes, which no page shows.
+KEPT_ARGUMENTS = {
+    "compare": [
+        "baseline",
+        "confidence",
+        "predictions",
+        "references",
+        "resamples",
+        "seed",
+        "sources",
+        "test",
+    ],
+    "correlate": ["confidence", "ratings", "resamples", "seed", "systems", "threshold"],
+}
 #: Stands for a default that is no plain value. What it does is promised, and not how it is written.
 ANY_DEFAULT = "any"
 COMMANDS = ["score", "compare", "correlate", "idf", "mbr", "info", "download", "demo"]
@@ -126,17 +139,18 @@ def documented(name, members):
     def is_promised(parameter, kind, _):
         return kind != "KEYWORD_ONLY" or is_shown(parameter) or is_shown("--" + parameter.replace("_", "-"))
 
+    hidden = {*LOOK_ALIKES, *KEPT_ARGUMENTS.get(name, ())}
     return {
         member: found and [each for each in found if is_promised(*each)]
         for member, found in members.items()
-        if (is_shown(member, after="[.`]") and member not in LOOK_ALIKES if member else name not in RETURNED)
+        if (is_shown(member, after="[.`]") and member not in hidden if member else name not in RETURNED)
     }
 
 
 def options(scorer, wanted):
     """Return the defaults of a scorer class's options, and its variants, the default first."""
-    fields = [each for each in dataclasses.fields(scorer.options_class) if wanted(each.name)]
-    return {"options": {each.name: repr(each.default) for each in fields}, "variants": list(scorer.variants)}
+    defaults = {name: repr(value) for name, value in vars(scorer().options).items() if wanted(name)}
+    return {"options": defaults, "variants": list(scorer.variants)}
 
 
 @functools.cache
