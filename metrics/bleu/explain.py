@@ -59,7 +59,7 @@ def _corpus(result: Result) -> Html:
 def _smoothed(result: Result) -> Floats:
     """Return each row's score as sacreBLEU's sentence_bleu has it, unless the scorer smooths already."""
     scorer = cast(BleuScorer, result.scorer)
-    is_smoothed = scorer.smoothing not in ("none", "coco") or scorer.variant == "soft"
+    is_smoothed = scorer.smoothing not in ("none", "coco") or scorer.options.soft
     smoothing = scorer.with_options(effective_order=True, smooth_method=None if is_smoothed else "exp")
     return smoothing.formulas(result.statistics.columns, segments=True)["bleu"]
 
@@ -96,7 +96,7 @@ def _formula(result: Result) -> Iterator[Html]:
         yield equation("Brevity penalty", words, f"exp(1 − {expected:,} / {length:,})", f"{penalty:.3f}")
     elif length:
         yield note(f"There is no penalty for brevity: {length:,} tokens against a reference's {expected:,}.")
-    if scorer.variant == "soft":
+    if scorer.options.soft:
         yield note("Only exact matches are counted below. The precisions also credit similar meanings.")
 
 

@@ -6,20 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import Any, Protocol, TypeAlias, cast, runtime_checkable
 
-from refscore._runtime.errors import InputError, InputTypeError, unknown_name
+import numpy as np
+
+from refscore._runtime.errors import InputError, InputTypeError, refuse_other_release, unknown_name
 from refscore._runtime.locks import NO_FORK
+from refscore.core.blend import Blend, Term
+from refscore.core.scorer import Scorer
 
-if TYPE_CHECKING:
-    from refscore.core.scorer import Scorer
-    from refscore.integrations.evaluate.module import ScorerMetric
-
-    Metric: TypeAlias = str | Scorer[Any] | ScorerMetric | Mapping[Any, float]
-    #: The ways in which a function that takes several metrics lets users name them.
-    Metrics: TypeAlias = Metric | Iterable[Metric] | Mapping[str, Mapping[str, Any] | None]
-
-#: Each metric's class name, in `metrics/<name>/<name>.py`. Its scorer's name adds "Scorer".
+#: Each metric's class in `metrics/<name>/<name>.py`. Its scorer has that name with "Scorer" added.
 METRICS = {
     "bleu": "Bleu",
     "rouge": "Rouge",
@@ -37,8 +33,21 @@ SUITES: dict[str, dict[str, str | None]] = {
     "coco": dict.fromkeys(("bleu", "meteor", "rouge", "cider_d", "spice"), "coco"),
     "wmt": dict.fromkeys(("bleu", "chrf", "ter"), "sacrebleu"),
 }
-#: Second names. A module loaded by one uses it in its result keys.
+#: Other names of metrics. A module that is loaded by such a name uses it in its result keys.
 ALIASES = {"cider": "cider_d"}
+
+
+@runtime_checkable
+class LoadedModule(Protocol):
+    """One of our `evaluate` modules, described so that `evaluate` need not be imported."""
+
+    scorer: Scorer[Any]
+
+
+#: A name, a scorer, a module, or {metric: weight} for a weighted sum.
+Metric: TypeAlias = str | Scorer[Any] | LoadedModule | Mapping[Any, float]
+#: One metric, several of them, or {name: options}.
+Metrics: TypeAlias = Metric | Iterable[Metric] | Mapping[str, Mapping[str, Any] | None]
 
 
 def metric_name(name: str) -> str:
@@ -49,7 +58,7 @@ def metric_name(name: str) -> str:
     return found
 
 
-def scorer_class(name: str) -> "type[Scorer[Any]]":
+def scorer_class(name: str) -> type[Scorer[Any]]:
     """Import the named metric's scorer, and no other."""
     name = metric_name(name)
     with NO_FORK:
@@ -58,7 +67,7 @@ def scorer_class(name: str) -> "type[Scorer[Any]]":
     return found
 
 
-def make_scorers(metrics: "Metrics") -> "list[Scorer[Any]]":
+def make_scorers(metrics: Metrics) -> list[Scorer[Any]]:
     """Return a scorer for each name, scorer or loaded module, or for each name in {name: options}.
 
     {metric: weight} makes one scorer, of their weighted sum.
@@ -79,25 +88,23 @@ def make_scorers(metrics: "Metrics") -> "list[Scorer[Any]]":
     return scorers
 
 
-def _as_scorer(metric: object) -> "Scorer[Any]":
+def _as_scorer(metric: object) -> Scorer[Any]:
     if isinstance(metric, str):
         return scorer_class(metric)()
     if _is_weighted(metric):
         return _blend(cast("Mapping[object, float]", metric))
-    # Not isinstance: a module loaded from the Hub has its own copy of the classes.
-    scorer: Any = getattr(metric, "scorer", metric)
-    if isinstance(scorer, type) or not hasattr(scorer, "formulas"):
+    scorer = metric.scorer if isinstance(metric, LoadedModule) else metric
+    if not isinstance(scorer, Scorer):
+        refuse_other_release(scorer)
         raise InputTypeError(f"A metric is a name, a scorer or a loaded refscore module, not {metric!r:.80}.")
-    return cast("Scorer[Any]", scorer)
+    return scorer
 
 
 def _is_weighted(metrics: object) -> bool:
     return isinstance(metrics, Mapping) and any(isinstance(value, Real) for value in metrics.values())
 
 
-def _blend(weights: Mapping[object, float]) -> "Scorer[Any]":
-    from refscore.core.blend import Blend, Term
-
+def _blend(weights: Mapping[object, float]) -> Scorer[Any]:
     terms: list[Term] = []
     for metric, weight in weights.items():
         if isinstance(weight, bool) or not isinstance(weight, Real) or not math.isfinite(weight):
@@ -111,10 +118,8 @@ def _blend(weights: Mapping[object, float]) -> "Scorer[Any]":
     return Blend(terms)
 
 
-def _scorer_of_key(key: str) -> "Scorer[Any]":
+def _scorer_of_key(key: str) -> Scorer[Any]:
     """Return the scorer that gives a result such as "rougeL" or "bleu_2"."""
-    import numpy as np
-
     known = list(METRICS | BLENDS)
     for name in filter(key.startswith, METRICS):
         scorer = scorer_class(name)()
@@ -124,17 +129,3 @@ def _scorer_of_key(key: str) -> "Scorer[Any]":
             return scorer
         known += [each for each in keys if each != name]
     raise InputError(unknown_name("metric or key", key, known))
-
-
-def load(name: str, config_name: str | None = None, **options: Any) -> "ScorerMetric":
-    """Return the named `evaluate` module from the installed package, with no network.
-
-    `config_name` is the variant, or for comet the model. Options given here are the defaults of `compute`.
-    """
-    script = metric_name(name)
-    if script in BLENDS:
-        raise InputError(f"{name} has no module. It goes by name to reward, compare and compute_metrics.")
-    module_class = getattr(importlib.import_module(f"refscore.metrics.{script}.{script}"), METRICS[script])
-    module: ScorerMetric = module_class(config_name, **options)
-    module.info.module_name = name
-    return module

@@ -8,7 +8,7 @@ from refscore.catalog import SUITES, scorer_class
 from refscore.core.driver import score_blocks
 from refscore.core.options import share_out
 from refscore.core.scorer import References, Scorer
-from refscore.scorers.bleu.by_order import BleuByOrder
+from refscore.scorers.bleu.scorer import BleuByOrder
 from refscore.text.batch import Batch
 
 

@@ -1,73 +1,41 @@
-"""Users' functions are told apart in signatures, and the same function is known again."""
-
-import re
-import subprocess
-import sys
-from functools import partial
+"""A signature names a user's function. No cache may take two functions of one name for the same."""
 
 import pytest
 
 import refscore
+from refscore.text.batch import Batch
+
+ROWS = {"predictions": ["a red tram"], "references": ["a red bus"]}
 
 
-def without(words):
-    return lambda text: [word for word in text.split() if word not in words]
+def splitter(old, new):
+    return lambda text: text.replace(old, new).split()
 
 
-class Cutter:
-    def __init__(self, length):
-        self.length = length
-        self.cache = {}
-
-    def __call__(self, text):
-        return self.cache.setdefault(text, text.split()[: self.length])
+def replacer(old, new):
+    return lambda text: text.replace(old, new)
 
 
-def cut(text, length):
-    return text.split()[:length]
+def constant(value):
+    return lambda first, second: value
 
 
-PAIRS = [
-    (lambda text: text.replace("tram", "bus").split(), lambda text: text.replace("tram", "car").split()),
-    (without({"tram"}), without({"bus"})),
-    (Cutter(100), Cutter(200)),
-    (partial(cut, length=100), partial(cut, length=200)),
-    (re.compile(r"\S+|q").findall, re.compile(r"\S+|z").findall),
-]
+@pytest.mark.parametrize(
+    ("variant", "option", "matching", "other"),
+    [
+        ("paper", "tokenizer", splitter("tram", "bus"), splitter("tram", "car")),
+        ("paper", "clean", replacer("tram", "bus"), replacer("tram", "car")),
+        ("soft", "similarity", constant(1.0), constant(0.0)),
+    ],
+)
+def test_two_functions_of_one_name_each_give_their_own_score(variant, option, matching, other):
+    module = refscore.load("bleu", variant, max_order=1)
+    functions = [matching, other, matching]
+    assert [module.compute(**ROWS, **{option: each})["bleu"] for each in functions] == [1, 2 / 3, 1]
 
-
-def statistics(**options):
-    return refscore.BleuScorer(**options).statistics(["a red tram"], ["a red bus"])
-
-
-@pytest.mark.parametrize(("first", "second"), PAIRS)
-def test_statistics_of_different_tokenizers_do_not_merge(first, second):
-    assert len(refscore.Statistics.merge([statistics(tokenizer=first), statistics(tokenizer=first)])) == 2
-    with pytest.raises(ValueError, match="Cannot merge"):
-        refscore.Statistics.merge([statistics(tokenizer=first), statistics(tokenizer=second)])
-
-
-def test_a_function_that_fills_a_cache_stays_the_same_function():
-    cache = {}
-
-    def remembered(text):
-        return cache.setdefault(text, text.split())
-
-    for function in remembered, Cutter(9):
-        assert statistics(tokenizer=function).settings == statistics(tokenizer=function).settings
-
-
-def test_cleaners_and_similarities_are_told_apart():
-    assert (
-        statistics(clean=lambda text: text[:50]).settings != statistics(clean=lambda text: text[:9]).settings
-    )
-    soft = partial(statistics, variant="soft")
-    assert soft(similarity=lambda a, b: 0.5).settings != soft(similarity=lambda a, b: 0.9).settings
-
-
-def test_a_function_has_one_signature_in_every_process():
-    code = (
-        "from refscore.core.fingerprint import fingerprint; stop = {'a', 'the', 'of', 'an'};"
-        "print(fingerprint([lambda text: [w for w in text.split() if w not in stop | {'x', 'y'}]]))"
-    )
-    assert len({subprocess.check_output([sys.executable, "-c", code]) for _ in range(2)}) == 1
+    # Scorers that are given one batch share its tokens and repairs.
+    batch = Batch.check(**ROWS)
+    scorers = [module.scorer.with_options(**{option: each}) for each in functions]
+    results = [scorer.result(scorer.measure(batch)) for scorer in scorers]
+    assert [result.score for result in results] == [1, 2 / 3, 1]
+    assert f"custom({matching.__qualname__}" in results[0].signature

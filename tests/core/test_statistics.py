@@ -39,7 +39,7 @@ def test_threads_and_blocks_change_nothing(make, monkeypatch):
     generator = random.Random(0)
     texts = [" ".join(generator.choices("abcdefghij", k=generator.randint(1, 30))) for _ in range(6000)]
     whole = make().score(texts[:3000], texts[3000:])
-    monkeypatch.setattr(type(whole.scorer), "block_rows", 70)
+    monkeypatch.setattr("refscore.core.scorer.BLOCK_ROWS", 70)
     assert make().score(texts[:3000], texts[3000:]).scores == whole.scores
 
 

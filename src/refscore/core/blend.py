@@ -24,21 +24,11 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class _NoOptions:
-    """A blend's options are its terms'."""
-
-
-class _TermCounts(NamedTuple):
-    counts: Counts
-    documents: int
-
-    def merge(self, other: "_TermCounts") -> "_TermCounts":
-        pairs = zip(self.counts, other.counts, strict=True)
-        merged = [None if ours is None else ours.merge(theirs) for ours, theirs in pairs]
-        return _TermCounts(merged, self.documents + other.documents)
+    """A blend has no options of its own. It passes them on to its terms."""
 
 
 class Blend(Scorer[_NoOptions]):
-    """Each term is on its metric's own scale: CIDEr's runs to 10."""
+    """A weighted sum of terms. They are not rescaled, so CIDEr's runs to 10 where BLEU's runs to 1."""
 
     options_class = _NoOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"blend": {}}
@@ -102,11 +92,11 @@ class Blend(Scorer[_NoOptions]):
     def inspect(self, batch: Batch) -> dict[CountedWarning, int]:
         return {warning: rows for scorer in self._scorers for warning, rows in scorer.inspect(batch).items()}
 
-    def count_corpus(self, batch: Batch) -> _TermCounts:
-        return _TermCounts(count(self._scorers, batch), len(batch))
+    def count_corpus(self, batch: Batch) -> Counts:
+        return count(self._scorers, batch)
 
-    def with_corpus(self, counts: _TermCounts) -> "Blend":
-        return self._with(fit(self._scorers, [counts.counts]))
+    def with_corpus(self, counts: Counts) -> "Blend":
+        return self._with(fit(self._scorers, [counts]))
 
     def with_options(self, **options: Any) -> "Blend":
         """Give each option to the terms that have it, and a variant to those that have that one."""

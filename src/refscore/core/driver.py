@@ -1,4 +1,4 @@
-"""The one way through a corpus, wherever its rows are: fit, measure in blocks, merge.
+"""Scoring a corpus in three steps: count what depends on all rows, measure block by block, and merge.
 
 `score_blocks` takes the three steps in one process. Distributed runs take them one by one, on their workers.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from refscore._runtime.errors import InputError, RefscoreError, issue
 from refscore._runtime.messages import Place, in_system
@@ -22,8 +22,19 @@ Scorers = Sequence[Scorer[Any]]
 Block = Mapping[str, Batch]
 #: For each system, the statistics of each scorer.
 Measured = dict[str, list[Statistics]]
-#: For each scorer, what it counted in some references. None if it needs no pass, or there were no rows.
-Counts = list[CorpusCounts | None]
+_Counted = TypeVar("_Counted", bound=CorpusCounts)
+
+
+class Counts(NamedTuple):
+    """What each of several scorers counted in the same rows. It is None for one that needs no counts."""
+
+    by_scorer: list[Any]
+    documents: int
+
+    def merge(self, other: "Counts") -> "Counts":
+        pairs = zip(self.by_scorer, other.by_scorer, strict=True)
+        merged = [None if ours is None else ours.merge(theirs) for ours, theirs in pairs]
+        return Counts(merged, self.documents + other.documents)
 
 
 def score_blocks(
@@ -47,56 +58,9 @@ def score_blocks(
     for block in chain(ahead, blocks):
         measured = measure(fitted, block)
         on_block(measured)
-        parts.append(measured if keep_rows else _summed(scorers, measured))
-    return merge(scorers, parts)
-
-
-def uses_sources(scorers: Scorers) -> bool:
-    """Whether any of the scorers reads the sources. If none does, they are not even checked."""
-    return any(scorer.uses_sources for scorer in scorers)
-
-
-def count(scorers: Scorers, batch: Batch) -> Counts:
-    """Count what the scorers need to know of the whole corpus, in some of its rows."""
-    return [scorer.count_corpus(batch) if scorer.needs_corpus_pass and batch else None for scorer in scorers]
-
-
-def fit(scorers: Scorers, counts: Iterable[Counts]) -> Scorers:
-    """Return scorers that give any part of the counted corpus the statistics that it has in the whole."""
-    pending: list[list[CorpusCounts]] = [[] for _ in scorers]
-    for part in counts:
-        for stack, counted in zip(pending, part, strict=True):
-            if counted is not None:
-                push_counts(stack, counted)
-    return [
-        scorer.with_corpus(total_counts(stack)) if stack else scorer
-        for scorer, stack in zip(scorers, pending, strict=True)
-    ]
-
-
-def push_counts(stack: list[Any], counted: CorpusCounts) -> None:
-    """Add counts to a stack. Merging only those of similar size keeps the total work near linear."""
-    while stack and stack[-1].documents <= counted.documents:
-        counted = stack.pop().merge(counted)
-    stack.append(counted)
-
-
-def total_counts(stack: list[Any]) -> Any:
-    """Merge all of a stack's counts, and leave it empty."""
-    total = stack.pop()
-    while stack:
-        total = total.merge(stack.pop())
-    return total
-
-
-def measure(scorers: Scorers, block: Block) -> Measured:
-    """Measure every system's rows with every scorer."""
-    by_scorer = [_measure_systems(scorer, block) for scorer in scorers]
-    return dict(zip(block, map(list, zip(*by_scorer, strict=True)), strict=True))
-
-
-def merge(scorers: Scorers, parts: Sequence[Measured]) -> dict[str, list[Result]]:
-    """Join the blocks' statistics into results, and issue each of their warnings once."""
+        if not keep_rows:
+            measured = {name: list(map(_summed, scorers, row)) for name, row in measured.items()}
+        parts.append(measured)
     if not parts:
         raise InputError("There are no rows to score.")
     results = {
@@ -106,19 +70,53 @@ def merge(scorers: Scorers, parts: Sequence[Measured]) -> dict[str, list[Result]
         ]
         for system in parts[0]
     }
-    found = {str(each): each for result in chain(*results.values()) for each in result.warnings}
-    for warning in found.values():
+    # Several scorers or systems may have the same warning, which is issued once.
+    for warning in {
+        str(each): each for result in chain(*results.values()) for each in result.warnings
+    }.values():
         issue(warning)
     return results
 
 
-def _summed(scorers: Scorers, measured: Measured) -> Measured:
-    return {
-        system: [
-            each if scorer.reports_rows else each.summed() for scorer, each in zip(scorers, row, strict=True)
-        ]
-        for system, row in measured.items()
-    }
+def uses_sources(scorers: Scorers) -> bool:
+    """Whether any of the scorers reads the sources. If none does, they are not even checked."""
+    return any(scorer.uses_sources for scorer in scorers)
+
+
+def count(scorers: Scorers, batch: Batch) -> Counts:
+    """Count what the scorers need to know of the whole corpus, in some of its rows."""
+    counted = [each.count_corpus(batch) if each.needs_corpus_pass and batch else None for each in scorers]
+    return Counts(counted, len(batch))
+
+
+def fit(scorers: Scorers, counts: Iterable[Counts]) -> Scorers:
+    """Return scorers that give any part of the counted corpus the statistics that it has in the whole."""
+    if (total := total_of(part for part in counts if part.documents)) is None:
+        return scorers
+    pairs = zip(scorers, total.by_scorer, strict=True)
+    return [scorer if counted is None else scorer.with_corpus(counted) for scorer, counted in pairs]
+
+
+def total_of(parts: Iterable[_Counted]) -> _Counted | None:
+    """Merge counts as they come. Merging only those of similar size keeps the total work near linear."""
+    stack: list[Any] = []
+    for part in parts:
+        while stack and stack[-1].documents <= part.documents:
+            part = stack.pop().merge(part)
+        stack.append(part)
+    while len(stack) > 1:
+        stack.append(stack.pop().merge(stack.pop()))
+    return stack[0] if stack else None
+
+
+def measure(scorers: Scorers, block: Block) -> Measured:
+    """Measure every system's rows with every scorer."""
+    by_scorer = [_measure_systems(scorer, block) for scorer in scorers]
+    return dict(zip(block, map(list, zip(*by_scorer, strict=True)), strict=True))
+
+
+def _summed(scorer: Scorer[Any], statistics: Statistics) -> Statistics:
+    return statistics if scorer.reports_rows else statistics.summed()
 
 
 def _measure_systems(scorer: Scorer[Any], block: Block) -> list[Statistics]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refscore._runtime.errors import InputError
+from refscore._runtime.errors import InputError, refuse_other_release
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.locks import cached_property
 from refscore._runtime.messages import CountedWarning
@@ -20,7 +20,7 @@ Sums = Mapping[str, Floats]
 #: Builds one list per `details=True` key, with an item for each row. It runs only if those are asked for.
 #: Use `functools.partial` on a module's function, so that it can be sent to another process.
 RowDetails = Callable[[], Mapping[str, list[Any]]]
-#: Starts a warning that a part has from its corpus. Which rows it applies to was not kept.
+#: The start of a warning that a subset inherits, since it is not known which rows the warning is about.
 OF_THE_WHOLE = "In the whole corpus, of which these rows are a part: "
 
 
@@ -43,7 +43,7 @@ class Statistics:
     columns: Mapping[str, Floats]
     #: The scorer's part of the signature.
     settings: str
-    #: The scorer's options, by which another can tell whether its formulas fit.
+    #: The scorer's options. `Scorer.result` refuses statistics that were measured with others.
     options: Mapping[str, object]
     #: The least and the most references that a row had.
     reference_range: tuple[int, int]
@@ -60,6 +60,8 @@ class Statistics:
         parts = list(parts)
         if not parts:
             raise InputError("There are no statistics to merge.")
+        for part in parts:
+            refuse_other_release(part)
         first = parts[0]
         if len(parts) == 1:
             return first
@@ -123,7 +125,7 @@ class Statistics:
 
 
 class SharedDetails:
-    """The details of some rows, built when the first of their parts asks for its share."""
+    """The details of some rows, which are built once however many subsets ask for theirs."""
 
     def __init__(self, blocks: Iterable[RowDetails]) -> None:
         self._blocks = tuple(blocks)

@@ -75,7 +75,8 @@ def test_paper_follows_its_equations(corpus):
 
 
 def test_more_rows_than_a_block_still_share_their_frequencies(monkeypatch):
-    monkeypatch.setattr(CiderDScorer, "block_rows", 2)
+    for module in ("core.scorer", "scorers.cider_d.scorer"):
+        monkeypatch.setattr(f"refscore.{module}.BLOCK_ROWS", 2)
     corpus = ["a b c", "a b c", "c d", "e"], [["a b c"], ["a b", "c d"], ["c d", "c d"], ["e a"]]
     assert_equals_pycocoevalcap(CiderDScorer().score(*corpus), *corpus)
 

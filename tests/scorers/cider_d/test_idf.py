@@ -3,6 +3,7 @@
 import hashlib
 import pickle
 import zlib
+from unittest import mock
 
 import pytest
 from hypothesis import assume, given
@@ -57,12 +58,10 @@ def test_a_row_scores_the_same_in_any_company(corpus):
     st.randoms(),
 )
 def test_the_table_does_not_depend_on_order_blocks_or_merging(references, generator):
-    class SmallBlocks(CiderDScorer):
-        block_rows = 2
-
     whole = CiderDScorer().fit_idf(references)
     generator.shuffle(references)
-    assert SmallBlocks().fit_idf(iter(references)).digest == whole.digest
+    with mock.patch("refscore.scorers.cider_d.scorer.BLOCK_ROWS", 2):
+        assert CiderDScorer().fit_idf(iter(references)).digest == whole.digest
     first, rest = map(CiderDScorer().fit_idf, (references[:1], references[1:]))
     assert first.merge(rest).digest == whole.digest
 

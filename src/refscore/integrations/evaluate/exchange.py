@@ -9,10 +9,9 @@ import json
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import wraps
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -32,7 +31,6 @@ _ADVICE = (
 )
 
 Message = dict[str, Any]
-_Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 
 
@@ -112,7 +110,7 @@ class Exchange:
                 answers = self._wait_for_answers(token)
             finally:
                 _discard(self.folder / "call")
-            # Whoever removes an answer decides its fate: its sender withdraws it, and process 0 takes it.
+            # A sender that has run out of time removes its answer, so only those that we remove count.
             current = {
                 process: answer
                 for process, answer in answers.items()
@@ -144,22 +142,17 @@ class Exchange:
                 break
         return answers
 
-    @contextmanager
-    def _next_round(self) -> Iterator[None]:
+    def _next_round(self) -> AbstractContextManager[object]:
+        """Start a round, and return this process's lock, which is held until the round ends."""
         self._round += 1
         self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / f"{self.process_id}.lock")
         try:
-            lock.acquire(timeout=0)
+            return FileLock(self.folder / f"{self.process_id}.lock").acquire(timeout=0)
         except Timeout:
             raise InputError(
                 f"Another live process has process_id={self.process_id} in {self.folder}. Give each process"
                 " its own process_id, and each run that shares a cache_dir its own experiment_id."
             ) from None
-        try:
-            yield
-        finally:
-            lock.release()
 
     def _answer_path(self, token: str, process: int) -> Path:
         return self.folder / f"{uuid.UUID(token).hex}-{process}.rows"
@@ -185,29 +178,25 @@ def _pack(batch: Batch) -> Sequence[object]:
     return batch.predictions, batch.reference_groups() if batch.references else None, batch.sources
 
 
-def _patient(step: Callable[_Arguments, _Value]) -> Callable[_Arguments, _Value]:
+def _patiently(step: Callable[[], _Value]) -> _Value:
     """Repeat a step while its file is busy."""
-
-    @wraps(step)
-    def repeated(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Value:
-        for _ in _poll(_BUSY_WAIT):
-            with suppress(PermissionError):
-                return step(*arguments, **options)
-        return step(*arguments, **options)
-
-    return repeated
+    for _ in _poll(_BUSY_WAIT):
+        with suppress(PermissionError):
+            return step()
+    return step()
 
 
-@_patient
 def _write(path: Path, message: Message) -> None:
-    with atomic_path(path) as temporary:
-        temporary.write_text(json.dumps({"version": _VERSION, **message}), "ascii")
+    def write() -> None:
+        with atomic_path(path) as temporary:
+            temporary.write_text(json.dumps({"version": _VERSION, **message}), "ascii")
+
+    _patiently(write)
 
 
-@_patient
 def _read(path: Path) -> Message | None:
     try:
-        message: Message = json.loads(path.read_bytes())
+        message: Message = json.loads(_patiently(path.read_bytes))
     except (FileNotFoundError, ValueError):  # A power cut can leave an empty file.
         return None
     if message.get("version") != _VERSION:
@@ -215,11 +204,10 @@ def _read(path: Path) -> Message | None:
     return message
 
 
-@_patient
 def _remove(path: Path) -> bool:
     """Remove a file, and return whether it was still there."""
     try:
-        path.unlink()
+        _patiently(path.unlink)
     except FileNotFoundError:
         return False
     return True

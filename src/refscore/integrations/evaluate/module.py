@@ -1,17 +1,19 @@
 """The base class of the `evaluate` modules."""
 
 import abc
-import hashlib
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import datasets
 import evaluate
 
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore._runtime.locks import Lock
+from refscore.core.options import check_option
 from refscore.core.scorer import Scorer
 from refscore.integrations.evaluate.exchange import Exchange
 from refscore.text.batch import Batch
@@ -46,11 +48,10 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
             if arguments.get(option) not in (None, config_name):
                 raise InputError(f"config_name={config_name!r} and {option}={arguments[option]!r} disagree.")
             arguments[option] = config_name
-        self._details = _check_details(arguments.pop("details", False))
+        self._details = check_option("details", arguments.pop("details", None) or False, bool)
         self.scorer = self.scorer_class(**arguments)
-        self._other_scorers: dict[Hashable, Scorer[Any]] = {}
+        self._kept_scorers = lru_cache(_KEPT_SCORERS, typed=True)(self.scorer.with_options)
         self._added: list[Batch] = []
-        self._added_rows = 0
         self._lock = Lock()
         super().__init__(config_name=config_name, **base)
         self._exchange = self._make_exchange() if self.num_process > 1 else None
@@ -89,7 +90,7 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
             return self._score(scorer, Batch.join(given), details)
         with self._lock:
             result = self._score(scorer, Batch.join(self._added + given), details)
-            self._added, self._added_rows = [], 0
+            self._added = []
             return result
 
     def add_batch(
@@ -105,7 +106,6 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
             if self._added:
                 batch.check_joinable(self._added[0])
             self._added.append(batch)
-            self._added_rows += len(batch)
 
     def add(
         self, *, prediction: Any = None, reference: Any = None, source: Any = None, **plural: Any
@@ -123,15 +123,16 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
         )
 
     def __len__(self) -> int:
-        return self._added_rows
+        return sum(map(len, self._added))
 
     def __getstate__(self) -> dict[str, Any]:
         # `evaluate` binds copies of these methods to each instance, and they cannot be pickled.
-        left_out = ("_lock", "_other_scorers", "compute", "add", "add_batch")
+        left_out = ("_lock", "_kept_scorers", "compute", "add", "add_batch")
         return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _added=list(state["_added"]), _lock=Lock(), _other_scorers={})
+        self.__dict__.update(state, _added=list(state["_added"]), _lock=Lock())
+        self._kept_scorers = lru_cache(_KEPT_SCORERS, typed=True)(self.scorer.with_options)
 
     def _build_data_dir(self) -> str:
         # `evaluate` would create a folder named after config_name, which for comet may be a model's path.
@@ -139,7 +140,7 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
 
     def _make_exchange(self) -> Exchange:
         run = repr((self.config_name, self.experiment_id, self.num_process))
-        folder = Path(self.data_dir, hashlib.sha256(run.encode()).hexdigest()[:16]).absolute()
+        folder = Path(self.data_dir, digest(run, length=16)).absolute()
         return Exchange(folder, self.process_id, self.num_process, self.timeout)
 
     def _compute_together(
@@ -154,7 +155,7 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
             batches = exchange.gather(Batch.join(self._added), Batch.join(given))
             result = self._score(scorer, Batch.join(batches), details) if self.process_id == 0 else None
             exchange.forget()
-            self._added, self._added_rows = [], 0
+            self._added = []
             return result
 
     def _read_call(
@@ -162,7 +163,7 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
     ) -> tuple[Scorer[Any], list[Batch], bool]:
         """Return the scorer, the rows and the `details` flag that `compute` was called with."""
         asked = options.pop("details", None)
-        details = self._details if asked is None else _check_details(asked)
+        details = self._details if asked is None else check_option("details", asked, bool)
         scorer = self._scorer_with(options)
         if predictions is None and references is None and sources is None:
             return scorer, [], details
@@ -185,24 +186,12 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
         """Return the scorer for `compute`'s options. The last few are kept, and with them their models."""
         if not options:
             return self.scorer
-        key: Any = tuple((name, type(value), value) for name, value in options.items())
         try:
-            scorer = self._other_scorers.get(key)
-        except TypeError:  # A list or a table cannot be a key.
+            hash(tuple(options.values()))
+        except TypeError:  # A list cannot be a key.
             return self.scorer.with_options(**options)
-        if scorer is None:
-            scorer = self.scorer.with_options(**options)
-            if not isinstance(options.get("idf"), str | os.PathLike):  # The file may change between calls.
-                self._other_scorers = dict(
-                    [*self._other_scorers.copy().items(), (key, scorer)][-_KEPT_SCORERS:]
-                )
-        return scorer
-
-
-def _check_details(details: object) -> bool:
-    if details not in (True, False, None):
-        raise InputTypeError(f"details must be True or False, not {details!r}.")
-    return bool(details)
+        is_file = isinstance(options.get("idf"), str | os.PathLike)  # It may change between calls.
+        return self.scorer.with_options(**options) if is_file else self._kept_scorers(**options)
 
 
 def _refuse_inputs(unknown: Mapping[str, Any], known: list[str]) -> None:

@@ -80,7 +80,7 @@ class BleuScorer(Scorer[BleuOptions]):
     tokenizer: Tokenizer
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
-        super().__init__(variant, **_in_own_words(options))
+        super().__init__(variant, **_with_our_names(options))
         chosen = self.options
         if not chosen.soft and (stray := _SOFT_OPTIONS & self.given.keys()):
             raise InputError(f"{min(stray)} is an option of variant='soft', not of {self.variant!r}.")
@@ -124,7 +124,7 @@ class BleuScorer(Scorer[BleuOptions]):
             check_sizes(repaired, self._tokens(repaired))
 
     def with_options(self, **options: Any) -> Scorer[BleuOptions]:
-        return super().with_options(**_in_own_words(options))
+        return super().with_options(**_with_our_names(options))
 
     def for_single_texts(self) -> Scorer[BleuOptions]:
         """Smooth as sacreBLEU's `sentence_bleu` does, unless the user or the variant has chosen otherwise.
@@ -239,7 +239,19 @@ class BleuScorer(Scorer[BleuOptions]):
         )
 
 
-def _in_own_words(options: Mapping[str, Any]) -> dict[str, Any]:
+class BleuByOrder(BleuScorer):
+    """BLEU as captioning papers report it: BLEU-1 to BLEU-n each get a column, an interval and a test."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*super().keys, *(f"bleu_{n}" for n in range(1, self.orders + 1)))
+
+    @property
+    def table_keys(self) -> tuple[str, ...]:
+        return self.keys[1:]  # "bleu" would repeat the last order.
+
+
+def _with_our_names(options: Mapping[str, Any]) -> dict[str, Any]:
     """Rename the stock sacrebleu module's arguments. Its `force` only silences a warning of its own."""
     renamed = {name: value for name, value in options.items() if name not in (*_SACREBLEU_NAMES, "force")}
     for theirs, ours in _SACREBLEU_NAMES.items():

@@ -1,6 +1,7 @@
-"""Document frequencies of a fixed corpus, so that a caption scores the same in any company."""
+"""Document frequencies of a fixed corpus, so that a caption's score does not depend on the other rows."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
@@ -14,9 +15,18 @@ from refscore._runtime.kernels import Ids
 from refscore._runtime.locks import cached_property
 from refscore.scorers.cider_d.idf_file import content_digest, read_table, write_table
 from refscore.scorers.cider_d.ngrams import Ngrams, number_ngrams
-from refscore.scorers.cider_d.tokenization import shortest_name
 from refscore.scorers.cider_d.trie import Trie, build_trie, look_up, merge_tries
+from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
+from refscore.text.tokenizers.registry import TOKENIZERS, choose_tokenizer
 from refscore.text.tokens import Tokens
+
+# A table's tokenizer name ends in one of these if the tokenizer departs from the official one. Neither
+# changes the tokens of Latin, Greek, Cyrillic or Hangul text.
+_UNSPACED, _LETTERS = "+unspaced", "+letters"
+_OTHER_SCRIPTS = (
+    "[\u0590-\u1dff\u2c00-\uabff\uf900-\ufaff\uff66-\uff9f\U00010000-\U0001efff\U00020000-\U0003ffff]"
+)
 
 
 class IdfTable:
@@ -111,6 +121,28 @@ class IdfTable:
     @cached_property
     def _id_of(self) -> dict[str, int]:
         return {word: i for i, word in enumerate(self._trie.vocabulary)}
+
+
+def name_for(tokenizer: Tokenizer, stems: bool) -> str:
+    """Return the name under which a table records its tokenizer and stemmer."""
+    keeps_letters = isinstance(tokenizer, PtbTokenizer) and tokenizer.keeps_letters
+    departure = _UNSPACED if tokenizer.by_script else _LETTERS * keeps_letters
+    return tokenizer.name + "+porter" * stems + departure
+
+
+def shortest_name(name: str, vocabulary: list[str]) -> str:
+    """Drop the name's ending if the official tokenizer would have given these words too."""
+    if re.search(_OTHER_SCRIPTS, "".join(vocabulary)):
+        return name
+    return name.removesuffix(_UNSPACED).removesuffix(_LETTERS)
+
+
+def tokenizer_named(name: str) -> Tokenizer | None:
+    """Return the built-in tokenizer with which a table of this name was fitted."""
+    known = next((known for known in TOKENIZERS if re.match(rf"{known}\b", name)), None)
+    if known is None or name.startswith("spm"):  # A SentencePiece model is known only by its digest.
+        return None
+    return choose_tokenizer(known, None, known, words_only=True, raw=not name.endswith(_LETTERS))
 
 
 def _trie_of(frequencies: Mapping[Any, float], documents: int) -> Trie:

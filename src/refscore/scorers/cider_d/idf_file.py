@@ -6,7 +6,6 @@ the number of n-grams of each order), then each order's `starts`, `words` and `c
 little-endian 32-bit integers.
 """
 
-import hashlib
 import json
 import os
 import zlib
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError
 from refscore._runtime.storage import atomic_path
 from refscore.scorers.cider_d.trie import Level, Trie
@@ -29,10 +29,7 @@ _HIGHEST_RATIO, _HARMLESS_BYTES = 25, 1 << 24
 
 def content_digest(tokenizer: str, documents: int, trie: Trie) -> str:
     """Return the SHA-256 of a table's content."""
-    digest = hashlib.sha256()
-    for part in _content(tokenizer, documents, trie):
-        digest.update(part)
-    return digest.hexdigest()
+    return digest(*_content(tokenizer, documents, trie))
 
 
 def write_table(path: str | os.PathLike[str], tokenizer: str, documents: int, trie: Trie) -> None:
@@ -64,7 +61,7 @@ def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
             raise InputError(f"{path} is not an IDF table saved by refscore. Fit one with `refscore idf`.")
         if version != _VERSION:
             raise InputError(f"{path} is in IDF format {version.decode()}, which needs a newer refscore.")
-        digest, compressed = file.readline(80), file.read()
+        checksum, compressed = file.readline(80), file.read()
     try:
         decompressor = zlib.decompressobj()
         limit = max(_HIGHEST_RATIO * len(compressed), _HARMLESS_BYTES)
@@ -73,7 +70,7 @@ def read_table(path: str | os.PathLike[str]) -> tuple[str, int, Trie]:
             len(content) < limit, f"it unpacks to over {_HIGHEST_RATIO} times its size, which is the limit"
         )
         _require(decompressor.eof and not decompressor.unused_data, "it does not end where it should")
-        _require(hashlib.sha256(content).hexdigest().encode() + b"\n" == digest, "its checksum is wrong")
+        _require(digest(content).encode() + b"\n" == checksum, "its checksum is wrong")
         return _parse(content)
     except (zlib.error, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(

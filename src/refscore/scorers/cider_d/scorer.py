@@ -5,23 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, repeat, tee
-from typing import Any, ClassVar, Protocol, cast, runtime_checkable
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from refscore._runtime.errors import InputError
+from refscore._runtime.errors import InputError, refuse_other_release
 from refscore._runtime.kernels import Floats, Ids, run_in_blocks
 from refscore._runtime.locks import Lock
 from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
-from refscore.core.driver import push_counts, total_counts
+from refscore.core.driver import total_of
 from refscore.core.options import check_order, check_weights, replacing, variant_only
 from refscore.core.scorer import BLOCK_ROWS, References, Scorer
 from refscore.core.statistics import Measurement, Statistics, Sums
 from refscore.core.tokenizing import lang_of, tokenizer_of
-from refscore.scorers.cider_d.idf import IdfTable
+from refscore.scorers.cider_d.idf import IdfTable, name_for, shortest_name, tokenizer_named
 from refscore.scorers.cider_d.ngrams import document_frequencies, number_ngrams
 from refscore.scorers.cider_d.similarity import length_penalties, similarities
-from refscore.scorers.cider_d.tokenization import name_for, shortest_name, tokenizer_named
 from refscore.scorers.cider_d.trie import build_trie
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_references, in_pieces
@@ -44,20 +43,11 @@ class _UnfitTableError(InputError):
     """The table has other tokens, or shorter n-grams, than the scorer."""
 
 
-@runtime_checkable
-class FittedTable(Protocol):
-    """An IdfTable, perhaps of another version of the package, as a module from the Hub may be."""
-
-    documents: int
-
-    def save(self, path: str | os.PathLike[str]) -> None: ...
-
-
 @dataclass(frozen=True)
 class CiderOptions:
     """The model card describes each option."""
 
-    idf: FittedTable | str | os.PathLike[str] | Iterable[Any] | None = None
+    idf: IdfTable | str | os.PathLike[str] | Iterable[Any] | None = None
     n: int = 4
     weights: Sequence[float] | None = replacing("n", default=None)
     sigma: float | None = 6.0
@@ -89,6 +79,7 @@ class CiderDScorer(Scorer[CiderOptions]):
     _follows_idf = False
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
+        refuse_other_release(options.get("idf"))
         super().__init__(variant, **options)
         chosen = self.options
         self.tokenizer = tokenizer_of(self, "ptb", words_only=True)
@@ -155,8 +146,6 @@ class CiderDScorer(Scorer[CiderOptions]):
         if self.idf is not None:
             return super().measure(batch)
         self.check_columns(batch)
-        if len(batch) == 1:
-            raise InputError(*_needs_corpus("a single row"), kind="needs-corpus")
         # The frequencies are those of all the rows, so these are one block however many they are.
         return replace(self._measure_block(batch), unmergeable=_OWN_FREQUENCIES)
 
@@ -179,8 +168,10 @@ class CiderDScorer(Scorer[CiderOptions]):
             warnings = _lost_to_length(batch, scores, unpenalised)
 
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
-            cause = _needs_corpus("rows that all have the same references")
-            if not self.raw:
+            cause = _needs_corpus(
+                "rows that all have the same references" if len(batch) > 1 else "a single row"
+            )
+            if not self.raw or len(batch) == 1:
                 raise InputError(*cause, kind="needs-corpus")
             warnings[CountedWarning("needs-corpus", *cause)] = 1
         return Measurement({"score": scores}, warnings)
@@ -221,18 +212,11 @@ class CiderDScorer(Scorer[CiderOptions]):
         tokens = split_no_break_spaces(batch.tokens(self.tokenizer), self.tokenizer)
         return tokens.rename(stem_all(tokens.vocabulary)) if self._stems else tokens
 
-    def _table(self, source: FittedTable | str | os.PathLike[str] | Iterable[Any] | None) -> IdfTable | None:
+    def _table(self, source: IdfTable | str | os.PathLike[str] | Iterable[Any] | None) -> IdfTable | None:
         if source is None:
             return None
         if isinstance(source, str | os.PathLike):
             source = IdfTable.load(source)
-        elif isinstance(source, FittedTable) and not isinstance(source, IdfTable):
-            from tempfile import TemporaryDirectory
-
-            # The saved format is what versions agree on.
-            with TemporaryDirectory() as folder:
-                source.save(os.path.join(folder, "table"))
-                source = IdfTable.load(os.path.join(folder, "table"))
         table = source if isinstance(source, IdfTable) else self.fit_idf(source)
         if not table.fits(name_for(self.tokenizer, self._stems)):
             self._follow(table)
@@ -259,12 +243,8 @@ class CiderDScorer(Scorer[CiderOptions]):
         self.tokenizer, self._stems, self._follows_idf = theirs, stems, True
 
     def _fit(self, batches: Iterable[Batch]) -> IdfTable:
-        pending: list[IdfTable] = []
-        for batch in batches:
-            push_counts(pending, self._count(batch))
-        if not pending:
+        if (table := total_of(map(self._count, batches))) is None:
             raise InputError("The idf corpus is empty (or a used-up generator).")
-        table: IdfTable = total_counts(pending)
         return table
 
     def _count(self, batch: Batch) -> IdfTable:
