@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -17,9 +17,11 @@ from refscore.scorers.cider_d.idf_file import content_digest, read_table, write_
 from refscore.scorers.cider_d.ngrams import Ngrams, number_ngrams
 from refscore.scorers.cider_d.trie import Trie, build_trie, look_up, merge_tries
 from refscore.text.tokenizers.base import Tokenizer
-from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 from refscore.text.tokenizers.registry import TOKENIZERS, choose_tokenizer
 from refscore.text.tokens import Tokens
+
+if TYPE_CHECKING:  # Its lexer is slow to import, and token ids need none.
+    from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 
 # A table's tokenizer name ends in one of these if the tokenizer departs from the official one. Neither
 # changes the tokens of Latin, Greek, Cyrillic or Hangul text.
@@ -125,7 +127,7 @@ class IdfTable:
 
 def name_for(tokenizer: Tokenizer, stems: bool) -> str:
     """Return the name under which a table records its tokenizer and stemmer."""
-    keeps_letters = isinstance(tokenizer, PtbTokenizer) and tokenizer.keeps_letters
+    keeps_letters = tokenizer.name == "ptb" and cast("PtbTokenizer", tokenizer).keeps_letters
     departure = _UNSPACED if tokenizer.by_script else _LETTERS * keeps_letters
     return tokenizer.name + "+porter" * stems + departure
 
