@@ -10,7 +10,7 @@ import numpy as np
 from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import Option, Place, count_of
-from refscore.analysis.ratings import check_numbers
+from refscore.analysis.columns import check_numbers, named_columns
 from refscore.catalog import make_scorers
 from refscore.core.groups import one_per_row
 from refscore.core.result import Result
@@ -23,8 +23,8 @@ Scores: TypeAlias = Mapping[str, Iterable[float]] | Callable[..., Iterable[float
 
 
 @dataclass(frozen=True)
-class Outside:
-    """Stands where a result has its scorer. A corpus gets the mean of its rows."""
+class ExternalScorer:
+    """The scorer of a result whose scores were made elsewhere. A corpus gets the mean of its rows."""
 
     title: str
     higher_is_better: bool = True
@@ -55,27 +55,11 @@ class Outside:
         return None
 
     def result(self, scores: Floats) -> Result:
-        """Return the result of one checked number per row. What references it used is unknown, so 0."""
+        """Return the result of one checked number per row. The number of references is unknown, so 0."""
         columns = {"score": scores, "rows": np.ones(len(scores)), "nrefs": np.zeros(len(scores))}
         better = "higher" if self.higher_is_better else "lower"
         settings = f"{self.name}|name:{self.title.replace('|', '/')}|better:{better}"
         return Result(self, Statistics(columns, settings, {}, (0, 0), {}, ()))
-
-
-def named_columns(columns: Any, argument: str) -> dict[str, Any]:
-    """Check a mapping or a data frame of named columns."""
-    if columns is None:
-        return {}
-    if not isinstance(columns, Mapping) and not hasattr(columns, "columns"):
-        raise InputTypeError(f"{argument} must map names to columns, not be a {type(columns).__name__}.")
-    found = {}
-    for name, column in columns.items():
-        if not isinstance(name, str):
-            raise InputTypeError(f"A name in {argument} must be a string, not {name!r:.80}.")
-        if name in found:
-            raise InputError(f"{argument} has two columns named {name!r}.")
-        found[name] = column
-    return found
 
 
 def check_lower(names: Iterable[str], known: Collection[str]) -> list[str]:
@@ -90,26 +74,26 @@ def check_lower(names: Iterable[str], known: Collection[str]) -> list[str]:
     return listed
 
 
-def sort_out(
+def split_metrics(
     metrics: object, scores: object, lower_is_better: Iterable[str]
-) -> tuple[list[Scorer[Any]], dict[Outside, Scores]]:
+) -> tuple[list[Scorer[Any]], dict[ExternalScorer, Scores]]:
     """Return our scorers, and the user's functions and columns, whether in `metrics` or in `scores`."""
     ours, theirs = _split_functions(metrics)
     theirs += named_columns(scores, "scores").items()
-    scorers = make_scorers(() if ours is None else ours) if ours is not None or not theirs else []
+    scorers = make_scorers(ours or ()) if ours or not theirs else []
     names = [name for name, _ in theirs]
     check_keys_differ([*(key for scorer in scorers for key in scorer.keys), *names])
     lower = check_lower(lower_is_better, names)
-    return scorers, {Outside(name, name not in lower): given for name, given in theirs}
+    return scorers, {ExternalScorer(name, name not in lower): given for name, given in theirs}
 
 
 def check_keys_differ(keys: list[str]) -> None:
-    """Refuse an outside score that would hide another."""
+    """Refuse an external score that would hide another."""
     if repeated := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"Two scores are named {repeated[0]!r}. Give yours another name in scores=.")
 
 
-def outside_results(scorer: Outside, given: Scores, batches: Mapping[str, Batch]) -> dict[str, Result]:
+def external_results(scorer: ExternalScorer, given: Scores, batches: Mapping[str, Batch]) -> dict[str, Result]:
     """Return each system's result, from its column or from one call of the function."""
     name = f"scores[{scorer.title!r}]"
     columns = {} if callable(given) else named_columns(given, name)
@@ -124,8 +108,7 @@ def outside_results(scorer: Outside, given: Scores, batches: Mapping[str, Batch]
             raise InputError(
                 Place(place, int(missing[0])),
                 f" is missing or NaN ({count_of(missing.size, 'row')} in all)."
-                " Score those rows, or leave them out"
-                " for every system.",
+                " Score those rows, or leave them out for every system.",
             )
         results[system] = scorer.result(values)
     return results
@@ -142,17 +125,12 @@ def _call(function: Callable[..., Any], batch: Batch) -> Any:
 def _split_functions(metrics: Any) -> tuple[Any, list[tuple[str, Scores]]]:
     """Take the user's own functions out of `metrics`. Return what is left, or None, and them by name."""
     if isinstance(metrics, Mapping):
-        functions = [(name, each) for name, each in metrics.items() if _is_function(each)]
-        rest: Any = {name: each for name, each in metrics.items() if not _is_function(each)}
-    elif _is_function(metrics) or (isinstance(metrics, Iterable) and not isinstance(metrics, str)):
-        listed = [metrics] if _is_function(metrics) else list(metrics)
-        functions = [
-            (getattr(each, "__name__", type(each).__name__), each) for each in filter(_is_function, listed)
-        ]
-        rest = [each for each in listed if not _is_function(each)]
-    else:
-        return metrics, []
-    return rest or None, functions
+        rest = {name: each for name, each in metrics.items() if not _is_function(each)}
+        return rest or None, [(name, each) for name, each in metrics.items() if name not in rest]
+    is_several = isinstance(metrics, Iterable) and not isinstance(metrics, str)
+    listed = list(metrics) if is_several else [] if metrics is None else [metrics]
+    named = [(getattr(each, "__name__", type(each).__name__), each) for each in listed if _is_function(each)]
+    return [each for each in listed if not _is_function(each)] or None, named
 
 
 def _is_function(metric: object) -> bool:

@@ -31,7 +31,7 @@ def check_resampling(resamples: int, confidence: float, seed: int, *, least_resa
 
 
 def bootstrap_weights(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
-    """Yield blocks of resamples. Each resample says how often it drew each row, in `rows` draws."""
+    """Yield blocks of resamples. A resample holds the number of times that each row was drawn."""
     generator = np.random.default_rng(seed)
     for size in _block_sizes(rows, resamples):
         drawn = generator.integers(rows, size=(size, rows))
@@ -39,15 +39,17 @@ def bootstrap_weights(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
         yield np.bincount(drawn.ravel(), minlength=size * rows).reshape(size, rows).astype(np.float64)
 
 
-def coin_flips(rows: int, resamples: int, seed: int, *, as_one_draw: bool = False) -> Iterator[Floats]:
+def coin_flips(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
     """Yield blocks of resamples that give each row a weight of 0 or 1, with equal chances.
 
-    NumPy draws 32 flips at a time, and drops those that a call leaves over. `as_one_draw` leaves none, which
-    gives sacreBLEU's flips beyond the first block too. `compare` keeps the p-values that a seed has had.
+    sacreBLEU draws all flips in one call. NumPy makes 32 at a time and drops what a call leaves over, so we
+    ask for multiples of 32 and keep the spare ones for the next block.
     """
-    generator = np.random.default_rng(seed)
-    for size in _block_sizes(rows, resamples, 32 if as_one_draw else 1):
-        yield generator.integers(2, size=(size, rows), dtype=bool).astype(np.float64)
+    generator, spare = np.random.default_rng(seed), np.zeros(0, bool)
+    for size in _block_sizes(rows, resamples):
+        drawn = generator.integers(2, size=32 * math.ceil((size * rows - len(spare)) / 32), dtype=bool)
+        flips, spare = np.split(np.concatenate([spare, drawn]), [size * rows])
+        yield flips.reshape(size, rows).astype(np.float64)
 
 
 def weighted_sums(parts: Sequence[Statistics], blocks: Iterable[Floats]) -> list[Sums]:
@@ -59,13 +61,6 @@ def weighted_sums(parts: Sequence[Statistics], blocks: Iterable[Floats]) -> list
                 # Not `@`: BLAS starts threads that make products this small slower on a busy machine.
                 found[name].append(np.einsum("ij,j->i", weights, column))
     return [{name: np.concatenate(pieces) for name, pieces in found.items()} for found in sums]
-
-
-def weighted_mean(values: Floats, block: Floats) -> Floats:
-    """Return the mean under each row of weights, or NaN where they are all 0."""
-    with np.errstate(invalid="ignore"):
-        means: Floats = np.einsum("ij,j->i", block, values) / block.sum(axis=1)
-    return means
 
 
 def percentile_interval(values: Floats, confidence: float) -> tuple[float, float]:
@@ -85,6 +80,6 @@ def describe_intervals(resamples: int, confidence: float, seed: int) -> str:
     )
 
 
-def _block_sizes(rows: int, resamples: int, multiple: int = 1) -> Iterator[int]:
-    size = max(_BLOCK_WEIGHTS // rows // multiple, 1) * multiple
+def _block_sizes(rows: int, resamples: int) -> Iterator[int]:
+    size = max(_BLOCK_WEIGHTS // rows, 1)
     return (min(size, resamples - start) for start in range(0, resamples, size))

@@ -1,18 +1,21 @@
 """P-values for the difference between two systems on the same rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
 from refscore._runtime.kernels import Floats
+from refscore.analysis.resampling import bootstrap_weights, coin_flips, percentile_interval, weighted_sums
+from refscore.core.result import Result
 
 Test = Literal["bootstrap", "randomization", "sacrebleu-bootstrap"]
 
-LEVEL = 0.05
+#: A difference is significant below this p-value.
+SIGNIFICANT = 0.05
 RANKS_NOTE = (
-    "Every system beats all those of a later rank at p below {level:g}. Two systems of one rank may still"
-    " differ. P-values are not corrected for the number of pairs."
+    f"Every system beats all those of a later rank at p below {SIGNIFICANT}. Two systems of one rank may"
+    " still differ. P-values are not corrected for the number of pairs."
 )
 
 # Differences that are equal but for the order of a sum count as equal.
@@ -37,8 +40,43 @@ def p_value(test: Test, observed: float, resampled: Floats) -> float:
     return (int(np.count_nonzero(by_chance >= abs(observed) - _ROUNDING)) + 1) / (len(resampled) + 1)
 
 
+class PairedResamples:
+    """One metric's scores in every resample. All systems get the same resamples, which pairs them."""
+
+    def __init__(self, results: Mapping[str, Result], test: Test, resamples: int, seed: int) -> None:
+        self._results = results
+        self._test = test
+        self._scorer = next(iter(results.values())).scorer
+        parts = [result.statistics for result in results.values()]
+        rows = len(parts[0])
+        drawn = weighted_sums(parts, bootstrap_weights(rows, resamples, seed))
+        #: By system, then by key: the score in each bootstrap resample.
+        self.scores = dict(zip(results, map(self._scorer.formulas, drawn), strict=True))
+        if test == "randomization" and len(results) > 1:
+            # Summed apart, because subtracting from the total could leave a count just below 0.
+            given = weighted_sums(parts, coin_flips(rows, resamples, seed))
+            kept = weighted_sums(parts, (1 - block for block in coin_flips(rows, resamples, seed)))
+            self._given, self._kept = (dict(zip(results, sums, strict=True)) for sums in (given, kept))
+
+    def interval(self, system: str, key: str, confidence: float) -> tuple[float, float]:
+        """Return the ends of the percentile bootstrap's interval."""
+        return percentile_interval(self.scores[system][key], confidence)
+
+    def p_value(self, first: str, second: str, key: str) -> float:
+        """Test the difference between two systems, in either direction."""
+        observed = self._results[first].values[key] - self._results[second].values[key]
+        resampled = self._against(first, second)[key] - self._against(second, first)[key]
+        return p_value(self._test, observed, resampled)
+
+    def _against(self, system: str, other: str) -> Mapping[str, Floats]:
+        if self._test != "randomization" or system == other:
+            return self.scores[system]
+        kept, received = self._kept[system], self._given[other]
+        return self._scorer.formulas({name: kept[name] + received[name] for name in kept})
+
+
 def clusters(ordered: Sequence[str], differ: Callable[[str, str], bool]) -> dict[str, int]:
-    """Number systems that are sorted best first. A cluster ends where all so far differ from all the rest."""
+    """Rank systems, given best first. A rank ends where every system so far differs from every later one."""
     ranks, rank, reach = {}, 0, -1
     for at, system in enumerate(ordered):
         rank += at > reach

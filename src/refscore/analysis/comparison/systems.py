@@ -46,12 +46,9 @@ def check_systems(
     return {name: replace(shared, predictions=texts) for name, texts in columns.items()}
 
 
-def split_systems(batches: Mapping[str, Batch], choices: Iterable[Offsets]) -> Iterator[dict[str, Batch]]:
-    """Yield every system's batch of each choice of rows."""
-    first = next(iter(batches.values()))
-    shared = first.reference_groups() if first.references else None, first.sources
-    for choice in choices:
-        rows = choice.tolist()
-        systems = {name: [batch.predictions[row] for row in rows] for name, batch in batches.items()}
-        references, sources = (column and [column[row] for row in rows] for column in shared)
-        yield check_systems(systems, references, sources)  # type: ignore[arg-type]
+def split_batch(batch: Batch, choices: Iterable[Offsets]) -> Iterator[Batch]:
+    """Yield a batch of each choice of rows."""
+    columns = batch.predictions, batch.reference_groups() if batch.references else None, batch.sources
+    for rows in choices:
+        predictions, references, sources = (column and [column[row] for row in rows] for column in columns)
+        yield Batch.check(predictions, references, sources)

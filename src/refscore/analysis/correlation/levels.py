@@ -1,138 +1,189 @@
-"""Agreement at each level: over all outputs, within each item, and over whole systems."""
+"""Setting metrics against one column of ratings, at each level that the rows allow."""
 
-from collections.abc import Callable
-from itertools import chain
-from statistics import fmean
-from typing import Protocol
+import math
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, product
+from statistics import fmean, median
 
 import numpy as np
 
-from refscore._runtime.kernels import Floats, Offsets
-from refscore.analysis.correlation.coefficients import PairwiseAgreement, WeightedCorrelations, correlations
-from refscore.analysis.correlation.pairs import Pairs, dense_ranks
-from refscore.analysis.resampling import weighted_mean
-from refscore.core.statistics import Sums
+from refscore._runtime.errors import InputError, recorded, warn
+from refscore._runtime.kernels import Floats
+from refscore._runtime.messages import Option, count_of
+from refscore.analysis.columns import check_ratings, number_labels
+from refscore.analysis.correlation import measures
+from refscore.analysis.correlation.results import LEVELS, TITLES, Coefficient, Correlation, Correlations
+from refscore.analysis.resampling import bootstrap_weights, check_resampling, percentile_interval
+from refscore.core.groups import one_per_row
+from refscore.core.result import Result
 
-# Means over systems are rounded to this many significant digits, lest the order of a sum break a tie.
-_DIGITS = 12
-
-
-class Measures(Protocol):
-    """Some measures of agreement, by name."""
-
-    def observed(self) -> dict[str, float]: ...
-    def resampled(self, block: Floats) -> dict[str, Floats]:
-        """Take a row of weights for each resample, with a column for each unit."""
+#: Calibrated and soft accuracy hold every pair of outputs for an item. A WMT language has under 500,000.
+MOST_PAIRS = 5_000_000
+_FEWEST_SYSTEMS = 3
 
 
-class Segments:
-    """Agreement on single outputs. The bootstrap's units are the items, or without items the rows."""
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of `correlate` that are the same for every metric and every column of ratings."""
 
-    def __init__(
-        self, scores: Floats, ratings: list[list[float]], items: Offsets | None, threshold: float
-    ) -> None:
-        self.unit_of_row = np.arange(len(scores)) if items is None else items
-        self.units = int(self.unit_of_row.max()) + 1
-        self.mean_ratings = np.array([fmean(given) for given in ratings])
-        # Flickr8k's protocol: a score is repeated for each of its ratings.
-        repeats = [len(given) for given in ratings]
-        self._points = scores.repeat(repeats), np.array(list(chain.from_iterable(ratings)))
-        self._unit_of_point = self.unit_of_row.repeat(repeats)
-        self._correlations = WeightedCorrelations(*self._points)
-        self._pairwise = PairwiseAgreement(scores, self.mean_ratings, items, threshold)
+    systems: object
+    items: object
+    threshold: float
+    resamples: int
+    confidence: float
+    seed: int
 
-    def observed(self) -> dict[str, float]:
-        return correlations(*self._points) | self._pairwise(np.ones(self.units))
-
-    def resampled(self, block: Floats) -> dict[str, Floats]:
-        return _one_by_one(self._resample, block)
-
-    def _resample(self, weights: Floats) -> dict[str, float]:
-        return self._correlations(weights[self._unit_of_point]) | self._pairwise(weights)
+    def __post_init__(self) -> None:
+        check_resampling(self.resamples, self.confidence, self.seed, least_resamples=0)
+        if not isinstance(gap := self.threshold, numbers.Real) or not 0 <= gap < math.inf:
+            raise InputError(f"threshold must be a difference in rating of 0 or more, not {gap!r:.80}.")
 
 
-class Items:
-    """Correlations within each item, averaged. As at WMT, an item that has none is left out."""
+def correlate_results(
+    scored: Mapping[str, tuple[Result, str]], human: object, heading: str, negate: bool, settings: Settings
+) -> Correlations:
+    """Correlate one key of each result with the ratings, which are negated if they count errors."""
+    if not scored:
+        raise InputError("There are no scores to correlate.")
+    values = {name: np.array(result.segment_scores(key)) for name, (result, key) in scored.items()}
+    first = next(iter(values))
+    for name, column in values.items():
+        one_per_row(column, f"scores[{name!r}]", len(values[first]), f"scores[{first!r}]")
+    ratings = check_ratings(human, len(values[first]), heading or "human")
+    with recorded() as issued:
+        if negate:
+            ratings = [[-rating for rating in given] for given in ratings]
+        else:
+            _warn_of_upward_mqm(heading, ratings)
+        is_unscored = np.isnan(list(values.values())).any(axis=0)
+        outputs = _RatedOutputs([[] if is_unscored[at] else row for at, row in enumerate(ratings)], settings)
 
-    def __init__(self, scores: Floats, ratings: Floats, items: Offsets) -> None:
-        counts = Pairs(scores, ratings, items).count(np.ones(len(scores)))
-        ordered = counts.concordant + counts.discordant
-        untied = (ordered + counts.metric_ties) * (counts.pairs - counts.metric_ties - counts.joint_ties)
-        self._is_defined = untied > 0
-        with np.errstate(divide="ignore", invalid="ignore"):
-            self._values = {
-                "tau_b": (counts.concordant - counts.discordant) / np.sqrt(untied),
-                "pearson": _pearson_within(scores, ratings, items),
-                "spearman": _pearson_within(_midranks(scores, items), _midranks(ratings, items), items),
-            }
-
-    def observed(self) -> dict[str, float]:
-        once = self.resampled(np.ones((1, len(self._is_defined))))
-        return {name: float(values[0]) for name, values in once.items()}
-
-    def resampled(self, block: Floats) -> dict[str, Floats]:
-        weights = block[:, self._is_defined]
-        return {name: weighted_mean(each[self._is_defined], weights) for name, each in self._values.items()}
-
-
-class Systems:
-    """Agreement on whole systems. A resample keeps the systems, and changes the rows that score them."""
-
-    def __init__(
-        self, segments: Segments, system_of: Offsets, columns: Sums, formula: Callable[[Sums], Floats]
-    ) -> None:
-        self._segments = segments
-        self._system_of = system_of
-        self._columns = columns
-        self._formula = formula
-
-    def observed(self) -> dict[str, float]:
-        scores, ratings = self._points(np.ones(self._segments.units))
-        return correlations(scores, ratings) | self._pairwise(scores, ratings)
-
-    def resampled(self, block: Floats) -> dict[str, Floats]:
-        return _one_by_one(self._resample, block)
-
-    def _resample(self, weights: Floats) -> dict[str, float]:
-        scores, ratings = self._points(weights)
-        return WeightedCorrelations(scores, ratings)(np.ones(len(scores))) | self._pairwise(scores, ratings)
-
-    def _points(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Return the score and the mean rating of each system that has a row in the resample."""
-        of_row = weights[self._segments.unit_of_row]
-        rows = np.bincount(self._system_of, of_row)
-
-        def total(column: Floats) -> Floats:
-            return np.bincount(self._system_of, column * of_row)[rows > 0].astype(np.float64)
-
-        scores = self._formula({name: total(column) for name, column in self._columns.items()})
-        return _rounded(scores), _rounded(total(self._segments.mean_ratings) / rows[rows > 0])
-
-    def _pairwise(self, scores: Floats, ratings: Floats) -> dict[str, float]:
-        # The threshold is meant for single ratings: the means of systems lie far closer together.
-        return PairwiseAgreement(scores, ratings, None, 0.0)(np.ones(len(scores)))
+    found = Correlations()
+    found.results = {name: result for name, (result, _) in scored.items()}
+    for name, (result, key) in scored.items():
+        correlation = outputs.correlate(result, key, values[name])
+        with recorded() as own:
+            _explain_undefined(correlation.segment, f"{name}: " if len(scored) > 1 else "")
+        found[name] = replace(correlation, warnings=(*issued, *own))
+    return found
 
 
-def _rounded(values: Floats) -> Floats:
-    return np.array([float(f"{value:.{_DIGITS}g}") for value in values.tolist()])
+class _RatedOutputs:
+    """The outputs that have a rating, and which measures they allow."""
+
+    def __init__(self, ratings: list[list[float]], settings: Settings) -> None:
+        rows, items, systems = len(ratings), settings.items, settings.systems
+        self._kept = kept = [row for row, given in enumerate(ratings) if given]
+        if len(kept) < 2:
+            raise InputError(
+                f"A correlation needs two rows with a score and a rating, and there are {len(kept)}."
+            )
+        if len(kept) < rows:
+            warn(f"Left out {count_of(rows - len(kept), 'row')} without a score or a rating.", kind="missing")
+        self._settings = settings
+        self._ratings = [ratings[row] for row in kept]
+        self._means = np.array(list(map(fmean, self._ratings)))
+        self._items = None if items is None else number_labels(items, "items", rows, kept)
+        self._systems = None if systems is None else number_labels(systems, "systems", rows, kept)
+        self._system_count = count = 0 if self._systems is None else int(self._systems.max()) + 1
+        if 0 < count < _FEWEST_SYSTEMS:
+            warn(f"Left out the system level, which needs {_FEWEST_SYSTEMS} systems and has {count}.")
+            self._systems = None
+
+        self._item_of = np.arange(len(kept)) if self._items is None else self._items
+        sizes = np.bincount(self._item_of)
+        self._pairs = int((sizes * (sizes - 1) // 2).sum())
+        self._calibrates = _fits("calibrated accuracy", self._pairs)
+        system_pairs = len(sizes) * math.comb(count, 2) if self._pairs and self._systems is not None else 0
+        self._has_soft = _fits("soft pairwise accuracy", system_pairs)
+
+    def correlate(self, result: Result, key: str, values: Floats) -> Correlation:
+        """Measure one metric, given its score for every row."""
+        settings, systems = self._settings, self._systems
+        sign = 1 if result.scorer.higher_is_better else -1
+        scores = sign * values[self._kept]
+        points = scores, self._means, self._item_of
+        segments = measures.over_segments(scores, self._ratings, self._means, self._items, settings.threshold)
+        found, tie_threshold, constant = [("segment", segments)], None, None
+        if self._calibrates:
+            calibrated, tie_threshold, constant = measures.calibrated_accuracy(*points)
+            found.append(("segment", calibrated))
+        if self._pairs:
+            found.append(("item", measures.within_items(*points)))
+        if systems is not None:
+            columns = {name: column[self._kept] for name, column in result.statistics.columns.items()}
+            whole = measures.over_systems(
+                columns, lambda sums: sign * result.scorer.formulas(sums)[key], *points[1:], systems
+            )
+            found.append(("system", whole))
+            if self._has_soft:
+                found.append(("system", measures.soft_accuracy(*points, systems, settings.seed)))
+
+        draws = self._resample(found)
+        observed = {(level, name): value for level, each in found for name, value in each.observed.items()}
+        levels: dict[str, dict[str, Coefficient]] = {level: {} for level in LEVELS}
+        for level, name in filter(observed.__contains__, product(LEVELS, TITLES)):
+            interval = percentile_interval(draws[level, name], settings.confidence)
+            levels[level][name] = Coefficient(float(observed[level, name]), *interval)
+        return Correlation(
+            **levels,
+            rows=len(scores),
+            ratings=sum(map(len, self._ratings)),
+            systems=self._system_count,
+            threshold=float(settings.threshold),
+            resamples=int(settings.resamples),
+            confidence=float(settings.confidence),
+            seed=int(settings.seed),
+            tie_threshold=tie_threshold,
+            constant_accuracy=constant,
+            negated=sign < 0,
+            warnings=(),
+            _draws=draws,
+        )
+
+    def _resample(self, found: list[tuple[str, measures.Measures]]) -> dict[tuple[str, str], Floats]:
+        items = int(self._item_of.max()) + 1
+        # Every resample of a single item is that item, which would claim an interval of no width.
+        resamples = self._settings.resamples if items > 1 else 0
+        pieces = {(level, name): [np.zeros(0)] for level, each in found for name in each.observed}
+        for block in bootstrap_weights(items, resamples, self._settings.seed):
+            for level, each in found:
+                for name, values in each.resampled(block).items():
+                    pieces[level, name].append(np.broadcast_to(values, len(block)))
+        return {key: np.concatenate(values) for key, values in pieces.items()}
 
 
-def _one_by_one(measure: Callable[[Floats], dict[str, float]], block: Floats) -> dict[str, Floats]:
-    draws = list(map(measure, block))
-    return {name: np.array([draw[name] for draw in draws]) for name in draws[0]}
+def _fits(measure: str, pairs: int) -> bool:
+    if pairs > MOST_PAIRS:
+        warn(
+            f"Left out {measure}, which would compare {pairs:,} pairs; the limit is {MOST_PAIRS:,}.",
+            kind="too-many-pairs",
+        )
+    return 0 < pairs <= MOST_PAIRS
 
 
-def _pearson_within(first: Floats, second: Floats, items: Offsets) -> Floats:
-    x, y = (each - (np.bincount(items, each) / np.bincount(items))[items] for each in (first, second))
-    spread = np.sqrt(np.bincount(items, x * x)) * np.sqrt(np.bincount(items, y * y))
-    within: Floats = np.clip(np.bincount(items, x * y) / spread, -1, 1)
-    return within
+def _warn_of_upward_mqm(heading: str, ratings: list[list[float]]) -> None:
+    """Error counts pile up near 0. MQM that was turned into a score of quality piles up near its top."""
+    values = list(chain.from_iterable(ratings)) if "mqm" in heading.lower() else []
+    if values and min(values) >= 0 and median(values) < max(values) / 2:
+        warn(
+            f"The ratings in {heading!r} look like MQM's error counts, in which 0 is best, and were read as"
+            " higher is better. That reverses the sign of every correlation. Pass ",
+            Option("lower_is_better", [heading]),
+            ".",
+            kind="upward-mqm",
+        )
 
 
-def _midranks(values: Floats, items: Offsets) -> Floats:
-    """Rank by item and then by value. Within an item that only shifts the ranks."""
-    _, at, ties = np.unique(
-        items * len(values) + dense_ranks(values), return_inverse=True, return_counts=True
-    )
-    ranks: Floats = (ties.cumsum() - ties / 2)[at]
-    return ranks
+def _explain_undefined(segment: Mapping[str, Coefficient], whose: str) -> None:
+    if math.isnan(segment["tau_b"].value):
+        warn(f"{whose}All the scores or all the ratings are equal, so their correlation is undefined (NaN).")
+    elif math.isnan(segment["pairwise_accuracy"].value):
+        warn(
+            "No item has two rated outputs, so relative ranking and pairwise accuracy are undefined (NaN)."
+            " Leave out items to compare all pairs of rows."
+        )
+    elif math.isnan(segment["relative_ranking"].value):
+        warn("No two outputs are rated far enough apart, so relative ranking is undefined (NaN).")

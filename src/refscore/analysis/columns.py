@@ -2,8 +2,9 @@
 
 import math
 import numbers
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,22 @@ from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import Place
 from refscore.core.groups import is_missing, one_per_row
 from refscore.text.checks import as_list
+
+
+def named_columns(columns: Any, argument: str) -> dict[str, Any]:
+    """Check a mapping or a data frame of named columns."""
+    if columns is None:
+        return {}
+    if not isinstance(columns, Mapping) and not hasattr(columns, "columns"):
+        raise InputTypeError(f"{argument} must map names to columns, not be a {type(columns).__name__}.")
+    found = {}
+    for name, column in columns.items():
+        if not isinstance(name, str):
+            raise InputTypeError(f"A name in {argument} must be a string, not {name!r:.80}.")
+        if name in found:
+            raise InputError(f"{argument} has two columns named {name!r}.")
+        found[name] = column
+    return found
 
 
 def check_numbers(column: object, name: str) -> Floats:

@@ -11,7 +11,7 @@ _ROUNDING = 1e-9
 
 
 class PairCounts(NamedTuple):
-    """Each holds one count per group. In the first three, people tell the two points apart."""
+    """Each field has one count per group. The first three count pairs whose ratings differ."""
 
     concordant: Floats
     discordant: Floats
@@ -20,13 +20,13 @@ class PairCounts(NamedTuple):
     pairs: Floats
 
 
-def dense_ranks(values: Floats) -> Offsets:
+def dense_ranks(values: Floats | Offsets) -> Offsets:
     """Number the distinct values from 0, in rising order."""
     return np.unique(values, return_inverse=True)[1].astype(np.int64)
 
 
-class Pairs:
-    """The pairs of points within each group. The points are sorted once, for every resample."""
+class PairCounter:
+    """Counts the pairs of points within each group. It sorts the points once, and reuses that order."""
 
     def __init__(self, scores: Floats, ratings: Floats, groups: Offsets | None = None) -> None:
         """`groups` numbers the groups from 0, leaving no number out. Without it there is one group."""

@@ -25,8 +25,6 @@ TITLES = {
     "soft_pairwise_accuracy": "Soft pairwise accuracy",
 }
 LEVELS = ("segment", "item", "system")
-#: By level, then by measure: its value in each resample.
-Draws = Mapping[str, Mapping[str, Floats]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,8 @@ class Correlation:
     """One metric's agreement with people. Each level has some of the measures of `TITLES`."""
 
     segment: Mapping[str, Coefficient]
+    #: Correlations among the outputs for one item, averaged over the items. Empty without items.
+    item: Mapping[str, Coefficient]
     #: Over whole systems. Empty if there are fewer than three.
     system: Mapping[str, Coefficient]
     #: How many rows had a score and a rating, and how many ratings and systems those rows have.
@@ -53,15 +53,15 @@ class Correlation:
     resamples: int
     confidence: float
     seed: int
-    #: Correlations among the outputs for one item, averaged over the items. Empty without items.
-    item: Mapping[str, Coefficient] = field(default_factory=dict)
     #: For calibrated accuracy, scores at most this far apart count as a tie.
-    tie_threshold: float | None = None
+    tie_threshold: float | None
     #: The calibrated accuracy of a metric that gives every output the same score.
-    constant_accuracy: float | None = None
+    constant_accuracy: float | None
     #: Whether lower scores are better, so that they were negated. Positive always means agreement.
-    negated: bool = False
-    warnings: tuple[RefscoreWarning, ...] = field(default=(), repr=False, compare=False)
+    negated: bool
+    warnings: tuple[RefscoreWarning, ...] = field(repr=False, compare=False)
+    #: Each measure's value in every resample, by level and measure.
+    _draws: Mapping[tuple[str, str], Floats] = field(repr=False, compare=False)
 
     @property
     def levels(self) -> dict[str, Mapping[str, Coefficient]]:
@@ -96,13 +96,8 @@ class Correlation:
 class Correlations(dict[str, Correlation]):
     """Several metrics' agreement with the same ratings, on the same rows and resamples."""
 
-    def __init__(self) -> None:
-        #: What was correlated, by the same names.
-        self.results: dict[str, Result] = {}
-        self._draws: dict[str, Draws] = {}
-
-    def add(self, name: str, correlation: Correlation, result: Result, draws: Draws) -> None:
-        self[name], self.results[name], self._draws[name] = correlation, result, draws
+    #: The result that each metric's scores came from.
+    results: dict[str, Result]
 
     def p_value(self, first: str, second: str, measure: str = "tau_b", level: str = "segment") -> float:
         """Test whether two metrics differ in a measure, by the paired bootstrap. NaN without resamples."""
@@ -115,7 +110,7 @@ class Correlations(dict[str, Correlation]):
         if measure not in ours[level]:
             raise InputError(unknown_name(f"{level}-level measure", measure, ours[level]))
         observed = ours[level][measure].value - theirs[level][measure].value
-        resampled = self._draws[first][level][measure] - self._draws[second][level][measure]
+        resampled = self[first]._draws[level, measure] - self[second]._draws[level, measure]
         resampled = resampled[~np.isnan(resampled)]
         if math.isnan(observed) or len(resampled) < 2:
             return math.nan
