@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from refscore import BleuScorer, ChrfScorer, CiderDScorer, RefscoreError, RefscoreWarning
 from refscore.analysis import mbr as module
 from refscore.analysis.mbr import mbr
+from refscore.core.scorer import BLOCK_ROWS
 from refscore.catalog import make_scorers
 from tests.strategies import sentences
 from tests.support import close, rows
@@ -73,7 +74,7 @@ def test_a_large_input_is_scored_in_parts(metric, monkeypatch):
 def test_each_text_is_tokenised_once():
     texts, calls = [f"a kite {n}" for n in range(150)], Counter()
     mbr([texts], "bleu", tokenizer=lambda text: calls.update([text]) or text.split())
-    assert len(texts) ** 2 > BleuScorer.block_rows
+    assert len(texts) ** 2 > BLOCK_ROWS
     assert {calls[text] for text in texts} == {1}
 
 

@@ -104,10 +104,9 @@ def test_the_reader_picks_two_systems_and_sees_smoothed_segments_under_their_ids
     assert len(titles) == 6
     for title, pair in zip(titles, [(9, 3)] * 3 + [(3, 9)] * 3, strict=True):
         row = comparison.ids.index(title.split()[1])
-        texts = [comparison.predictions[order[at]][row] for at in pair]
-        better, worse = (
-            sacrebleu.sentence_bleu(text, comparison.references[row]).score / 100 for text in texts
-        )
+        texts = [comparison.batches[order[at]].predictions[row] for at in pair]
+        references = comparison.batches[order[0]].reference_groups()[row]
+        better, worse = (sacrebleu.sentence_bleu(text, references).score / 100 for text in texts)
         assert title.endswith(f"{better:.4f} against {worse:.4f}")
         assert better > worse
     assert f"{order[3]} ({comparison.estimates[order[3]]['bleu'].score:.4f}) is ahead" in page.inner_text(

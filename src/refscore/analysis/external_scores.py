@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +10,8 @@ from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import Option, Place, count_of
 from refscore.analysis.columns import check_numbers, named_columns
-from refscore.catalog import make_scorers
 from refscore.core.groups import one_per_row
 from refscore.core.result import Result
-from refscore.core.scorer import Scorer
 from refscore.core.statistics import Statistics, Sums
 from refscore.text.batch import Batch
 
@@ -22,22 +19,15 @@ from refscore.text.batch import Batch
 Scores: TypeAlias = Mapping[str, Iterable[float]] | Callable[..., Iterable[float]]
 
 
-@dataclass(frozen=True)
 class ExternalScorer:
     """The scorer of a result whose scores were made elsewhere. A corpus gets the mean of its rows."""
 
-    title: str
-    higher_is_better: bool = True
     name = "outside"
-    needs_corpus_pass = uses_sources = False
+    needs_corpus_pass = False
 
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (self.title,)
-
-    @property
-    def table_keys(self) -> tuple[str, ...]:
-        return self.keys
+    def __init__(self, title: str, higher_is_better: bool) -> None:
+        self.title, self.higher_is_better = title, higher_is_better
+        self.keys = self.table_keys = (title,)
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return {self.title: sums["score"] / sums["rows"]}
@@ -74,28 +64,17 @@ def check_lower(names: Iterable[str], known: Collection[str]) -> list[str]:
     return listed
 
 
-def split_metrics(
-    metrics: object, scores: object, lower_is_better: Iterable[str]
-) -> tuple[list[Scorer[Any]], dict[ExternalScorer, Scores]]:
-    """Return our scorers, and the user's functions and columns, whether in `metrics` or in `scores`."""
-    ours, theirs = _split_functions(metrics)
-    theirs += named_columns(scores, "scores").items()
-    scorers = make_scorers(ours or ()) if ours or not theirs else []
-    names = [name for name, _ in theirs]
-    check_keys_differ([*(key for scorer in scorers for key in scorer.keys), *names])
-    lower = check_lower(lower_is_better, names)
-    return scorers, {ExternalScorer(name, name not in lower): given for name, given in theirs}
-
-
 def check_keys_differ(keys: list[str]) -> None:
     """Refuse an external score that would hide another."""
     if repeated := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"Two scores are named {repeated[0]!r}. Give yours another name in scores=.")
 
 
-def external_results(scorer: ExternalScorer, given: Scores, batches: Mapping[str, Batch]) -> dict[str, Result]:
+def external_results(
+    title: str, given: Scores, higher: bool, batches: Mapping[str, Batch]
+) -> dict[str, Result]:
     """Return each system's result, from its column or from one call of the function."""
-    name = f"scores[{scorer.title!r}]"
+    scorer, name = ExternalScorer(title, higher), f"scores[{title!r}]"
     columns = {} if callable(given) else named_columns(given, name)
     results = {}
     for system, batch in batches.items():
@@ -120,18 +99,3 @@ def _call(function: Callable[..., Any], batch: Batch) -> Any:
     if "sources" in inspect.signature(function).parameters:
         return function(list(batch.predictions), references, sources=batch.sources and list(batch.sources))
     return function(list(batch.predictions), references)
-
-
-def _split_functions(metrics: Any) -> tuple[Any, list[tuple[str, Scores]]]:
-    """Take the user's own functions out of `metrics`. Return what is left, or None, and them by name."""
-    if isinstance(metrics, Mapping):
-        rest = {name: each for name, each in metrics.items() if not _is_function(each)}
-        return rest or None, [(name, each) for name, each in metrics.items() if name not in rest]
-    is_several = isinstance(metrics, Iterable) and not isinstance(metrics, str)
-    listed = list(metrics) if is_several else [] if metrics is None else [metrics]
-    named = [(getattr(each, "__name__", type(each).__name__), each) for each in listed if _is_function(each)]
-    return [each for each in listed if not _is_function(each)] or None, named
-
-
-def _is_function(metric: object) -> bool:
-    return callable(metric) and not isinstance(metric, type) and not hasattr(metric, "scorer")

@@ -22,9 +22,9 @@ from refscore._runtime.messages import CountedWarning, Place, Plural
 from refscore.catalog import make_scorers
 from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
 from refscore.core.driver import count, fit
+from refscore.core.groups import one_per_row
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
-from refscore.core.smoothing import smoothed
 from refscore.text.batch import Batch, unpadded
 from refscore.text.checks import as_list, check_references, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 # Bounds the memory. An input with more pairs is scored in parts, each of some candidates.
 _PAIRS_AT_ONCE = 1 << 20
-# Among samples of one model, these are usual.
+# These warnings are dropped, because they are usual among the samples of one model.
 _EXPECTED_WARNINGS = ("copies", "empty-prediction", "empty-reference")
 
 
@@ -46,7 +46,7 @@ class Selection:
     """What `mbr` chose. Each list has an item per input."""
 
     best: list[str]
-    #: Where the best is among its input's candidates. Of equally good ones, it is the first.
+    #: The position of the best among its input's candidates. In a tie, the first wins.
     indices: list[int]
     #: Each candidate's mean score, on the metric's own scale.
     utilities: list[list[float]]
@@ -74,26 +74,21 @@ def mbr(
     own, repairs = _repaired(given, "candidates", scorer, cleaner)
     theirs, warnings = own, Counter(repairs)
     if references is not None:
-        theirs, repairs = _repaired(_check_references(references, len(own)), "references", scorer)
+        listed = one_per_row(references, "references", len(own), "candidates")
+        texts, offsets = check_references(listed, "references")
+        theirs, repairs = _repaired([texts[a:b] for a, b in pairwise(offsets)], "references", scorer)
         warnings.update(repairs)
         if not (scorer.raw and scorer.keeps_empty_references):
             theirs = list(map(unpadded, theirs))
     origins = None
     if sources is not None and scorer.uses_sources:
-        origins = check_texts(sources, "sources")
-        _check_length(origins, "sources", len(own))
+        origins = check_texts(one_per_row(sources, "sources", len(own), "candidates"), "sources")
     # One row per input, which is how CIDEr's document frequencies count them.
     firsts, offsets = [group[0] for group in own], offsets_of(map(len, theirs))
-    # Candidates are whatever a model wrote, so only given references are refused for their shape.
-    rows = Batch(firsts, list(chain(*theirs)), offsets, origins, is_inspected=theirs is own)
-    scorer.repaired(rows)
+    rows = Batch(firsts, list(chain(*theirs)), offsets, origins, is_inspected=references is None)
+    scorer.repaired(rows)  # Refuses given references in a wrong shape. Candidates may have any shape.
 
     warnings.update(_inspect(scorer, own, theirs))
-    try:
-        scorer.check_rows(rows)
-    except RefscoreError as error:
-        error.move(lambda place: replace(place, column="candidates") if theirs is own else place)
-        raise
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
     # One empty pair loads the model, and finds out whether it lacks the sources.
@@ -116,13 +111,12 @@ def mbr(
     indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
     best = [group[index] for group, index in zip(given, indices, strict=True)]
     signature = Result(scorer, replace(trial, warnings=warnings)).signature
-    return Selection(
-        best, indices, utilities, "mbr|" + f"clean:{cleaner.name}|" * bool(cleaner.steps) + signature
-    )
+    cleaning = f"clean:{cleaner.name}|" if cleaner.steps else ""
+    return Selection(best, indices, utilities, f"mbr|{cleaning}{signature}")
 
 
 def _scorer_and_cleaner(metric: "Metric", options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:
-    """A scorer would clean only one side of a pair, so that is taken from it."""
+    """Take the cleaner out of the scorer, which would clean only one side of each pair."""
     clean = options.pop("clean", None)
     scorer, *others = make_scorers({metric: options} if isinstance(metric, str) else metric)
     if others:
@@ -131,7 +125,7 @@ def _scorer_and_cleaner(metric: "Metric", options: dict[str, Any]) -> tuple[Scor
     changes = {} if isinstance(metric, str) else options
     if scorer.cleaner.steps:
         changes["clean"] = False
-    return smoothed(scorer.with_options(**changes) if changes else scorer), cleaner
+    return (scorer.with_options(**changes) if changes else scorer).for_single_texts(), cleaner
 
 
 def _check_candidates(candidates: object) -> list[list[str]]:
@@ -151,20 +145,6 @@ def _check_candidates(candidates: object) -> list[list[str]]:
     if not groups:
         raise InputError("There is nothing to choose from: candidates is empty (or a used-up generator).")
     return groups
-
-
-def _check_references(references: object, inputs: int) -> list[list[str]]:
-    rows = as_list(references, "references")
-    _check_length(rows, "references", inputs)
-    texts, offsets = check_references(rows, "references")
-    return [texts[offsets[row] : offsets[row + 1]] for row in range(inputs)]
-
-
-def _check_length(column: list[Any], name: str, inputs: int) -> None:
-    if len(column) != inputs:
-        raise InputError(
-            f"candidates has {inputs} inputs and {name} has {len(column)}; give one item per input."
-        )
 
 
 def _repaired(
@@ -237,6 +217,6 @@ def _unranked(scorer: Scorer[Any], found: list[dict[str, float]]) -> dict[Counte
     if not rows or not scorer.higher_is_better:
         return {}
     inputs = Plural("{} input", "{} inputs")
-    sign = f" every candidate's {scorer.title} is 0, so the first was taken (first "
+    cause = f" every candidate's {scorer.title} is 0, so the first was taken (first "
     fix = "). The candidates have too little in common with the texts that they are scored against."
-    return {CountedWarning("unranked", "For ", inputs, sign, Place("candidates", rows[0]), fix): len(rows)}
+    return {CountedWarning("unranked", "For ", inputs, cause, Place("candidates", rows[0]), fix): len(rows)}

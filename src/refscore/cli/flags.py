@@ -8,21 +8,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from refscore._runtime.errors import InputError
+from refscore._runtime.errors import InputError, unknown_name
 from refscore.cli.parser import Parser
 from refscore.io.corpus import CorpusReader
 from refscore.io.reading import FORMATS, Reading
-from refscore.report.output import (
-    REPORT_SUFFIXES,
-    TABLE_SUFFIXES,
-    check_format,
-    check_target,
-    render,
-    show,
-    write_text,
-)
+from refscore.report.output import RENDERERS, REPORT_SUFFIXES, TABLE_SUFFIXES, check_target, write_summary
 from refscore.report.segments import SEGMENT_SUFFIXES
-from refscore.report.tables import Table
+from refscore.report.tables import Summary, for_terminal
 
 #: Adds one more flag to a group.
 Add = Callable[..., None]
@@ -56,12 +48,12 @@ def reading_flags(parser: Parser) -> Add:
     add("--split", "NAME", "Read only this split of a data set, or these: train,restval.")
     add("--id-column", "COLUMN", "What joins files; 'none' joins them in order.")
     add("--reference-column", "COLUMN...", "One or more.")
-    add("--reference-separator", "TEXT", "What parts several references in one cell: |||, or 'none'.")
+    add("--reference-separator", "TEXT", "What separates several references in one cell: |||, or 'none'.")
     return add
 
 
 def reading_of(flags: Namespace, **more: Any) -> Reading:
-    """Each of its fields is the flag of the same name."""
+    """Return how to read the files. Each field comes from the flag of the same name."""
     return Reading(
         **{each.name: getattr(flags, each.name) for each in fields(Reading) if each.name in flags}, **more
     )
@@ -76,15 +68,11 @@ def open_inputs(flags: Namespace, *extra_columns: str | None) -> CorpusReader:
     return CorpusReader(predictions, flags.references, flags.sources, reading, names=flags.names)
 
 
-def own_score_flags(parser: Parser) -> None:
-    """Add columns of scores that were made elsewhere."""
+def analysis_flags(parser: Parser) -> Add:
+    """Add what `compare` and `correlate` share: scores that were made elsewhere, and the bootstrap."""
     add = parser.group("your own scores")
     add("--score-column", "COLUMN...", "Such as a judge's, beside the metrics; alone with --metrics none.")
     add("--lower-is-better", "COLUMN...", "Those of your columns that count errors.")
-
-
-def resampling_flags(parser: Parser) -> Add:
-    """Add the settings of the bootstrap."""
     add = parser.group("resampling")
     add("--resamples", "N", "How many times to resample the rows: 1000.", type=int, default=1000)
     add("--confidence", "LEVEL", "Of the intervals: 0.95.", type=float, default=0.95)
@@ -92,9 +80,9 @@ def resampling_flags(parser: Parser) -> Add:
     return add
 
 
-def resampling_of(flags: Namespace) -> dict[str, Any]:
-    """Return them as `compare` and `correlate` take them."""
-    return {"resamples": flags.resamples, "confidence": flags.confidence, "seed": flags.seed}
+def analysis_settings(flags: Namespace) -> dict[str, Any]:
+    """Return those flags as arguments of `compare` and `correlate_outputs`."""
+    return {name: vars(flags)[name] for name in ("resamples", "confidence", "seed", "lower_is_better")}
 
 
 def output_flags(parser: Parser, *, of_segments: bool = True) -> Add:
@@ -119,22 +107,27 @@ def files_read(flags: Namespace, inputs: CorpusReader) -> list[Path]:
     return [*inputs.paths, *(Path(value) for value in values if os.path.isfile(os.path.expanduser(value)))]
 
 
-def check_outputs(flags: Namespace, inputs: CorpusReader) -> None:
-    """Settle the format, and refuse now what could not be written after the long work."""
+def open_files(flags: Namespace, *extra_columns: str | None) -> CorpusReader:
+    """Open the inputs, settle the format, and refuse now what could not be written after the long work."""
+    inputs = open_inputs(flags, *extra_columns)
     if flags.json and flags.format not in (None, "table", "json"):
         raise InputError(f"Give --json or --format {flags.format}, not both.")
     flags.format = "json" if flags.json else flags.format or "table"
-    check_format(flags.format)
+    if flags.format not in RENDERERS:
+        raise InputError(unknown_name("format", flags.format, RENDERERS))
     targets: list[tuple[Path | None, Iterable[str]]] = [(path, TABLE_SUFFIXES) for path in flags.output]
     taken = files_read(flags, inputs)
     for path, suffixes in (*targets, (flags.segments, SEGMENT_SUFFIXES), (flags.report, REPORT_SUFFIXES)):
         if path is not None:
             check_target(path, suffixes, taken)
             taken.append(path)
+    return inputs
 
 
-def write_table(flags: Namespace, table: Table) -> None:
-    """Write the table's files, and print it."""
+def show(flags: Namespace, summary: Summary) -> None:
+    """Write the tables to the files of --output, and print them."""
     for path in flags.output:
-        write_text(path, render(table, path))
-    show(table, flags.format)
+        write_summary(path, summary)
+    in_colour = flags.format == "table" and sys.stdout.isatty()
+    text = for_terminal(summary, colour=True) if in_colour else RENDERERS[flags.format](summary)
+    sys.stdout.write(text.replace("\r\n", "\n") if flags.format == "csv" else text)

@@ -1,4 +1,4 @@
-"""Reading a command's words. What a word means depends on how it is written, never on what is on the disk."""
+"""Reading a command's flags and the names of its input files."""
 
 import argparse
 import difflib
@@ -13,9 +13,9 @@ from refscore._runtime.messages import Option
 from refscore.io.formats.records import SUFFIXES
 from refscore.report.printable import printable
 
-#: A flag with one of these placeholders takes the words up to the next flag, unless they are input files.
-#: Where the files did not come first, the first of them is the first word that has this pattern.
-#: A column or a system may have it too, as llama.cpp does, so there the file must also exist.
+#: A flag with one of these placeholders takes all words up to the next flag. Input files may follow such a
+#: list, so a word that matches the placeholder's pattern ends it. The name of a column or a system can look
+#: like a file, as llama.cpp does, so there the file must also exist.
 _LISTS = {
     "FILE...": "(?!)",
     "NAME...": r"^-$|[./\\]",

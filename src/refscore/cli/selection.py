@@ -45,7 +45,7 @@ def scorers_of(flags: Namespace) -> list[Scorer[Any]]:
     variants = members_of(flags.suite) if flags.suite else {}
     members = {scorer.name: scorer for scorer in variants}
     named = [name.strip().lower().replace("-", "_") for item in flags.metrics for name in item.split(",")]
-    if named == ["none"] and getattr(flags, "score_column", None):
+    if named == ["none"] and vars(flags).get("score_column"):
         return []
     names = list(map(metric_name, filter(None, named))) or members or flags.default_metrics
     classes = {name: members.get(name) or scorer_class(name) for name in names}

@@ -20,21 +20,21 @@ class Files(Protocol):
 
 
 class Terminal:
-    """Words options as flags, and places as the lines of files."""
+    """Prints messages, with options written as flags and rows as the lines of files."""
 
     def __init__(self, flag_for: Callable[[Option], str]) -> None:
         self._flag_for = flag_for
         self._files: Files | None = None
-        #: Those that have been shown.
+        #: The warnings that have been shown.
         self.warnings: list[str] = []
         #: What the progress line says.
         self.status = ""
 
-    def say(self, label: str, problem: object) -> None:
+    def say(self, label: str, message: object) -> None:
         """Print a warning or an error."""
         # At a terminal, first clear any progress bar from the line.
         start = "\r\x1b[K" if sys.stderr.isatty() else ""
-        lines = self._worded(problem).strip().split("\n")
+        lines = self._worded(message).strip().split("\n")
         print(f"{start}{label}: " + "\n  ".join(map(printable, lines)), file=sys.stderr)
 
     @contextmanager
@@ -73,10 +73,10 @@ class Terminal:
                 while not done.wait(0.5):
                     bar.set_description_str(self.status)
 
-    def _worded(self, problem: object) -> str:
-        if isinstance(problem, WordedException):
-            return problem.worded(self._wording)
-        return str(problem) or type(problem).__name__
+    def _worded(self, message: object) -> str:
+        if isinstance(message, WordedException):
+            return message.worded(self._wording)
+        return str(message) or type(message).__name__
 
     def _wording(self, part: Option | Place) -> str:
         if isinstance(part, Option):

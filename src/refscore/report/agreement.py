@@ -1,113 +1,67 @@
 """Correlations with human ratings as tables."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+import math
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
-from refscore._runtime.errors import InputError, unknown_name
-from refscore.analysis.correlation.agreement import TITLES, Correlations
-from refscore.analysis.resampling import describe_intervals
+from refscore._runtime.errors import InputError
+from refscore.analysis.correlation.results import TITLES, Correlations
 from refscore.report.summaries import MARKS, PERCENT, differences
-from refscore.report.tables import Cell, Table
+from refscore.report.tables import Cell, Summary, Table
 
 #: These are the first table's columns, for segments and for systems. The others have a row per metric.
 _USUAL = ("tau_b", "tau_c", "relative_ranking", "pearson", "spearman", "pairwise_accuracy")
 
 
-def correlation_table(
-    found: Mapping[str, Correlations], *, percent: bool = False, tested: str | None = None
-) -> Table:
-    """Tabulate the correlations with each aspect that was rated. A lone aspect is under "".
+def summarise_agreement(found: Mapping[str, Correlations], *, percent: bool, tested: str) -> Summary:
+    """Tabulate the correlations with each aspect that was rated. A single aspect has the name "".
 
-    `tested` is a measure in which to test each pair of metrics.
+    `tested` names a measure in which to test each pair of metrics, or is empty.
     """
-    by_level: dict[str, dict[str, list[Cell]]] = {"segment": {}, "system": {}}
+    usual: dict[str, dict[str, list[Cell]]] = {"segment": {}, "system": {}}
     others: dict[str, dict[str, Cell]] = {}
-    document, records, negated = {}, [], {}
+    document, records, negated, tests = {}, [], [], []
     for aspect, metrics in found.items():
+        titles = {key: result.scorer.title_of(key) for key, result in metrics.results.items()}
+        levels = _levels_with(metrics, tested) if tested else []
         for key, correlation in metrics.items():
             name, signature = "/".join(filter(None, [key, aspect])), metrics.results[key].signature
-            label = ", ".join(filter(None, [_title(metrics, key), aspect]))
+            label = ", ".join(filter(None, [titles[key], aspect]))
             document[name] = {**correlation.to_dict(), "signature": signature}
-            negated[_title(metrics, key)] = correlation.negated
-            for level, coefficients in correlation.levels.items():
-                for measure, each in coefficients.items():
-                    about = {"metric": name, "level": level, "measure": measure}
-                    records.append({**about, **asdict(each), "signature": signature})
-                    if level in by_level and measure in _USUAL:
-                        by_level[level].setdefault(f"{label}, {level}s", []).append(Cell(**asdict(each)))
-                    else:
-                        heading = TITLES[measure] + " per item" * (level == "item")
-                        others.setdefault(label, {})[heading] = Cell(**asdict(each))
-            if tested:
-                document[name]["p_values"] = _p_values(metrics, key, tested)
+            negated += [titles[key]] * correlation.negated
+            for record in correlation.records():
+                records.append({"metric": name, **record, "signature": signature})
+                level, measure, *numbers = record.values()
+                if level in usual and measure in _USUAL:
+                    usual[level].setdefault(f"{label}, {level}s", []).append(Cell(*numbers))
+                else:
+                    heading = TITLES[measure] + " per item" * (level == "item")
+                    others.setdefault(label, {})[heading] = Cell(*numbers)
+            for level in levels:
+                chances = {each: metrics.p_value(key, each, tested, level) for each in metrics if each != key}
+                document[name].setdefault("p_values", {})[level] = chances
+        for level in levels:
+            title = ", ".join(filter(None, [TITLES[tested], aspect, f"{level}s"]))
+            values = {key: each.levels[level][tested].value for key, each in metrics.items()}
+            test = partial(metrics.p_value, measure=tested, level=level)
+            tests.append(differences(title, values, test, percent, titles.__getitem__))
 
+    tables = [
+        Table(["Metric", *map(TITLES.__getitem__, _USUAL)], usual["segment"] | usual["system"], percent)
+    ]
+    if headings := dict.fromkeys(heading for row in others.values() for heading in row):
+        rows = {label: [row.get(each, Cell(math.nan)) for each in headings] for label, row in others.items()}
+        tables.append(Table(["Metric", *headings], rows, percent))
     first = next(iter(next(iter(found.values())).values()))
-    of_systems = f" of {first.systems} systems" if first.systems > 1 else ""
-    notes = [f"{first.ratings:,} ratings of {first.rows:,} outputs{of_systems}."]
-    if first.resamples:
-        notes.append(describe_intervals(first.resamples, first.confidence, first.seed))
-    table = Table(
-        ["Metric", *(TITLES[measure] for measure in _USUAL)],
-        by_level["segment"] | by_level["system"],
-        notes + [PERCENT] * percent,
-        list(dict.fromkeys(record["signature"] for record in records)),
-        document,
-        records,
-        percent,
-    )
-    more = [_further(table, others)] if others else []
-    if first.constant_accuracy is not None:
-        table.notes.append(
-            f"A constant has a calibrated accuracy of {table.number(first.constant_accuracy)}."
-        )
-    table.notes.extend(
-        f"Lower is better in {title}, so it was negated." for title in negated if negated[title]
-    )
-    if tested:
-        more += _tests(found, tested, percent)
-        table.notes.append(f"Differences are tested by paired bootstrap; {MARKS}")
-    return replace(table, more=tuple(more))
+    notes = first.notes(tables[0].number) + [PERCENT] * percent
+    notes += [f"Lower is better in {title}, so it was negated." for title in dict.fromkeys(negated)]
+    notes += [f"Differences are tested by paired bootstrap; {MARKS}"] * bool(tested)
+    signatures = list(dict.fromkeys(record["signature"] for record in records))
+    return Summary(tables + tests, notes, signatures, document, records)
 
 
-def check_measure(name: str) -> None:
-    """Refuse a name that is no measure of agreement."""
-    if name not in TITLES:
-        raise InputError(unknown_name("measure", name, TITLES))
-
-
-def _title(metrics: Correlations, key: str) -> str:
-    return metrics.results[key].scorer.title_of(key)
-
-
-def _further(table: Table, cells: Mapping[str, Mapping[str, Cell]]) -> Table:
-    headings = dict.fromkeys(heading for row in cells.values() for heading in row)
-    rows = {label: [row.get(each, Cell(float("nan"))) for each in headings] for label, row in cells.items()}
-    return replace(table, headings=["Metric", *headings], rows=rows)
-
-
-def _levels(metrics: Correlations, measure: str) -> list[str]:
+def _levels_with(metrics: Correlations, measure: str) -> list[str]:
     levels = [level for level, found in next(iter(metrics.values())).levels.items() if measure in found]
     if not levels:
         raise InputError(f"{measure} needs several systems' outputs for the same inputs.")
     return levels
-
-
-def _p_values(metrics: Correlations, key: str, measure: str) -> dict[str, Any]:
-    return {
-        level: {other: metrics.p_value(key, other, measure, level) for other in metrics if other != key}
-        for level in _levels(metrics, measure)
-    }
-
-
-def _tests(found: Mapping[str, Correlations], measure: str, percent: bool) -> Iterator[Table]:
-    for aspect, metrics in found.items():
-        for level in _levels(metrics, measure):
-            yield differences(
-                ", ".join(filter(None, [TITLES[measure], aspect, f"{level}s"])),
-                {key: each.levels[level][measure].value for key, each in metrics.items()},
-                partial(metrics.p_value, measure=measure, level=level),
-                percent,
-                partial(_title, metrics),
-            )

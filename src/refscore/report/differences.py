@@ -8,31 +8,28 @@ from typing import Any
 import numpy as np
 
 from refscore._runtime.kernels import Floats
-from refscore.analysis.comparison.compare import Comparison
+from refscore.analysis.comparison.results import Comparison
 from refscore.core.scorer import Scorer
 from refscore.report.explain.markup import Html, excerpt, join, lines, note, tag
 from refscore.report.explain.segment import Segment, row_label, row_scorer
 from refscore.report.explain.view import starts_of, view_of
 from refscore.report.ranking import Ranking
-from refscore.text.batch import Batch
 
-#: For each system of a pair, and for a system alone.
+#: How many segments are shown for each system of a pair, and for a single system.
 _WINS_SHOWN, _WORST_SHOWN = 3, 5
 # Pairs grow with the square of the systems. Past this much for one metric, segments show only their texts.
 _EXPLAINED_CHARACTERS = 5_000_000
 _SHORT = " Very short segments count for less, since one comma can swing them."
 
 
-def segment_sections(
-    comparison: Comparison, rankings: Sequence[Ranking], ids: Sequence[object] | None
-) -> Iterator[Html]:
+def segment_sections(comparison: Comparison, rankings: Sequence[Ranking]) -> Iterator[Html]:
     """Yield a heading and the segments, which `pairs.js` shows for the two systems that the reader picks."""
     results = next(iter(comparison.results.values()))
     # One key for each metric: its own name if that is one, as for BLEU-1 to BLEU-4, and else the first.
     keys = dict.fromkeys(result.scorer.keys[0] for result in results.values())
     by_key = {ranking.key: ranking for ranking in rankings}
     last = {results[ranking.key].scorer.keys[0]: ranking for ranking in rankings}
-    metrics = [_Segments(comparison, by_key.get(key) or last[key], ids) for key in keys]
+    metrics = [_Segments(comparison, by_key.get(key) or last[key]) for key in keys]
     if len(comparison.estimates) == 1:
         yield tag("h2", "Where it scores worst")
         for metric in metrics:
@@ -64,24 +61,22 @@ def _choice(id: str, label: str, names: Sequence[str], chosen: int) -> Html:
 class _Segments:
     """The segments under one metric."""
 
-    def __init__(self, comparison: Comparison, ranking: Ranking, ids: Sequence[object] | None) -> None:
-        self._ranking, self._ids = ranking, ids
-        self._predictions, self._references = comparison.predictions, comparison.references
-        self._sources = comparison.sources
+    def __init__(self, comparison: Comparison, ranking: Ranking) -> None:
+        self._ranking, self._ids, self._batches = ranking, comparison.ids, comparison.batches
+        system, batch = next(iter(comparison.batches.items()))
+        self._references, self._sources = batch.reference_groups(), batch.sources
         results = {system: row[ranking.key] for system, row in comparison.results.items()}
-        system, first = next(iter(results.items()))
-        self._scorer, smoothed = None, None
-        if isinstance(first.scorer, Scorer):  # Scores that came from outside have none.
-            references = self._references if any(self._references) else None
-            self._scorer = row_scorer(first.scorer, Batch.check(self._predictions[system], references))
-            smoothed = view_of(first.scorer).smoothed
+        scorer, self._scorer, smoothed = results[system].scorer, None, None
+        if isinstance(scorer, Scorer):  # Scores that were made elsewhere cannot be explained.
+            self._scorer = row_scorer(scorer, batch)
+            smoothed = view_of(scorer).smoothed
         self.title = ("smoothed " if smoothed else "") + ranking.heading
         self._scores: dict[str, Floats] = {
             system: smoothed(result) if smoothed else np.array(result.segment_scores(ranking.key))
             for system, result in results.items()
         }
         self._sign = 1 if ranking.higher_is_better else -1
-        rows = zip(self._references, self._predictions[system], strict=True)
+        rows = zip(self._references, batch.predictions, strict=True)
         self._subjects = [group[0] if group else text for group, text in rows]
         lengths = np.array(list(map(len, self._subjects))) + 1
         self._weights = np.minimum(2 * lengths / np.median(lengths), 1)
@@ -98,7 +93,7 @@ class _Segments:
             yield tag("details", summary, self._source(row), self._view(system, row), open=None if at else "")
 
     def by_pair(self, systems: list[str]) -> dict[str, Any]:
-        """Return what the script needs. "2 5" is about the systems at those places, and the first's wins."""
+        """Return the data for `pairs.js`. Under "2 5" are the rows where system 2 beats system 5."""
         pairs: dict[str, Any] = {}
         rows: dict[int, list[str]] = {}
         cells: dict[str, tuple[str, int]] = {}
@@ -117,7 +112,7 @@ class _Segments:
         return {"remark": remark, "pairs": pairs, "rows": rows, "cells": cells, "views": list(views)}
 
     def _wins(self, winner: str, loser: str) -> tuple[int, list[int]]:
-        """Return on how many rows the one is better, and the most telling of them, by their gap."""
+        """Return how many rows the winner wins, and the rows to show, widest gap first."""
         gaps = self._sign * (self._scores[winner] - self._scores[loser])
         rows = np.flatnonzero(gaps > 1e-9)
         telling = rows[np.argsort(-(gaps * self._weights)[rows], kind="stable")[:_WINS_SHOWN]]
@@ -129,7 +124,7 @@ class _Segments:
         return lines([("Source", excerpt(self._sources[row], 1000))])
 
     def _view(self, system: str, row: int) -> Html:
-        text = self._predictions[system][row]
+        text = self._batches[system].predictions[row]
         if (row, text) not in self._views:
             segment = Segment(text, self._references[row], self._sources[row] if self._sources else None)
             if self._scorer is None:

@@ -3,20 +3,17 @@
 import json
 import math
 import os
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from refscore._runtime.errors import InputError, unknown_name
+from refscore._runtime.errors import InputError
 from refscore._runtime.storage import atomic_path
+from refscore.analysis.comparison.results import Comparison
 from refscore.report.printable import printable_json
-from refscore.report.summaries import comparison_table
-from refscore.report.tables import Table, as_csv, as_latex, as_markdown, for_terminal
-
-if TYPE_CHECKING:
-    from refscore.analysis.comparison.compare import Comparison
+from refscore.report.summaries import summarise_comparison
+from refscore.report.tables import Summary, as_csv, as_latex, as_markdown, for_terminal
 
 
 def as_json(value: object) -> str:
@@ -32,21 +29,15 @@ def _finite(value: Any) -> object:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-_RENDERERS: dict[str, Callable[[Table], str]] = {
+RENDERERS: dict[str, Callable[[Summary], str]] = {
     "table": for_terminal,
-    "json": lambda table: as_json(table.document),
+    "json": lambda summary: as_json(summary.document),
     "csv": as_csv,
     "markdown": as_markdown,
     "latex": as_latex,
 }
 TABLE_SUFFIXES = {".txt": "table", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
 REPORT_SUFFIXES = (".html", ".htm")
-
-
-def check_format(name: str) -> None:
-    """Refuse a name that `show` does not know."""
-    if name not in _RENDERERS:
-        raise InputError(unknown_name("format", name, _RENDERERS))
 
 
 def check_target(path: Path, suffixes: Iterable[str] | None, inputs: Iterable[Path] = ()) -> None:
@@ -75,23 +66,11 @@ def _is_standard_input(target: Path) -> bool:
 
 
 def _is_part_of(target: Path, other: Path) -> bool:
-    """Whether `target` is that file by any name, or a file of that folder."""
+    """Whether `target` is the file `other` under any name, or is inside the folder `other`."""
     other = Path(os.path.expanduser(other)).resolve()
     if target.exists() and other.exists():
         return any(map(other.samefile, [target, *target.parents]))
     return target == other
-
-
-def show(table: Table, format: str) -> None:
-    """Print a table."""
-    in_colour = format == "table" and sys.stdout.isatty()
-    text = for_terminal(table, colour=True) if in_colour else _RENDERERS[format](table)
-    sys.stdout.write(text.replace("\r\n", "\n") if format == "csv" else text)
-
-
-def render(table: Table, path: Path) -> str:
-    """Return a table in the format that a file's name asks for."""
-    return _RENDERERS[TABLE_SUFFIXES[path.suffix.lower()]](table)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -100,8 +79,13 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_bytes(text.encode(errors="backslashreplace"))
 
 
+def write_summary(path: Path, summary: Summary) -> None:
+    """Write the tables in the format that the file's name asks for."""
+    write_text(path, RENDERERS[TABLE_SUFFIXES[path.suffix.lower()]](summary))
+
+
 def write_comparison(
-    comparison: "Comparison",
+    comparison: Comparison,
     path: str | os.PathLike[str],
     *,
     percent: bool = False,
@@ -121,5 +105,5 @@ def write_comparison(
 
         write_text(target, render_report(comparison, percent=percent))
     else:
-        table = comparison_table(comparison, percent=percent, ranks=ranks, all_pairs=all_pairs)
-        write_text(target, render(table, target))
+        summary = summarise_comparison(comparison, percent=percent, ranks=ranks, all_pairs=all_pairs)
+        write_summary(target, summary)

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
-from refscore.analysis.comparison.compare import Comparison
+from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import RANKS_NOTE
 from refscore.analysis.resampling import describe_intervals
 from refscore.report.differences import segment_sections
@@ -13,7 +13,7 @@ from refscore.report.explain.markup import Html, alert, join, note, table, tag
 from refscore.report.explain.style import STYLE
 from refscore.report.ranking import Ranking
 from refscore.report.summaries import comparison_table
-from refscore.report.tables import SIGNIFICANT, Table
+from refscore.report.tables import Table
 
 _HEAD = """\
 <meta charset="utf-8">
@@ -23,34 +23,27 @@ _HEAD = """\
 """
 
 
-def render_report(
-    comparison: Comparison,
-    *,
-    percent: bool = False,
-    ids: Sequence[object] | None = None,
-    warnings: Sequence[str] = (),
-) -> str:
+def render_report(comparison: Comparison, *, percent: bool = False, warnings: Sequence[str] = ()) -> str:
     """Return a page that ranks the systems, tests every pair, and shows where any two differ.
 
-    `ids` and `warnings` take the place of the comparison's own.
+    `warnings` take the place of the comparison's own.
     """
-    scores = comparison_table(comparison, percent=percent)
+    scores = comparison_table(comparison, percent)
     rankings = [Ranking(comparison, scores, key) for key in comparison.keys]
     systems = list(comparison.estimates)
     several = len(systems) > 1
     title = f"Comparison of {len(systems)} systems" if several else f"Scores of {systems[0]}"
-    rows = len(comparison.predictions[systems[0]])
     alerts = list(map(alert, dict.fromkeys(warnings or map(str, comparison.warnings))))
     body = [
         tag("h1", title),
-        note(f"On {rows:,} segment{'s' * (rows > 1)}."),
+        note(f"On {comparison.rows:,} segment{'s' * (comparison.rows > 1)}."),
         *alerts,
         *(_verdicts(rankings, bool(alerts)) if several else ()),
         tag("h2", "Scores"),
         note(*_method(comparison, percent)),
         *([_overview(scores, rankings)] if len(rankings) > 1 or not several else ()),
         *(_details(rankings) if several else ()),
-        *segment_sections(comparison, rankings, ids or comparison.ids),
+        *segment_sections(comparison, rankings),
         tag("h2", "Signatures"),
         tag("ul", *(tag("li", tag("code", signature)) for signature in comparison.signatures)),
     ]
@@ -74,7 +67,7 @@ def _verdicts(rankings: Sequence[Ranking], has_warnings: bool) -> Iterator[Html]
 
 
 def _overview(scores: Table, rankings: Sequence[Ranking]) -> Html:
-    """Return the command line's table in the first key's order, with ranks for the baseline's p-values."""
+    """Return every score with its rank and interval. The systems are sorted by the first key."""
 
     def cells(system: str) -> Iterator[Html]:
         for column, (cell, ranking) in enumerate(zip(scores.rows[system], rankings, strict=True)):
@@ -99,6 +92,6 @@ def _method(comparison: Comparison, percent: bool) -> Iterator[str]:
     if comparison.baseline is not None:
         yield " A p-value is how often chance alone would give so large a gap"
         yield f" (paired test: {comparison.test}). "
-        yield RANKS_NOTE.format(level=SIGNIFICANT)
+        yield RANKS_NOTE
     if percent:
         yield " Scores are multiplied by 100, except those of segments."

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from refscore.analysis.comparison.compare import Comparison
+from refscore.analysis.comparison.results import Comparison
+from refscore.analysis.comparison.significance import SIGNIFICANT
 from refscore.report.explain.markup import Html, join, note, scrolling, table, tag
-from refscore.report.tables import SIGNIFICANT, Table
+from refscore.report.tables import Table
 
 # The pixels that the table of pairs needs for the names, and for each system.
 _NAMES, _COLUMN = 150, 48
@@ -15,15 +16,10 @@ class Ranking:
 
     def __init__(self, comparison: Comparison, scores: Table, key: str) -> None:
         self.key, self._comparison, self._scores = key, comparison, scores
-        column = comparison.keys.index(key)
-        self.title = scores.headings[1 + column]
-        self.ranks = comparison.ranks(key, SIGNIFICANT)
-        self._cells = {system: scores.rows[system][column] for system in self.ranks}
-        self.higher_is_better = next(iter(comparison.results.values()))[key].scorer.higher_is_better
-
-    @property
-    def heading(self) -> str:
-        return self.title + " (lower is better)" * (not self.higher_is_better)
+        self.title, self.higher_is_better = comparison.titles[key], comparison.higher_is_better[key]
+        self.heading = self.title + " (lower is better)" * (not self.higher_is_better)
+        self.ranks = comparison.ranks(key)
+        self._cells = {system: scores.rows[system][comparison.keys.index(key)] for system in self.ranks}
 
     def verdict(self) -> Html:
         """Say which of several systems is best, and which others cannot be told from it."""
@@ -58,19 +54,11 @@ class Ranking:
         rows = []
         for system, cell in self._cells.items():
             places = f"--low:{place(cell.low)};--score:{place(cell.value)};--high:{place(cell.high)}"
-            interval = tag("small", self._scores.remarks(cell)[0])
-            rows.append(
-                [
-                    str(self.ranks[system]),
-                    system,
-                    join([tag("b", self._score(system)), interval], " "),
-                    tag(
-                        "div",
-                        class_=f"interval {'blue' if self.ranks[system] % 2 else 'purple'}",
-                        style=places,
-                    ),
-                ]
+            score = join([tag("b", self._score(system)), tag("small", self._scores.remarks(cell)[0])], " ")
+            bar = tag(
+                "div", class_=f"interval {'blue' if self.ranks[system] % 2 else 'purple'}", style=places
             )
+            rows.append([str(self.ranks[system]), system, score, bar])
         return table(["Rank", "System", self.title, "Interval"], rows, "ranking")
 
     def pairs(self) -> Html:
@@ -89,14 +77,13 @@ class Ranking:
         return join([scrolling(grid, width), key])
 
     def _row_of_pairs(self, system: str) -> Iterator[str]:
-        is_past = False
-        for other in self.ranks:
+        order = list(self.ranks)
+        for at, other in enumerate(order):
             if other == system:
-                is_past = True
                 yield "–"
                 continue
             chance = self._comparison.p_value(system, other, self.key)
-            colour = ("hit-3" if is_past else "extra") if chance < SIGNIFICANT else ""
+            colour = ("hit-3" if at > order.index(system) else "extra") if chance < SIGNIFICANT else ""
             text = f"{chance:.3f}".removeprefix("0") if chance >= 0.0005 else "<.001"
             yield tag("span", text, class_=f"token {colour}".strip(), title=f"{system} against {other}")
 

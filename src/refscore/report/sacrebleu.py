@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from refscore.analysis.comparison.paired import PairedResamples
+from refscore.analysis.comparison.significance import SIGNIFICANT, PairedResamples
 from refscore.analysis.resampling import check_resampling
 from refscore.core.result import Result
 from refscore.report.printable import printable
-from refscore.report.tables import SIGNIFICANT, for_latex
+from refscore.report.tables import booktabs, for_latex
 from refscore.version import __version__
 
 Results = Mapping[str, Sequence[Result]]
@@ -80,7 +80,7 @@ class Printer:
 
     def _resampled(self, results: Mapping[str, Result], test: str, resamples: int) -> PairedResamples:
         check_resampling(resamples, 0.95, self.seed, least_resamples=2)
-        return PairedResamples(results, _TESTS[test], resamples, self.seed, as_one_draw=True)
+        return PairedResamples(results, _TESTS[test], resamples, self.seed)
 
     def _signature(self, result: Result, resampling: Mapping[str, int]) -> str:
         names = _SHORT | ({"tok": "t"} if result.scorer.name == "ter" else {}) if self.short else {}
@@ -92,10 +92,8 @@ class Printer:
         score, resampling = self._number(100 * result.score), {}
         found: dict[str, Any] = {"name": _name(result), "score": float(score), "signature": None}
         if resamples is not None:
-            paired, resampling = (
-                self._resampled({"": result}, "bs", resamples),
-                {"bs": resamples, "seed": self.seed},
-            )
+            paired = self._resampled({"": result}, "bs", resamples)
+            resampling = {"bs": resamples, "seed": self.seed}
             mean, spread = map(self._number, _spread(paired, "", result.scorer.keys[0]))
             found |= {"confidence_mean": float(mean), "confidence_var": float(spread)}
             found["confidence"] = f"μ = {mean} ± {spread}"
@@ -126,7 +124,7 @@ class Printer:
         signatures = (
             f" - {_name(r):10} {self._signature(r, resampling)}" for r in next(iter(results.values()))
         )
-        lines = _latex(grid) if self.format == "latex" else _boxes(grid)
+        lines = [_latex(grid)] if self.format == "latex" else _boxes(grid)
         return "\n".join([*lines, "", "-" * 17, "Metric signatures", "-" * 17, *signatures])
 
 
@@ -205,8 +203,6 @@ def _boxes(grid: Sequence[Sequence[str]]) -> Iterator[str]:
     yield rule(*"╘═╧╛")
 
 
-def _latex(grid: Sequence[Sequence[str]]) -> list[str]:
-    head, *body = (" & ".join(for_latex(cell.replace("\n", " ")) for cell in row) + r" \\" for row in grid)
-    start = rf"\begin{{tabular}}{{r{'c' * (len(grid[0]) - 1)}}}"
-    lines = [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    return [line.replace("μ", r"$\mu$").replace("±", r"$\pm$") for line in lines]
+def _latex(grid: Sequence[Sequence[str]]) -> str:
+    rows = [[for_latex(cell.replace("\n", " ")) for cell in row] for row in grid]
+    return booktabs(rows, "r" + "c" * (len(grid[0]) - 1)).replace("μ", r"$\mu$").replace("±", r"$\pm$")

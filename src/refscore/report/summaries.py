@@ -2,18 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from refscore.analysis.comparison.significance import RANKS_NOTE
+from refscore.analysis.comparison.results import Comparison
+from refscore.analysis.comparison.significance import RANKS_NOTE, SIGNIFICANT
 from refscore.analysis.resampling import describe_intervals
 from refscore.core.groups import rows_by_label
-from refscore.report.tables import SIGNIFICANT, Cell, Table
-
-if TYPE_CHECKING:
-    from refscore.analysis.comparison.compare import Comparison
-    from refscore.core.result import Result
+from refscore.core.result import Result
+from refscore.report.tables import Cell, Summary, Table
 
 _TESTS = {
     "bootstrap": "paired bootstrap",
@@ -24,90 +22,63 @@ MARKS = f"* marks p below {SIGNIFICANT}."
 PERCENT = "Numbers are multiplied by 100."
 
 
-def score_table(
-    results: Mapping[str, Sequence["Result"]], *, details: bool = False, percent: bool = False
-) -> Table:
+def summarise_scores(results: Mapping[str, Sequence[Result]], *, details: bool, percent: bool) -> Summary:
     """Tabulate each system's results."""
     first = by_key(next(iter(results.values())))
-    scores = {
-        name: {key: each.values[key] for key, each in by_key(row).items()} for name, row in results.items()
-    }
-    documents = {name: _flat(row, details) | scores[name] for name, row in results.items()}
-    signatures = {f"{result.scorer.name}_signature": result.signature for result in first.values()}
-    return Table(
+    scores = {name: {key: r.values[key] for key, r in by_key(row).items()} for name, row in results.items()}
+    table = Table(
         ["System", *(result.scorer.title_of(key) for key, result in first.items())],
         {system: list(map(Cell, row.values())) for system, row in scores.items()},
-        [PERCENT] * percent,
-        list(signatures.values()),
-        documents if len(documents) > 1 else next(iter(documents.values())),
-        [{"system": system, **row, **signatures} for system, row in scores.items()],
         percent,
         [result.scorer.higher_is_better for result in first.values()],
     )
+    documents = {name: _flat(row, details) | scores[name] for name, row in results.items()}
+    document = documents if len(documents) > 1 else next(iter(documents.values()))
+    signatures = {f"{result.scorer.name}_signature": result.signature for result in first.values()}
+    records = [{"system": system, **row, **signatures} for system, row in scores.items()]
+    return Summary([table], [PERCENT] * percent, list(signatures.values()), document, records)
 
 
-def by_key(results: Iterable["Result"]) -> dict[str, "Result"]:
+def by_key(results: Iterable[Result]) -> dict[str, Result]:
     """Return the results under the keys that tables show."""
     return {key: result for result in results for key in result.scorer.table_keys}
 
 
-def _flat(results: Sequence["Result"], details: bool) -> dict[str, Any]:
+def _flat(results: Sequence[Result], details: bool) -> dict[str, Any]:
     """Put the results in one object. A key that several have, such as "score", would not say whose it is."""
     reports = [result.to_dict(details) for result in results]
     counts = Counter(key for report in reports for key in report)
     return {key: value for report in reports for key, value in report.items() if counts[key] == 1}
 
 
-def comparison_table(
-    comparison: "Comparison", *, percent: bool = False, ranks: bool = False, all_pairs: bool = False
-) -> Table:
-    """Tabulate scores with their intervals and p-values, and if asked, ranks and every pair's test."""
-    first = next(iter(comparison.results.values()))
-    titles = {key: first[key].scorer.title_of(key) for key in comparison.keys}
-    clusters = {key: comparison.ranks(key) if ranks else {} for key in titles}
-    notes = [describe_intervals(comparison.resamples, comparison.confidence, comparison.seed)]
-    if comparison.baseline is not None:
-        notes.append(
-            f"p is for the difference from {comparison.baseline}, by {_TESTS[comparison.test]}; {MARKS}"
-        )
-    if ranks:
-        notes.append(RANKS_NOTE.format(level=SIGNIFICANT))
+def comparison_table(found: Comparison, percent: bool, ranks: bool = False) -> Table:
+    """Tabulate the scores with their intervals and p-values, and their ranks if asked."""
+    rank_of = {key: found.ranks(key) if ranks else {} for key in found.keys}
+    rows = {
+        system: [Cell(*astuple(each), rank=rank_of[key].get(system)) for key, each in row.items()]
+        for system, row in found.estimates.items()
+    }
+    return Table(["System", *found.titles.values()], rows, percent, list(found.higher_is_better.values()))
 
-    def record(system: str, key: str) -> dict[str, Any]:
-        others = comparison.estimates if all_pairs else {}
-        return {
-            "system": system,
-            "metric": key,
-            **asdict(comparison.estimates[system][key]),
-            **({"rank": clusters[key][system]} if ranks else {}),
-            **{
-                f"p_{each}": None if each == system else comparison.p_value(system, each, key)
-                for each in others
-            },
-            "signature": first[key].signature,
-        }
 
-    def pairs(key: str) -> Table:
-        scores = {system: row[key].score for system, row in comparison.estimates.items()}
-        return differences(titles[key], scores, partial(comparison.p_value, key=key), percent)
-
-    return Table(
-        ["System", *titles.values()],
-        {
-            system: [
-                Cell(each.score, each.low, each.high, each.p_value, clusters[key].get(system))
-                for key, each in row.items()
-            ]
-            for system, row in comparison.estimates.items()
-        },
-        notes + [PERCENT] * percent,
-        list(comparison.signatures),
-        comparison.to_dict(details=ranks or all_pairs),
-        [record(system, key) for system in comparison.estimates for key in titles],
-        percent,
-        [first[key].scorer.higher_is_better for key in titles],
-        tuple(map(pairs, titles)) if all_pairs else (),
-    )
+def summarise_comparison(found: Comparison, *, percent: bool, ranks: bool, all_pairs: bool) -> Summary:
+    """Return the comparison's table, followed if asked by the test of every pair under each key."""
+    tables, records = [comparison_table(found, percent, ranks)], []
+    for key, title in found.titles.items() if all_pairs else ():
+        scores = {system: row[key].score for system, row in found.estimates.items()}
+        tables.append(differences(title, scores, partial(found.p_value, key=key), percent))
+    for system, cells in tables[0].rows.items():
+        for key, cell in zip(found.keys, cells, strict=True):
+            record = {"system": system, "metric": key, **asdict(found.estimates[system][key])}
+            record |= {"rank": cell.rank} if ranks else {}
+            for other in found.estimates if all_pairs else ():
+                record[f"p_{other}"] = None if other == system else found.p_value(system, other, key)
+            records.append(record | {"signature": found.results[system][key].signature})
+    notes = [describe_intervals(found.resamples, found.confidence, found.seed)]
+    if found.baseline is not None:
+        notes.append(f"p is for the difference from {found.baseline}, by {_TESTS[found.test]}; {MARKS}")
+    notes += [RANKS_NOTE] * ranks + [PERCENT] * percent
+    return Summary(tables, notes, list(found.signatures), found.to_dict(ranks or all_pairs), records)
 
 
 def differences(
@@ -122,29 +93,25 @@ def differences(
         label(a): [Cell(values[a] - values[b], p_value=None if a == b else p_value(a, b)) for b in values]
         for a in values
     }
-    return Table(["Row minus column", *rows], rows, [], [], {}, [], percent, title=title)
+    return Table(["Row minus column", *rows], rows, percent, title=title)
 
 
-def with_groups(whole: Table, column: str, groups: Mapping[Any, Table], labels: Sequence[Any]) -> Table:
-    """Add the table of each group of rows. Those of a single system become the rows of one table."""
+def with_groups(whole: Summary, column: str, groups: Mapping[Any, Summary], labels: list[Any]) -> Summary:
+    """Add a table for each group of rows. With a single system, the groups are the rows of one table."""
     sizes = {label: len(rows) for label, rows in rows_by_label(labels, len(labels)).items()}
     names = {label: f"{'(none)' if label is None else label} (n={sizes[label]:,})" for label in groups}
-    if len(whole.rows) == 1:
-        rows = {names[label]: cells for label, table in groups.items() for cells in table.rows.values()}
-        more = [replace(whole, headings=[column, *whole.headings[1:]], rows=rows, higher_is_better=None)]
+    first = whole.tables[0]
+    if len(first.rows) == 1:
+        rows = {names[label]: cells for label in groups for cells in groups[label].tables[0].rows.values()}
+        more = [Table([column, *first.headings[1:]], rows, first.percent)]
     else:
         more = [
-            replace(each, title=", ".join(filter(None, [f"{column}: {names[label]}", each.title])))
-            for label, table in groups.items()
-            for each in (table, *table.more)
+            replace(table, title=", ".join(filter(None, [f"{column}: {names[label]}", table.title])))
+            for label, group in groups.items()
+            for table in group.tables
         ]
     documents = [{"group": label, "rows": sizes[label], "result": groups[label].document} for label in groups]
     parts = [("(all)", len(labels), whole), *((label, sizes[label], groups[label]) for label in groups)]
-    return replace(
-        whole,
-        document={"all": whole.document, "groups": documents},
-        records=[
-            {"group": label, "rows": size, **each} for label, size, table in parts for each in table.records
-        ],
-        more=(*whole.more, *more),
-    )
+    records = [{"group": label, "rows": size, **each} for label, size, part in parts for each in part.records]
+    document = {"all": whole.document, "groups": documents}
+    return whole._replace(tables=whole.tables + more, document=document, records=records)

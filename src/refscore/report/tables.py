@@ -5,15 +5,12 @@ import io
 import math
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, NamedTuple
 
+from refscore.analysis.comparison.significance import SIGNIFICANT
 from refscore.report.printable import printable
-
-#: A difference is marked below this p-value.
-SIGNIFICANT = 0.05
 
 _BOLD, _DIM = 1, 2
 _STYLE = re.compile(r"\x1b\[\dm")
@@ -44,23 +41,14 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Named rows of numbers, with the same results in the shapes that programs read."""
+    """Named rows of numbers."""
 
     #: The heading over the rows' names, then that of each column.
     headings: list[str]
     rows: dict[str, list[Cell]]
-    #: Sentences that say how to read it.
-    notes: list[str]
-    signatures: list[str]
-    #: For JSON.
-    document: dict[str, Any]
-    #: For CSV: a dictionary per line.
-    records: list[dict[str, Any]]
-    percent: bool = False
+    percent: bool
     #: For each column. None where no row is the best.
     higher_is_better: Sequence[bool] | None = None
-    #: Further tables, each with a title, to be drawn before the notes.
-    more: tuple["Table", ...] = ()
     title: str = ""
 
     def number(self, value: float) -> str:
@@ -83,23 +71,43 @@ class Table:
             return False
         return self.number(cell.value) == self.number((max if self.higher_is_better[column] else min)(values))
 
+    def texts(self, escape: Callable[[str], str], write: Callable[[Cell, bool], str]) -> list[list[str]]:
+        """Return the headings and the rows as text. `write` takes a cell and whether it is the best."""
+        return [list(map(escape, self.headings))] + [
+            [escape(name), *(write(cell, self.is_best(cell, at)) for at, cell in enumerate(cells))]
+            for name, cells in self.rows.items()
+        ]
 
-def for_terminal(table: Table, *, colour: bool = False) -> str:
-    """Lay the table out for reading, in several parts if it is wider than the terminal."""
-    lines = [line for each in (table, *table.more) for line in _grid(each, colour)]
-    return "\n".join([*lines, *map(printable, (*table.notes, *table.signatures))]) + "\n"
+
+class Summary(NamedTuple):
+    """A command's findings: as tables for people, and in the shapes that programs read."""
+
+    tables: list[Table]
+    #: Sentences that say how to read the tables.
+    notes: list[str]
+    signatures: list[str]
+    #: What JSON output holds.
+    document: dict[str, Any]
+    #: The lines of CSV output.
+    records: list[dict[str, Any]]
+
+
+def for_terminal(summary: Summary, *, colour: bool = False) -> str:
+    """Lay the tables out for reading. One that is wider than the terminal is drawn in several parts."""
+    lines = [line for table in summary.tables for line in _grid(table, colour)]
+    return "\n".join([*lines, *map(printable, summary.notes + summary.signatures)]) + "\n"
 
 
 def _grid(table: Table, colour: bool) -> Iterator[str]:
-    def styled(text: str, style: int | None) -> str:
+    def styled(text: str, style: int) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
 
-    def text_of(cell: Cell, column: int) -> str:
-        number = styled(table.number(cell.value), _BOLD if table.is_best(cell, column) else None)
+    def write(cell: Cell, is_best: bool) -> str:
+        number = styled(table.number(cell.value), _BOLD * is_best)
         return " ".join([number, *(styled(remark, _DIM) for remark in table.remarks(cell))])
 
-    rows = [[styled(printable(heading), _BOLD) for heading in table.headings]]
-    rows += [[printable(name), *map(text_of, cells, count())] for name, cells in table.rows.items()]
+    rows = table.texts(printable, write)
+    rows[0] = [styled(heading, _BOLD) for heading in rows[0]]
     widths = [max(map(_width, column)) + 3 for column in zip(*rows, strict=True)]
     if table.title:
         yield printable(table.title)
@@ -136,24 +144,21 @@ def spreadsheet_cell(value: object) -> object:
     return "" if isinstance(value, float) and math.isnan(value) else value
 
 
-def as_csv(table: Table) -> str:
+def as_csv(summary: Summary) -> str:
     """Return the records, with every digit and on the metrics' own scales."""
     output = io.StringIO()
-    lines = [list(table.records[0]), *(record.values() for record in table.records)]
-    for line in lines:
+    for line in (summary.records[0], *map(dict.values, summary.records)):
         cells = (printable(cell) if isinstance(cell, str) else cell for cell in line)
         csv.writer(output).writerow(map(spreadsheet_cell, cells))
     return output.getvalue()
 
 
-def as_markdown(table: Table) -> str:
-    """Return a GitHub table, with the best of each column in bold."""
-    parts = [
-        part for each in (table, *table.more) for part in (_for_markdown(each.title), _markdown_grid(each))
-    ]
+def as_markdown(summary: Summary) -> str:
+    """Return GitHub tables, with the best of each column in bold."""
+    parts = [part for table in summary.tables for part in (_for_markdown(table.title), _markdown_grid(table))]
     # Indented lines are a code block, in which nothing is markup.
-    signatures = "\n".join(f"    {printable(signature)}" for signature in table.signatures)
-    return "\n\n".join(filter(None, [*parts, *map(_for_markdown, table.notes), signatures])) + "\n"
+    signatures = "\n".join(f"    {printable(signature)}" for signature in summary.signatures)
+    return "\n\n".join(filter(None, [*parts, *map(_for_markdown, summary.notes), signatures])) + "\n"
 
 
 def _for_markdown(text: str) -> str:
@@ -161,20 +166,20 @@ def _for_markdown(text: str) -> str:
 
 
 def _markdown_grid(table: Table) -> str:
-    def text_of(cell: Cell, column: int) -> str:
-        stars = "**" * table.is_best(cell, column)
-        return " ".join([stars + table.number(cell.value) + stars, *table.remarks(cell)])
+    def write(cell: Cell, is_best: bool) -> str:
+        number = table.number(cell.value)
+        return " ".join([f"**{number}**" if is_best else number, *table.remarks(cell)])
 
-    lines = [list(map(_for_markdown, table.headings)), [":--", *["--:"] * (len(table.headings) - 1)]]
-    lines += [[_for_markdown(name), *map(text_of, cells, count())] for name, cells in table.rows.items()]
+    lines = table.texts(_for_markdown, write)
+    lines.insert(1, [":--", *["--:"] * (len(table.headings) - 1)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def as_latex(table: Table) -> str:
+def as_latex(summary: Summary) -> str:
     """Return a `tabular` for the booktabs package, with the notes and signatures as comments."""
-    notes = [r"Needs \usepackage{booktabs}.", *table.notes, *table.signatures]
+    notes = [r"Needs \usepackage{booktabs}.", *summary.notes, *summary.signatures]
     comments = "".join(f"% {printable(note)}\n" for note in notes)
-    return comments + "\n".join(map(_tabular, (table, *table.more)))
+    return comments + "\n".join(map(_tabular, summary.tables))
 
 
 def for_latex(text: str) -> str:
@@ -183,26 +188,21 @@ def for_latex(text: str) -> str:
 
 
 def _tabular(table: Table) -> str:
-    def text_of(cell: Cell, column: int) -> str:
+    def write(cell: Cell, is_best: bool) -> str:
         text = table.number(cell.value).replace("-", "$-$")
-        text = rf"\textbf{{{text}}}" if table.is_best(cell, column) else text
+        text = rf"\textbf{{{text}}}" if is_best else text
         if cell.p_value is not None and cell.p_value < SIGNIFICANT:
             text += "$^{*}$"
         if not math.isnan(cell.low):
             text += rf" {{\scriptsize {table.remarks(cell)[0].replace('-', '$-$')}}}"
         return text + f" ({cell.rank})" * (cell.rank is not None)
 
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(cells) + r" \\"
+    title = f"% {printable(table.title)}\n" if table.title else ""
+    return title + booktabs(table.texts(for_latex, write), "l" + "r" * (len(table.headings) - 1)) + "\n"
 
-    lines = [
-        *([f"% {printable(table.title)}"] if table.title else []),
-        rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}",
-        r"\toprule",
-        line(list(map(for_latex, table.headings))),
-        r"\midrule",
-        *(line([for_latex(name), *map(text_of, cells, count())]) for name, cells in table.rows.items()),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
+
+def booktabs(rows: Sequence[Sequence[str]], alignment: str) -> str:
+    """Return a `tabular` of cells that are LaTeX already. The first row holds the headings."""
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
+    start = rf"\begin{{tabular}}{{{alignment}}}"
+    return "\n".join([start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])

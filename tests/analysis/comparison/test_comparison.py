@@ -121,14 +121,15 @@ def test_the_seed_alone_decides_the_resamples(monkeypatch):
     assert compare(outputs, references, "bleu", seed=1).estimates["c"]["bleu"] != found
 
     monkeypatch.setattr(resampling, "_BLOCK_WEIGHTS", 100)
-    monkeypatch.setattr(BleuScorer, "block_rows", 10)
+    monkeypatch.setattr("refscore.core.driver.BLOCK_ROWS", 10)
     fewer = {"c": outputs["c"], "a": outputs["a"]}
     assert compare(fewer, references, "bleu", baseline="a").estimates["c"]["bleu"] == found
 
 
-def test_flips_in_blocks_can_be_those_of_sacrebleus_one_draw(monkeypatch):
-    monkeypatch.setattr(resampling, "_BLOCK_WEIGHTS", 100)
-    flips = np.concatenate(list(resampling.coin_flips(7, 100, 1, as_one_draw=True)))
+@pytest.mark.parametrize("block", [1, 20, 100, 224])
+def test_flips_in_blocks_are_those_of_sacrebleus_one_draw(monkeypatch, block):
+    monkeypatch.setattr(resampling, "_BLOCK_WEIGHTS", block)
+    flips = np.concatenate(list(resampling.coin_flips(7, 100, 1)))
     assert (flips == np.random.default_rng(1).integers(2, size=(100, 7), dtype=bool)).all()
 
 
@@ -139,14 +140,17 @@ def test_shared_references_are_tokenised_once():
     assert seen.count(references[1][1]) == 1
 
 
-def test_memory_does_not_grow_with_the_resamples():
+@pytest.mark.parametrize("draw", [bootstrap_weights, resampling.coin_flips])
+def test_memory_does_not_grow_with_the_resamples(draw):
     rows = 1_000_000
     statistics = replace(BleuScorer().statistics(["a"], ["a"]), columns={"rows": np.ones(rows)})
     tracemalloc.start()
-    (sums,) = weighted_sums([statistics], bootstrap_weights(rows, 30, 0))
+    (sums,) = weighted_sums([statistics], draw(rows, 30, 0))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert sums["rows"].tolist() == [rows] * 30
+    assert sums["rows"].tolist() == (
+        [rows] * 30 if draw is bootstrap_weights else pytest.approx([rows / 2] * 30, rel=0.01)
+    )
     assert peak < 100e6
 
 
@@ -163,7 +167,8 @@ def test_the_comparison_holds_the_texts_and_can_be_saved():
     streams = {name: iter(texts) for name, texts in outputs.items()}
     metrics = [refscore.BleuScorer(), "rouge"]
     found = compare(streams, iter(references), metrics, baseline="b", resamples=np.int64(50))
-    assert (found.predictions, found.references, found.sources) == (outputs, references, None)
+    for name, batch in found.batches.items():
+        assert (batch.predictions, batch.reference_groups()) == (outputs[name], references)
     assert found.keys == ("bleu", "rouge1", "rouge2", "rougeL", "rougeLsum")
     report = json.loads(json.dumps(found.to_dict()))
     assert report["systems"]["b"]["bleu"]["p_value"] is None

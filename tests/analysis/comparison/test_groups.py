@@ -58,8 +58,9 @@ def test_a_comparisons_groups_are_those_of_comparing_them_alone():
         *texts, right, ids = rows_of(label, *outputs.values(), references, range(24))
         alone = compare(dict(zip(outputs, texts, strict=True)), right, **settings)
         assert part.to_dict(details=True) == alone.to_dict(details=True)
-        assert (part.predictions, part.references) == (alone.predictions, alone.references)
-        assert (part.ids, part.sources) == (ids, texts[0])
+        for batch, predictions in zip(part.batches.values(), texts, strict=True):
+            assert (batch.predictions, batch.reference_groups()) == (predictions, right)
+            assert (part.ids, batch.sources) == (ids, texts[0])
     assert whole.subset(slice(0, None, 4)).to_dict() == groups["one"].to_dict()
 
 

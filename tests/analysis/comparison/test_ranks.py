@@ -100,7 +100,8 @@ def test_outside_scores_get_the_figures_of_our_own():
         assert sources == outputs["a"]
         return np.array(scorer.score(predictions, references).scores)
 
-    found = compare(outputs, references, ["bleu", judge], scores={"column": columns}, sources=outputs["a"])
+    scores = {"judge": judge, "column": columns}
+    found = compare(outputs, references, "bleu", scores=scores, sources=outputs["a"])
     assert found.keys == ("bleu", "judge", "column")
     for name, row in found.estimates.items():
         assert row["judge"] == row["column"] == ours.estimates[name]["meteor"]

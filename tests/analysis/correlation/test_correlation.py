@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from refscore import BleuScorer, RefscoreWarning, correlate
-from refscore.analysis.correlation.coefficients import WeightedCorrelations, correlations
+from refscore.analysis.correlation.measures import correlations, weighted_correlations
 from refscore.catalog import make_scorers
 from tests.support import rows, systems
 
@@ -50,7 +50,7 @@ def test_weights_give_what_scipy_gives_for_repeated_points(data):
     scores, ratings, weights = np.array([*data, (2, 2, 1)]).T
     scores, ratings = scores / 7, ratings.astype(float)
     expected = correlations(scores.repeat(weights), ratings.repeat(weights))
-    found = WeightedCorrelations(scores, ratings)(weights.astype(float))
+    found = weighted_correlations(scores, ratings)(weights.astype(float))
     assert found == pytest.approx(expected, abs=1e-12, nan_ok=True)
 
 

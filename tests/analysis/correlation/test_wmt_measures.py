@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from refscore import BleuScorer, CiderDScorer, RefscoreError, RefscoreWarning, correlate
-from refscore.analysis.correlation import soft_accuracy, study
-from refscore.analysis.correlation.rated import correlate_outputs
+from refscore.analysis.correlation import levels, measures
+from refscore.analysis.correlation.correlate import correlate_outputs
 from tests.analysis.support import corpus
 from tests.support import rows, systems
 
@@ -63,7 +63,7 @@ def test_correlation_per_item_is_the_mean_of_scipys(data):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_soft_accuracy_is_that_of_trying_every_exchange(seed, monkeypatch):
-    monkeypatch.setattr(soft_accuracy, "_PAIRS_AT_ONCE", 4)
+    monkeypatch.setattr(measures, "_PAIRS_AT_ONCE", 4)
     generator = np.random.default_rng(seed)
     tables = generator.integers(0, 4, (2, 4, 9)) / 10
     tables[:, 1, :2] = math.nan
@@ -166,7 +166,7 @@ def test_mqm_that_counts_errors_upwards_is_warned_of(ratings, lower, warns):
 
 
 def test_past_the_limit_only_the_measures_that_hold_every_pair_are_left_out(monkeypatch):
-    monkeypatch.setattr(study, "MOST_PAIRS", 100)
+    monkeypatch.setattr(levels, "MOST_PAIRS", 100)
     human, labels, noisy = rated(0)
     found = correlate(noisy(1), human, resamples=0, **labels)
     assert [each.kind for each in found.warnings] == ["too-many-pairs"] * 2

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, get_args
 
 from refscore._runtime.errors import InputError, issue, recorded, unknown_name
+from refscore.analysis.columns import named_columns
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import Test
 from refscore.analysis.comparison.systems import check_systems
-from refscore.analysis.external_scores import Scores, external_results, split_metrics
+from refscore.analysis.external_scores import Scores, check_keys_differ, check_lower, external_results
 from refscore.analysis.resampling import DEFAULT_SEED, check_resampling
+from refscore.catalog import make_scorers
 from refscore.core.driver import measure
 from refscore.core.groups import one_per_row
 from refscore.core.result import Result
@@ -52,14 +54,17 @@ def compare(
         raise InputError(unknown_name("test", test, get_args(Test)))
     check_resampling(resamples, confidence, seed, least_resamples=2)
     with recorded() as issued:
-        scorers, external = split_metrics(metrics, scores, lower_is_better)
+        own = named_columns(scores, "scores")
+        scorers = make_scorers(metrics or ()) if metrics or not own else []
+        check_keys_differ([*(key for scorer in scorers for key in scorer.keys), *own])
+        lower = check_lower(lower_is_better, own)
         batches = check_systems(systems, references, sources)
         if baseline is not None and baseline not in batches:
             raise InputError(unknown_name("baseline", baseline, batches))
         if ids is not None:
             ids = list(one_per_row(ids, "ids", len(next(iter(batches.values())))))
-        # The user's own come first, so that a bad column is refused before the long work.
-        theirs = {each.title: external_results(each, given, batches) for each, given in external.items()}
+        # The user's own scores come first, so that a bad column is refused before the long work.
+        theirs = {name: external_results(name, own[name], name not in lower, batches) for name in own}
         measured = measure(scorers, batches) if scorers else {system: [] for system in batches}
 
     results = {}
@@ -68,7 +73,9 @@ def compare(
         results[system] = ours | {key: each[system] for key, each in theirs.items()}
     baseline = next(iter(batches)) if baseline is None else baseline
     settings = test, int(resamples), float(confidence), int(seed)
-    found = Comparison(results, batches, baseline if len(batches) > 1 else None, *settings, ids, tuple(issued))
+    found = Comparison(
+        results, batches, baseline if len(batches) > 1 else None, *settings, ids, tuple(issued)
+    )
     for warning in found.warnings:
         if warning not in issued:
             issue(warning)

@@ -164,7 +164,13 @@ class Comparison:
 
     def _records(self) -> list[dict[str, Any]]:
         return [
-            {"metric": key, "system": name, "rank": rank, **vars(self.estimates[name][key]), "rows": self.rows}
+            {
+                "metric": key,
+                "system": name,
+                "rank": rank,
+                **vars(self.estimates[name][key]),
+                "rows": self.rows,
+            }
             for key in self.keys
             for name, rank in self.ranks(key).items()
         ]

@@ -68,8 +68,7 @@ def correlate(  # type: ignore[misc]
     settings = Settings(systems, items, threshold, resamples, confidence, seed)
     is_several = isinstance(scores, Mapping) or hasattr(scores, "columns")
     columns: dict[str, Any] = named_columns(scores, "scores") if is_several else {"scores": scores}
-    # Not isinstance: a module loaded from the Hub has its own copy of the class.
-    own = [name for name, column in columns.items() if not hasattr(column, "segment_scores")]
+    own = [name for name, column in columns.items() if not isinstance(column, Result)]
     if key is not None and len(own) == len(columns):
         raise InputError(Option("key", key), " picks a score of a Result, but scores holds plain numbers.")
     # A pandas Series has a name, which may say what its numbers are.
@@ -145,7 +144,9 @@ def correlate_outputs(
     for name, values in own.items():
         scored[name] = ExternalScorer(name, name not in lower).result(values), name
 
-    found = {name: correlate_results(scored, aspects[name], name, name in lower, settings) for name in aspects}
+    found = {
+        name: correlate_results(scored, aspects[name], name, name in lower, settings) for name in aspects
+    }
     for each in found.values():
         each.update({name: replace(one, warnings=(*issued, *one.warnings)) for name, one in each.items()})
     return found

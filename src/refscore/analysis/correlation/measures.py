@@ -261,8 +261,7 @@ def _best_gain(gaps: Floats, gains: Floats, items: Offsets, weights: Floats, thr
     for at in range(len(gaps)):
         total += gains[at] * weights[items[at]]
         if total > best + _LEAST_GAIN and (at + 1 == len(gaps) or gaps[at + 1] > gaps[at]):
-            """Return the most that a tie threshold gains, and put the least such threshold in `threshold`."""
-    best = total
+            best = total
             threshold[0] = gaps[at]
     return best
 

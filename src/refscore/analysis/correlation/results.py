@@ -1,7 +1,7 @@
 """What `correlate` finds: one metric's agreement with people, and several metrics' side by side."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -80,9 +80,20 @@ class Correlation:
 
     def to_pandas(self) -> Any:
         """Return a frame with a row for each level and measure."""
-        return data_frame(self._records())
+        return data_frame(self.records())
 
-    def _records(self) -> list[dict[str, Any]]:
+    def notes(self, number: Callable[[float], str] = "{:.4f}".format) -> list[str]:
+        """Return the sentences that go under a table of these correlations."""
+        of_systems = f" of {self.systems} systems" if self.systems > 1 else ""
+        notes = [f"{self.ratings:,} ratings of {self.rows:,} outputs{of_systems}."]
+        if self.resamples:
+            notes.append(describe_intervals(self.resamples, self.confidence, self.seed))
+        if self.constant_accuracy is not None:
+            notes.append(f"A constant has a calibrated accuracy of {number(self.constant_accuracy)}.")
+        return notes
+
+    def records(self) -> list[dict[str, Any]]:
+        """Return a dictionary for each level and measure."""
         return [
             {"level": level, "measure": measure, **asdict(each)}
             for level, coefficients in self.levels.items()
@@ -122,7 +133,7 @@ class Correlations(dict[str, Correlation]):
 
     def to_pandas(self) -> Any:
         """Return a frame with a row for each metric, level and measure."""
-        return data_frame([{"metric": name, **row} for name, each in self.items() for row in each._records()])
+        return data_frame([{"metric": name, **row} for name, each in self.items() for row in each.records()])
 
     def _repr_html_(self) -> str:
         return _html(self)
@@ -138,11 +149,6 @@ def _html(found: Mapping[str, Correlation]) -> str:
         for level, coefficients in first.levels.items()
         for measure in coefficients
     ]
-    notes = [f"{first.ratings:,} ratings of {first.rows:,} outputs."]
-    if first.constant_accuracy is not None:
-        notes.append(f"A constant score has a calibrated accuracy of {first.constant_accuracy:.4f}.")
-    if first.resamples:
-        notes.append(describe_intervals(first.resamples, first.confidence, first.seed))
     headings = [name + " (scores negated)" * each.negated for name, each in found.items()]
     warnings = (warning for each in found.values() for warning in each.warnings)
-    return html_table(["Measure", *headings], rows, warnings, notes)
+    return html_table(["Measure", *headings], rows, warnings, first.notes())

@@ -100,7 +100,13 @@ def _read_flags(parser: Parser) -> Namespace:
     parser.files("REF... -i HYP...", "Each file has a segment per line.", "ref.de -i hyp.de -m bleu chrf ter")
     parser.allow_abbrev = True
     add = parser.group("input")
-    add("--input -i", "HYP", "Else standard input; tabs separate systems.", nargs="*", dest="predictions")
+    add(
+        "--input -i",
+        "HYP",
+        "By default standard input, with tabs between systems.",
+        nargs="*",
+        dest="predictions",
+    )
     add("--num-refs -nr", "N", "Each line of REF has N references, with tabs between.", type=int, default=1)
     add("--encoding -e", "NAME", "For files that are not Unicode.")
     add("--metrics -m", "NAME", "Of bleu, chrf and ter.", nargs="+", choices=_OPTIONS, default=["bleu"])
@@ -133,7 +139,7 @@ def _read_flags(parser: Parser) -> Namespace:
 
 def _check_mode(flags: Namespace, systems: int) -> None:
     is_paired = flags.paired_bs or flags.paired_ar
-    for is_wrong, problem in (
+    for is_wrong, message in (
         (not 0 <= flags.width <= 100, "--width must be from 0 to 100."),
         (flags.paired_bs and flags.paired_ar, "Give --paired-bs or --paired-ar, not both."),
         (is_paired and systems == 1, "A paired test needs several systems after --input."),
@@ -144,7 +150,7 @@ def _check_mode(flags: Namespace, systems: int) -> None:
         ),
     ):
         if is_wrong:
-            raise InputError(problem)
+            raise InputError(message)
 
 
 def _scorer(metric: str, flags: Namespace) -> Scorer[Any]:
@@ -160,7 +166,7 @@ def _scorer(metric: str, flags: Namespace) -> Scorer[Any]:
 
 
 def _advise(scorers: Scorers, block: Block) -> None:
-    """Raw scorers keep quiet about text that `refscore score` would treat otherwise, so say it here."""
+    """Warn about text that `refscore score` would treat differently. Raw scorers do not warn."""
     for (system, batch), scorer in product(block.items(), scorers):
         seen, is_chosen = scorer.repaired(batch), scorer.name != "bleu" or "tokenizer" in scorer.given
         warnings = unrepaired(seen, "`refscore score` repairs that.")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from refscore._runtime.errors import InputError
-from refscore.cli.flags import check_outputs, input_flags, open_inputs, output_flags, write_table
+from refscore.cli.flags import input_flags, open_files, output_flags, show
 from refscore.cli.parser import Parser
 from refscore.cli.selection import check_ready, metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
@@ -14,8 +14,8 @@ from refscore.core.driver import Block, Measured, Scorers, score_blocks, uses_so
 from refscore.core.result import Result
 from refscore.io.corpus import Corpus, CorpusReader
 from refscore.report.printable import printable
-from refscore.report.segments import SegmentWriter, segment_writer
-from refscore.report.summaries import score_table, with_groups
+from refscore.report.segments import segment_writer
+from refscore.report.summaries import summarise_scores, with_groups
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
@@ -26,8 +26,7 @@ def run(parser: Parser, terminal: Terminal) -> None:
     add("--dry-run", None, "Show what was read and the first rows as they were paired, and score nothing.")
     flags = parser.read()
 
-    scorers, inputs = scorers_of(flags), open_inputs(flags, flags.group_by)
-    check_outputs(flags, inputs)
+    scorers, inputs = scorers_of(flags), open_files(flags, flags.group_by)
     if flags.details and flags.format != "json" and ".json" not in (p.suffix.lower() for p in flags.output):
         raise InputError("--details adds to JSON only. Pass --json too, or --segments for a file of scores.")
     if flags.dry_run:
@@ -42,19 +41,18 @@ def run(parser: Parser, terminal: Terminal) -> None:
         comparison = compare_corpus(flags, terminal, scorers, corpus)
         results = {system: list(dict.fromkeys(row.values())) for system, row in comparison.results.items()}
     else:
-        with segment_writer(flags.segments) as writer, terminal.working_on(inputs, "Reading"):
-            results, labels = _score(flags, terminal, scorers, inputs, writer)
+        results, labels = _score(flags, terminal, scorers, inputs)
 
-    tabulate = partial(score_table, details=flags.details, percent=flags.percent)
-    table = tabulate(results)
+    summarise = partial(summarise_scores, details=flags.details, percent=flags.percent)
+    summary = summarise(results)
     if flags.group_by:
         parts = {system: [result.by(labels) for result in row] for system, row in results.items()}
         groups = {
-            label: tabulate({system: [each[label] for each in row] for system, row in parts.items()})
+            label: summarise({system: [each[label] for each in row] for system, row in parts.items()})
             for label in next(iter(parts.values()))[0]
         }
-        table = with_groups(table, flags.group_by, groups, labels)
-    write_table(flags, table)
+        summary = with_groups(summary, flags.group_by, groups, labels)
+    show(flags, summary)
 
 
 def _show_first_rows(terminal: Terminal, inputs: CorpusReader, count: int = 3) -> None:
@@ -75,7 +73,7 @@ def _show_first_rows(terminal: Terminal, inputs: CorpusReader, count: int = 3) -
 
 
 def _score(
-    flags: Namespace, terminal: Terminal, scorers: Scorers, inputs: CorpusReader, writer: SegmentWriter | None
+    flags: Namespace, terminal: Terminal, scorers: Scorers, inputs: CorpusReader
 ) -> tuple[dict[str, list[Result]], list[Any]]:
     """Return each system's results, and each row's group."""
     corpus: Corpus
@@ -96,11 +94,9 @@ def _score(
             terminal.say("Read", inputs.summary(corpus.first_row + len(corpus)))
         total, terminal.status = corpus.first_row + len(corpus), "Scoring"
 
-    def write(measured: Measured) -> None:
-        for system, parts in measured.items():
-            if writer:
-                results = list(map(Result, scorers, parts))
-                writer.add(system, corpus.ids, corpus.systems[system], corpus.references, results)
+    def write_block(measured: Measured) -> None:
+        write(corpus, {system: map(Result, scorers, parts) for system, parts in measured.items()})
 
     keep_rows = flags.details or bool(flags.group_by)
-    return score_blocks(scorers, read, keep_rows=keep_rows, on_block=write), labels
+    with segment_writer(flags.segments) as write, terminal.working_on(inputs, "Reading"):
+        return score_blocks(scorers, read, keep_rows=keep_rows, on_block=write_block), labels
