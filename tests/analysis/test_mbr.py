@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from refscore import BleuScorer, ChrfScorer, CiderDScorer, RefscoreError, RefscoreWarning
 from refscore.analysis import mbr as module
 from refscore.analysis.mbr import mbr
-from refscore.core.scorer import BLOCK_ROWS
 from refscore.catalog import make_scorers
+from refscore.core.scorer import BLOCK_ROWS
 from tests.strategies import sentences
 from tests.support import close, rows
 

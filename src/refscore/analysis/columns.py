@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.errors import InputError, InputTypeError, refuse_other_release
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import Place
 from refscore.core.groups import is_missing, one_per_row
@@ -33,6 +33,7 @@ def named_columns(columns: Any, argument: str) -> dict[str, Any]:
 
 def check_numbers(column: object, name: str) -> Floats:
     """Return a column of scores, with NaN for one that is missing."""
+    refuse_other_release(column)
     return np.array([_number(each, name, row) for row, each in enumerate(as_list(column, name))], np.float64)
 
 

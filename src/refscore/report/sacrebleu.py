@@ -10,6 +10,7 @@ from refscore.analysis.resampling import check_resampling
 from refscore.core.result import Result
 from refscore.report.printable import printable
 from refscore.report.tables import booktabs, for_latex
+from refscore.text.tokenizers.wrappers import Wrapper
 from refscore.version import __version__
 
 Results = Mapping[str, Sequence[Result]]
@@ -142,10 +143,8 @@ def _fields(result: Result, resampling: Mapping[str, int]) -> dict[str, str]:
     if scorer.name == "bleu":
         value = f"[{scorer.smooth_value:.2f}]" * (scorer.smoothing in ("floor", "add-k"))
         own = {"case": not options.lowercase, "eff": bool(options.effective_order)}
-        own |= {
-            "tok": getattr(scorer.tokenizer, "inner", scorer.tokenizer).name,
-            "smooth": scorer.smoothing + value,
-        }
+        tokenizer = scorer.tokenizer.inner if isinstance(scorer.tokenizer, Wrapper) else scorer.tokenizer
+        own |= {"tok": tokenizer.name, "smooth": scorer.smoothing + value}
     elif scorer.name == "chrf":
         own = {"case": not options.lowercase, "eff": not options.eps_smoothing}
         own |= {"nc": options.char_order, "nw": options.word_order, "space": options.whitespace}
