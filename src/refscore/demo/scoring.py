@@ -70,7 +70,7 @@ class Scoring:
                 self.warnings.append(warning)
         return scorer
 
-    def worded(self, problem: WordedException) -> str:
+    def worded(self, message: WordedException) -> str:
         """Return a message that names the page's controls, and the lines of its boxes or files."""
 
         def wording(part: Option | Place) -> str:
@@ -78,7 +78,7 @@ class Scoring:
                 return as_control(self.demo, part)
             return (self._inputs and self._inputs.locate(part)) or as_line(part)
 
-        return problem.worded(wording)
+        return message.worded(wording)
 
     def _choose_options(self) -> None:
         demo, form = self.demo, self.form

@@ -17,7 +17,7 @@ _ASSISTANT = ("assistant", "gpt", "model", "bot")
 
 
 def value_at(value: Any, path: str) -> Any:
-    """Return what a dotted path leads to, or None. In a list, a name goes to each item."""
+    """Return the value at a dotted path, or None. A name that meets a list is looked up in each item."""
     step, _, rest = path.partition(".")
     if isinstance(value, dict) and path in value:
         return value[path]
@@ -35,7 +35,7 @@ def value_at(value: Any, path: str) -> Any:
 
 
 def _unwrapped(value: Any, depth: int = 4) -> Any:
-    """Return a cell's text or texts without the objects around them. A chat's is its last assistant turn."""
+    """Return the text or texts inside a cell's objects. For a chat, return the assistant's last turn."""
     if isinstance(value, dict) and depth:
         key = next((key for key in _TEXT_KEYS if value.get(key) is not None), None)
         return _unwrapped(value[key], depth - 1) if key else value
@@ -50,7 +50,7 @@ def _unwrapped(value: Any, depth: int = 4) -> Any:
 
 
 def texts_in(value: Any) -> Any:
-    """Return a cell of predictions. Harnesses wrap a lone text in a list, which a table saves as a string."""
+    """Return a cell's predictions. A list of one text, even if saved as a string, gives that text."""
     has_systems = type(value) is dict and "content" not in value
     value = value if type(value) is str or has_systems else _unwrapped(value)
     texts = saved_list(value) if type(value) is str and value.startswith("[") else None

@@ -1,4 +1,4 @@
-"""Which column plays which role: by the user's word, else by a known layout, else by the usual names."""
+"""Finding each role's column: the one that the user names, that a known layout has, or with a usual name."""
 
 import re
 from collections.abc import Sequence
@@ -29,11 +29,11 @@ _SYSTEM = re.compile(rf"(?i)(predictions?|pred|hypothesis|hyp)[ _.-](?!({_FACT})
 
 
 class Columns:
-    """The columns of one record, which `place` names."""
+    """The roles of one record's columns. `place` names the record in messages."""
 
     def __init__(self, record: dict[str, Any], file: InputFile, place: str) -> None:
         self._record, self._file, self._place, self._reading = record, file, place, file.reading
-        layouts = (roles for signs, roles in LAYOUTS.values() if all(map(self._paths, signs.split())))
+        layouts = (roles for paths, roles in LAYOUTS.values() if all(map(self._paths, paths.split())))
         self._layout = next(layouts, {})
         given = (*file.reading.prediction_column, *file.reading.reference_column)
         #: A column that has one role is not also found for another.
@@ -70,9 +70,9 @@ class Columns:
             if not given or (role == "id" and not found and given != ["none"]):
                 found = self._recognised(role)
             if missing or (not found and role == self._file.roles[0]):
-                problem = f"{self._place} has no {f'column {missing[0]!r}' if missing else f'{role} column'}."
-                problem += f" It has {', '.join(f'{name!r:.40}' for name in [*self._record][:30])}."
-                raise InputError(problem, " Give its path or position with ", Option(f"{role}_column"), ".")
+                message = f"{self._place} has no {f'column {missing[0]!r}' if missing else f'{role} column'}."
+                message += f" It has {', '.join(f'{name!r:.40}' for name in [*self._record][:30])}."
+                raise InputError(message, " Give its path or position with ", Option(f"{role}_column"), ".")
             self.roles |= {role: found} if found else {}
             self._taken.update(found)
         return self.roles
@@ -91,7 +91,7 @@ class Columns:
         return [*chain(*parts)] if all(parts) or wanted == self._reading.id_column else []
 
     def _check_rivals(self) -> None:
-        """Refuse a vague name beside a column of sentences that could as well be the one to score."""
+        """Raise an error if a column has a vague name and another column could be the one to score."""
         free = [name for name in self._record if name not in self._taken and is_sentence(self._record[name])]
         rivals = [name for name in free if name.lower() == "text" or not count_known([name], self._reading)]
         genres = [name for name in free if re.fullmatch(ANY_TEXT[0], plain_name(name))]
@@ -127,7 +127,10 @@ class Columns:
         return sorted(found, key=lambda name: int("0" + "".join(re.findall("[0-9]{1,9}$", name))))
 
     def _declared(self, role: str) -> list[str]:
-        """Return the layout's column. Of two languages, the source is in the one that is not wanted."""
+        """Return the column that a known layout has for a role.
+
+        If the layout has two languages, the source is the one that `lang` does not name.
+        """
         path = self._layout.get(role, "")
         found = self._paths(path) if path else {}
         if "*" not in path:
@@ -152,7 +155,7 @@ class Columns:
         return next(filter(None, by_tier), [])
 
     def _in_language(self, tiers: Sequence[str], role: str) -> list[str]:
-        """As `_named`, where a name may also say its language, as caption_ko does."""
+        """Find columns as `_named` does, but allow a language in the name, as in caption_ko."""
         wanted = language_of(self._reading.lang)
         free = {name: without_language(name, wanted) for name in self._record if name not in self._taken}
         for tier in tiers:
@@ -169,6 +172,6 @@ class Columns:
 
     def _only(self, found: list[str], role: str, *other_fix: str | Option) -> list[str]:
         if len(found) > 1:
-            problem = f"{self._place}: {' and '.join(map(repr, found[:20]))} could each be the {role}."
-            raise InputError(problem, " Choose with ", *other_fix, Option(f"{role}_column"), ".")
+            message = f"{self._place}: {' and '.join(map(repr, found[:20]))} could each be the {role}."
+            raise InputError(message, " Choose with ", *other_fix, Option(f"{role}_column"), ".")
         return found

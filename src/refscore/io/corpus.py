@@ -1,4 +1,4 @@
-"""Segments in memory as the columns that scorers take, with places that point back into the files."""
+"""The corpus that was read: lists of texts for the scorers, and the file and line of each text."""
 
 import math
 import re
@@ -34,7 +34,7 @@ class Located:
         raise NotImplementedError
 
     def locate(self, place: Place) -> str | None:
-        """Word a place, as in "the prediction in hyp.txt, line 12"."""
+        """Describe a place, as in "the prediction in hyp.txt, line 12"."""
         return f"{found[1]} in {found[0].place}" if (found := self.find(place)) else None
 
     @contextmanager
@@ -96,7 +96,7 @@ class Corpus(Located):
         return [row.roles.get("id") for row in self._rows]
 
     def column(self, name: str, system: str | None = None) -> list[Any]:
-        """Return another column of the files, such as a domain. A system's own file or row comes first."""
+        """Return another column, such as a domain. With `system`, prefer that system's own file or row."""
         return [value for _, value in self._cells(name, system)]
 
     def numbers(self, name: str, system: str | None = None) -> list[float]:
@@ -126,7 +126,7 @@ class Corpus(Located):
         return names.pop() if len(names) == 1 else None
 
     def batches(self, with_sources: bool = False) -> dict[str, Batch]:
-        """Put the rows through the checker, and return a batch for each system."""
+        """Check the texts, and return a batch for each system."""
         if not self._names:
             raise InputError(NO_PREDICTIONS)
         sources = [row.roles.get("source") for row in self._rows]
@@ -163,7 +163,7 @@ class Corpus(Located):
 
     def _cells(self, name: str, system: str | None) -> list[tuple[Segment, Any]]:
         def cell(row: Segment, plain: str) -> tuple[Segment, Any]:
-            # Another system's row may stand in for a shared column only if no system is asked for.
+            # If a system is asked for, the rows of other systems are not searched.
             parts = (part for part in row.origins if system in (None, *(part.predictions or [system])))
             return next(((part, part.cells[plain]) for part in parts if plain in part.cells), (row, None))
 
@@ -178,7 +178,7 @@ class Corpus(Located):
 class CorpusReader(Inputs, Located):
     """Gives the files as one corpus, or as a corpus for each block of rows."""
 
-    #: The rows that were read last, in which most places are.
+    #: The block that was read last. Most errors are about it, so the files need not be read again.
     _latest = Corpus([])
 
     def blocks(self, rows: int = BLOCK_ROWS) -> Iterator[Corpus]:

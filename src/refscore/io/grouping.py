@@ -37,7 +37,7 @@ def merge(parts: list[Segment]) -> Segment:
 
 
 def gather_references(rows: Iterator[Segment]) -> Iterator[Segment]:
-    """Merge a row for each reference, where any prediction is repeated or is given once."""
+    """Merge rows that each give one of a segment's references. The prediction may be in one or in all."""
     (first,), rows = peek(rows, 1)
     given, id = first.file.reading.id_column, first.file.id_column
     if len(first.references) != 1 or first.file.format == "text" or given == "none":
@@ -77,7 +77,7 @@ def split_systems(rows: Iterable[Segment]) -> Iterator[Segment]:
         system = str(row.roles.get("system", "")).strip()
         if not system or "" not in row.predictions:
             raise InputError(f"{row.place} must have one prediction, and the name of its system.")
-        # Without shared ids, a segment is known by its texts, and by its turn among those that are equal.
+        # Without shared ids, a segment is known by its texts, and equal ones are told apart by their order.
         segment = row.key() if by_id else repr((row.references, row.roles.get("source")))
         seen[system, segment] += 1
         if by_id and seen[system, segment] > 1:
@@ -95,7 +95,7 @@ def renamed(segment: Segment, names: dict[str, str]) -> Segment:
 
 
 def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
-    """Pass the segments on, but refuse to score several systems or runs as if they were one."""
+    """Yield the segments, and raise an error if they mix the output of several systems or runs."""
     systems, outputs = dict[int, str](), dict[int, int]()  # Hashes, because there may be millions of rows.
     head, segments = peek(segments, _ROWS_SEARCHED)
     _check_passes(head)
@@ -108,26 +108,26 @@ def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
             whose, fix = min(part.predictions), Option("system_column", column)
             other = systems.setdefault(hash(repr((whose, row.references, row.roles.get("source")))), name)
             if other != name:
-                problem = f"{part.place} has the {column} {name!r:.60}, and earlier rows have {other!r:.60}."
-                raise InputError(problem, " To score each, pass ", fix, *_OR_POOL)
-            # Rows that share no segment are one test set, whatever the column says about each.
+                message = f"{part.place} has the {column} {name!r:.60}, and earlier rows have {other!r:.60}."
+                raise InputError(message, " To score each, pass ", fix, *_OR_POOL)
+            # Systems that have no segment in common are scored together, as one test set.
             if systems.setdefault(hash(whose), name) != name:
                 part.file.warn("pooled", f"The rows of {part.file.name} differ in {column}, and were pooled.")
         if key := row.key():
             given = key, row.roles.get("source"), row.cells.get("question"), *row.references
             task, output = hash(tuple(map(str, given))), hash(tuple(map(str, row.predictions.values())))
             if task in outputs and row.file.reading.system_column != "none":
-                problem = f"{row.place} has a duplicate id, {key!r:.80}"
+                message = f"{row.place} has a duplicate id, {key!r:.80}"
                 if outputs[task] != output:
-                    problem += ", with another prediction. Name the column that tells them apart with "
-                    raise InputError(problem, Option("system_column"), *_OR_APART)
-                row.file.warn("duplicate-rows", f"{problem}. Rows that repeat were scored each time.")
+                    message += ", with another prediction. Name the column that tells them apart with "
+                    raise InputError(message, Option("system_column"), *_OR_APART)
+                row.file.warn("duplicate-rows", f"{message}. Rows that repeat were scored each time.")
             outputs[task] = output
         yield row
 
 
 def _check_passes(rows: list[Segment]) -> None:
-    """Refuse a column under each of whose values the same references come again."""
+    """Raise an error if the same references repeat for each value of a column, as for several runs."""
     texts, first = [repr(row.references) for row in rows], rows[0]
     is_open = len(first.predictions) == 1 and not first.file.reading.system_column
     for name in first.cells if is_open and 1 < len(set(texts)) <= len(rows) / 2 else ():
@@ -135,12 +135,12 @@ def _check_passes(rows: list[Segment]) -> None:
         for row, text in zip(rows, texts, strict=True):
             passes.setdefault(row.key(name), []).append(text)
         if len(passes) > 1 and len({tuple(sorted(each)) for each in passes.values()}) == 1:
-            problem = f"{first.file.name} has the same references for each {name}. To score each, pass "
-            raise InputError(problem, Option("system_column", name), *_OR_POOL)
+            message = f"{first.file.name} has the same references for each {name}. To score each, pass "
+            raise InputError(message, Option("system_column", name), *_OR_POOL)
 
 
 def _check_repeated_predictions(rows: list[Segment]) -> None:
-    """Refuse a row for each reference, in blocks or in turns, where no id says which belong together."""
+    """Raise an error if predictions repeat with other references, and no id groups those rows."""
     outputs = [repr((row.predictions, row.roles.get("source"))) for row in rows]
     period = len(set(outputs))
     runs = [[rows[at] for at in run] for _, run in groupby(range(len(rows)), outputs.__getitem__)]
@@ -148,9 +148,9 @@ def _check_repeated_predictions(rows: list[Segment]) -> None:
     repeats = [run for run in runs if run[1:] and all(map(is_sentence, run[0].predictions.values()))]
     repeats = list(filter(_has_several_references, repeats))
     if period > max(1, len(runs) / 2) and sum(map(len, repeats)) > len(rows) / 2:
-        problem = f"{repeats[0][1].place} repeats a prediction, with another reference. To merge such rows,"
+        message = f"{repeats[0][1].place} repeats a prediction, with another reference. To merge such rows,"
         fix = Option("id_column", rows[0].file.columns["prediction"][0])
-        raise InputError(problem, " name their id or pass ", fix, *_OR_APART)
+        raise InputError(message, " name their id or pass ", fix, *_OR_APART)
 
 
 def _runs(rows: Iterable[Segment], column: str) -> Iterator[list[Segment]]:
@@ -168,7 +168,7 @@ def _runs(rows: Iterable[Segment], column: str) -> Iterator[list[Segment]]:
 def _grouped(rows: Iterable[Segment], column: str) -> list[list[Segment]]:
     groups: dict[object, list[Segment]] = {}
     for at, row in enumerate(rows):
-        # A row with another prediction is never swallowed, however late it comes.
+        # Rows with the same id and different predictions stay apart, so that no prediction is lost.
         output = row.predictions and repr((row.predictions, row.roles.get("system"), row.roles.get("source")))
         groups.setdefault((row.key(column) or at, output or None), []).append(row)
     return list(groups.values())

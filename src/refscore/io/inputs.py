@@ -22,7 +22,7 @@ NO_PREDICTIONS = "No file of predictions is named. Give its path, or - for stand
 
 
 class Inputs:
-    """Files of predictions, and of references and sources if those are apart. They can be read again.
+    """The files of predictions, and any separate files of references and sources. They can be read twice.
 
     `names` replace the systems' names, in order. With `base_names`, messages leave out the files' folders.
     `max_bytes` limits what each file may unpack to.
@@ -60,7 +60,7 @@ class Inputs:
     def segments(self, by_system: bool = False, per_input: int | None = None) -> Iterator[Segment]:
         """Yield each segment once, with a prediction, or a list of `per_input`, under each system's name.
 
-        With `by_system`, a column that names each row's system is used unasked.
+        With `by_system`, a column that names each row's system is used even if the user did not name it.
         """
         for file in (file for file in self.files if not file.format):
             file.format = format_of(file)
@@ -129,12 +129,12 @@ class Inputs:
                 taken.append(name)
             named.append(map(partial(renamed, names={"": stem, **names}), rows))
         if self._names and len(self._names) != len(taken):
-            problem = f" needs a name for each system, of which there are {len(taken)}, and has"
-            raise InputError(Option("names"), f"{problem} {', '.join(self._names)}.")
+            message = f" needs a name for each system, of which there are {len(taken)}, and has"
+            raise InputError(Option("names"), f"{message} {', '.join(self._names)}.")
         return named
 
     def _check_named_columns(self, first: Segment) -> None:
-        """These columns may be in any of the files, so a misspelt name shows only after the join."""
+        """Check the id, source and split options. This waits for the join, since any file may have them."""
         reading, has_splits = self.reading, any("split" in part.cells for part in first.origins)
         for role in ("id", "source"):
             if reading.named(role) not in ([], ["none"]) and all(
@@ -144,8 +144,8 @@ class Inputs:
         if reading.split and not has_splits:
             raise InputError(f"{self.files[-1].name} has no splits, so leave out ", Option("split"), ".")
         if has_splits and first.file.is_annotations and not (reading.split or self._predictions):
-            problem = f"All splits of {first.file.name} were read. To leave out those that are scored, pass "
-            first.file.warn("all-splits", problem, Option("split", "train"), ".")
+            message = f"All splits of {first.file.name} were read. To leave out those that are scored, pass "
+            first.file.warn("all-splits", message, Option("split", "train"), ".")
 
 
 def _gather_candidates(rows: Iterator[Segment], size: int) -> Iterator[Segment]:

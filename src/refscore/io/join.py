@@ -11,7 +11,7 @@ from refscore.io.grouping import merge, names_subject
 from refscore.io.names import INPUT, is_id
 from refscore.io.segments import Segment, peek
 
-#: The rows that one segment has so far, with that of the first file first.
+#: The rows that have been joined for one segment so far, in the order of their files.
 Group = list[Segment]
 #: The plain name of a column in the first file, and that of its partner in the other.
 Key = tuple[str, str]
@@ -24,7 +24,7 @@ _CHOOSE = " Name the column to join by with ", Option("id_column"), ", or pass "
 
 
 def join(groups: Iterator[Group], rows: Iterator[Segment], count: Callable[[], int]) -> Iterator[Group]:
-    """Add a file's rows to the `count` groups of the files before it."""
+    """Join one more file's rows to those of the files before it. `count` returns the number of groups."""
     first, ((right,), rows) = next(groups), peek(rows, 1)
     groups = chain([first], groups)
     side = 0 if _ids(first[0]) else -1  # If the first file has no ids, the one that was joined last may.
@@ -47,17 +47,17 @@ def _ids(row: Segment) -> list[str]:
 
 
 def _choose_key(ours: list[Segment], theirs: list[Segment]) -> Key | None:
-    """Return the id columns whose values meet, or None if the files have no ids that single out a row."""
+    """Return the column of each file to join by, or None if the files should be joined in order."""
     values = {name: [row.key(name) for row in ours] for name in _ids(ours[0])}
     others = {name: [row.key(name) for row in theirs] for name in _ids(theirs[0])}
     keys = sorted(every := list(product(values, others)), key=lambda key: key[0] != key[1])
     unique = [key for key in keys if len(set(values[key[0]]) - {None}) == len(ours)]
     for one, other in unique:
-        # Names, such as a.jpg, are known under any heading. Numbers could be one another's by chance.
+        # Ids such as a.jpg may match under any heading. Numbers in unlike columns could match by chance.
         is_likely = one == other or (one, other) == every[0] or not str(values[one][0]).isdigit()
         if is_likely and set(values[one]) <= set(others[other]):
             return one, other
-    # Each system may have ids of its own, such as request_id. `merge` holds their references equal.
+    # Each system may have ids of its own, such as request_id. `merge` checks their references.
     is_own = theirs[0].predictions and (theirs[0].references or not theirs[0].file.id_column)
     left, right = values[keys[0][0]], others[keys[0][1]]
     if left == right or (is_own and set(left).isdisjoint(right)):
@@ -68,7 +68,7 @@ def _choose_key(ours: list[Segment], theirs: list[Segment]) -> Key | None:
 def _by_key(groups: list[Group], side: int, rows: list[Segment], key: Key) -> Iterator[Group]:
     (ours, theirs), file, leads = key, rows[0].file, [group[side] for group in groups]
     used, unused = _index(leads, ours), _index(rows, theirs)
-    # Another column contradicts the join if it points to another row. Row numbers and scores cannot.
+    # Other columns that identify a row must agree with the join. Row numbers and scores need not.
     shared = {name: {row.key(name) for row in rows} for name in rows[0].cells if name in leads[0].cells}
     is_name = {name: re.search("[^-.,0-9]", rows[0].key(name) or "") for name in shared}
     telling = [name for name in shared if is_id(name) or (is_name[name] and len(shared[name]) == len(unused))]
@@ -82,17 +82,17 @@ def _by_key(groups: list[Group], side: int, rows: list[Segment], key: Key) -> It
             group[0].roles.setdefault("id", lead.cells[ours])
             yield group + unused.pop(id)
         elif id not in rejected:
-            problem = f"{lead.place} has the {ours} {lead.cells[ours]!r:.80}, which {file.name} lacks."
-            raise InputError(problem, f" Its first {theirs} is {rows[0].cells[theirs]!r:.80}.", *_CHOOSE)
+            message = f"{lead.place} has the {ours} {lead.cells[ours]!r:.80}, which {file.name} lacks."
+            raise InputError(message, f" Its first {theirs} is {rows[0].cells[theirs]!r:.80}.", *_CHOOSE)
     if unused and (rows[0].predictions or not file.reading.subset):
         row = next(iter(unused.values()))[0]
-        problem = f"{leads[0].file.name} lacks {len(unused):,} of the ids in {file.name}."
-        problem += f" The first is {row.cells[theirs]!r:.80} ({file.unit} {row.number})."
+        message = f"{leads[0].file.name} lacks {len(unused):,} of the ids in {file.name}."
+        message += f" The first is {row.cells[theirs]!r:.80} ({file.unit} {row.number})."
         if row.predictions:
-            raise InputError(f"{problem} Every system needs a prediction for every row.")
+            raise InputError(f"{message} Every system needs a prediction for every row.")
         if not file.is_annotations:
-            raise InputError(problem, " To leave them out, pass ", Option("subset", True), ".")
-        file.warn("subset", f"{problem} Only the images that have a prediction were scored.")
+            raise InputError(message, " To leave them out, pass ", Option("subset", True), ".")
+        file.warn("subset", f"{message} Only the images that have a prediction were scored.")
 
 
 def _index(rows: list[Segment], column: str) -> dict[str, Group]:
@@ -102,15 +102,15 @@ def _index(rows: list[Segment], column: str) -> dict[str, Group]:
         if (id := row.key(column)) is None:
             raise InputError(f"{row.place} is missing its {column}, which is needed to join the files.")
         if id in index and (row.predictions or not len(row.references) == len(index[id][0].references) == 1):
-            problem = f"{row.place} has a duplicate {column}, {row.cells[column]!r:.80}."
+            message = f"{row.place} has a duplicate {column}, {row.cells[column]!r:.80}."
             fix = " If the file holds several systems, pass ", Option("system_column"), "."
-            raise InputError(problem, *fix * bool(row.predictions))
+            raise InputError(message, *fix * bool(row.predictions))
         index.setdefault(id, []).append(row)
     return index
 
 
 def _in_blocks(rows: Iterator[Segment], count: Callable[[], int]) -> Iterator[Segment]:
-    """Merge references that come in a block for each input, as E2E's do, if each prediction has one block."""
+    """Merge consecutive references of one input, as E2E has them, if that leaves one per prediction."""
     head, rows = peek(rows)
     is_open = not head[0].predictions and len(head[0].references) == 1 and not head[0].file.is_annotations
     columns = (name for name in head[0].cells if names_subject(head[0], name) or INPUT.fullmatch(name))
@@ -122,7 +122,7 @@ def _in_blocks(rows: Iterator[Segment], count: Callable[[], int]) -> Iterator[Se
 
 
 def _in_order(groups: Iterator[Group], rows: Iterator[Segment]) -> Iterator[Group]:
-    """Pair the rows. Any beyond the end of one file must be blank lines."""
+    """Pair the rows in order. If one file is longer, its extra rows must be blank lines."""
     pairs, last = zip_longest(groups, rows), Group()
     for count, (group, row) in enumerate(pairs):
         if group and row:
@@ -138,7 +138,7 @@ def _in_order(groups: Iterator[Group], rows: Iterator[Segment]) -> Iterator[Grou
 
 
 def _checked_order(groups: Iterator[Group], left: Segment, right: Segment) -> Iterator[Group]:
-    """Refuse files whose other columns show that their rows are in different orders. No rows are kept."""
+    """Yield the groups, and raise an error if other columns show that the files' orders differ."""
     # Two systems' own columns, such as "correct" or "request_id", need not agree.
     shared = [name for name in left.cells if name in right.cells and (is_id(name) or not right.predictions)]
     equal = [name for name in shared if name in ("source", "src") or (is_id(name) and not right.predictions)]
@@ -158,20 +158,20 @@ def _checked_order(groups: Iterator[Group], left: Segment, right: Segment) -> It
             numbers.append(int(found[1]) if found else -1)
         yield group
     for key, group in ((key, group) for key, group in differing.items() if not balance[key]):
-        problem = f"{group[0].place} has the {key[0]} {group[0].key(key[0])!r:.60} and {group[-1].place} has"
-        problem += f" {group[-1].key(key[1])!r:.60}: the same values come in different orders."
+        message = f"{group[0].place} has the {key[0]} {group[0].key(key[0])!r:.60} and {group[-1].place} has"
+        message += f" {group[-1].key(key[1])!r:.60}: the same values come in different orders."
         fix = Option("id_column", ",".join(dict.fromkeys(key)))
-        raise InputError(problem, " Pass ", fix, " to join by them, or ", *_IN_ORDER)
-    # Several processes that write one file, or batches by length, leave it like this.
+        raise InputError(message, " Pass ", fix, " to join by them, or ", *_IN_ORDER)
+    # Ids out of order suggest that several processes wrote the file, or that it was sorted by length.
     if -1 not in numbers and numbers != sorted(numbers) and len(set(numbers)) == len(numbers):
-        problem = f"{left.file.name} is not in the order of its {id}, which starts {numbers[:5]}, and"
-        raise InputError(f"{problem} {right.file.name} has no ids to join by. Sort it, or pass ", *_IN_ORDER)
+        message = f"{left.file.name} is not in the order of its {id}, which starts {numbers[:5]}, and"
+        raise InputError(f"{message} {right.file.name} has no ids to join by. Sort it, or pass ", *_IN_ORDER)
 
 
 def _check_same(left: Segment, right: Segment, name: str, how: str) -> None:
     if len({left.key(name), right.key(name)} - {None}) > 1:
-        problem = f"{left.place} has the {name} {left.cells[name]!r:.60} and {right.place} has"
-        raise InputError(f"{problem} {right.cells[name]!r:.60}, but they would be joined {how}.", *_CHOOSE)
+        message = f"{left.place} has the {name} {left.cells[name]!r:.60} and {right.place} has"
+        raise InputError(f"{message} {right.cells[name]!r:.60}, but they would be joined {how}.", *_CHOOSE)
 
 
 def _is_blank_line(row: Segment) -> bool:

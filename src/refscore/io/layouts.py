@@ -4,7 +4,7 @@ Columns are dotted paths. `*` stands for a language, and `a[b]` for the items of
 A role that a layout leaves out is found by the usual names.
 """
 
-#: The columns by which each is recognised, and the column of each role. The first that fits is used.
+#: For each layout: the columns that identify it, and the column for each role. The first match is used.
 LAYOUTS: dict[str, tuple[str, dict[str, str]]] = {
     "lm-eval": ("doc_id filtered_resps", {"id": "doc_id", "system": "filter"}),
     "lighteval": (

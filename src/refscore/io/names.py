@@ -37,7 +37,7 @@ USUAL_NAMES = {
     "system": ("system|system_?(name|id)", "model|model_?(name|id)", "method|approach|engine|checkpoint|run"),
     "human": ("human|human_?(score|rating)s?", "ratings?|mqm|mqm_score"),
 }
-#: These say that there is text but not whose, so they serve the role that their file was given for.
+#: These names could mean a prediction or a reference, so they take the role that their file was given for.
 ANY_TEXT = (
     _GENRE,
     "texts?|sentences?",
@@ -101,7 +101,7 @@ def is_id(name: str) -> bool:
 
 
 def is_sentence(value: object) -> bool:
-    """Whether a cell is running text, and no name or class. From Thai on, scripts may lack spaces."""
+    """Whether a cell is a sentence rather than a name or a label. Scripts above U+0E00 may lack spaces."""
     text = value if isinstance(value, str) else ""
     return len(text.split()) + text.endswith(tuple(".!?")) > 2 or (len(text) > 7 and max(text) >= "\u0e00")
 

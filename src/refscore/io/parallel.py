@@ -13,7 +13,7 @@ from refscore.text.batch import Batch
 
 
 class ParallelLines:
-    """A file for each system, or else standard input, in which tabs separate the systems.
+    """Reads one file for each system. Without any, it reads standard input, with tabs between systems.
 
     With `per_line` above 1, tabs also separate the references in their one file.
     """
@@ -58,7 +58,7 @@ class ParallelLines:
         return f"line {place.row + 1} of {_name(path)}"
 
     def naming_lines(self) -> AbstractContextManager[None]:
-        """Errors keep their places, for `locate`."""
+        """Leave errors as they are. `locate` names their lines."""
         return nullcontext()
 
     def _checked(self, system: str, references: list[list[str]]) -> Batch:
@@ -75,9 +75,9 @@ def _lines(path: str, encoding: str | None) -> list[str]:
     # WMT's own files can have one, so dropping it would change published numbers.
     if lines and file.start.startswith(BOM_UTF8) and (encoding or "").lower() != "utf-8-sig":
         lines[0] = "\ufeff" + lines[0]
-        problem = f"{_name(path)} starts with a byte order mark. As in sacreBLEU, it counts as part of the"
+        message = f"{_name(path)} starts with a byte order mark. As in sacreBLEU, it counts as part of the"
         fix = " first word, unless you pass ", Option("encoding", "utf-8-sig"), "."
-        warn(problem, *fix, kind="byte-order-mark")
+        warn(message, *fix, kind="byte-order-mark")
     return lines
 
 

@@ -29,17 +29,18 @@ class Rated(Corpus):
         #: By aspect, such as "fluency". A lone aspect is under "".
         self.human = {key: [each.get(key, []) for each in given] for key in dict.fromkeys(chain(*given))}
         if not self.human:
-            problem = f"{rows[0].file.name} has no ratings in a column {self.heading!r}."
-            raise InputError(problem, " Name theirs with ", Option("human_column"), ".")
-        #: What wrote each output, if that differs.
+            message = f"{rows[0].file.name} has no ratings in a column {self.heading!r}."
+            raise InputError(message, " Name theirs with ", Option("human_column"), ".")
+        #: The system that wrote each output, or None if there is only one system.
         self.authors = [system for system in outputs for _ in outputs[system]] if len(outputs) > 1 else None
-        # An output was written for its row if that has several, else for its id, else for its texts.
+        # Outputs answer the same input if they share a row. If each row has one output, they do so if
+        # they share an id or, where no id repeats, their references and source.
         items: list[object] = [row.key() for row in rows]
         if any(len(row.predictions) > 1 for row in rows):
             items = list(range(len(rows)))
         elif None in items or len(set(items)) == len(items):
             items = [repr((row.references, row.roles.get("source"))) for row in rows]
-        #: What each output was written for, if any two share that.
+        #: The input that each output answers, or None if no two outputs share an input.
         self.items = [items[at] for at, _ in flat] if len({items[at] for at, _ in flat}) < len(flat) else None
         super().__init__([_as_output(rows[at], name) for at, name in flat])
 

@@ -11,7 +11,7 @@ FORMATS = (
 
 @dataclass(frozen=True)
 class Reading:
-    """Each field is a flag, and a keyword of `read_corpus`. A role's column is the field ROLE_column."""
+    """The options for reading. Each field is a flag of the commands and a keyword of `read_corpus`."""
 
     prediction_column: Sequence[str] = ()
     reference_column: Sequence[str] = ()

@@ -22,7 +22,7 @@ _REJECTED = {"is_rejected", "is_precanned"}
 
 
 class Segment(NamedTuple):
-    """One row as it was read. Its texts have not been through the checker yet."""
+    """One row as it was read. Its texts have not been checked yet."""
 
     file: InputFile
     number: int
@@ -100,14 +100,14 @@ def _segments(file: InputFile) -> Iterator[Segment]:
 
 
 def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
-    """Refuse a column whose first values are not what anyone means to score."""
+    """Raise an error if a column's first values are plainly not texts to score, such as ids or JSON."""
     texts = [text.strip() for text in sample if isinstance(text, str) and text.strip()]
     lost = [text for text in texts if "??" in text and text.count("?") > sum(map(str.isalpha, text))]
     is_from_excel = file.format in ("csv", "tsv") and file.head.isascii()
     is_lost = len(lost) > len(texts) / 2 or (is_from_excel and any(text.count("?") > 3 for text in lost))
     if is_lost and not file.reading.encoding:
-        problem = f"{file.name} has question marks for letters, as in {lost[0]!r:.60}. Save the original"
-        raise InputError(problem, " as UTF-8. If they are the text, pass ", Option("encoding", "utf-8"), ".")
+        message = f"{file.name} has question marks for letters, as in {lost[0]!r:.60}. Save the original"
+        raise InputError(message, " as UTF-8. If they are the text, pass ", Option("encoding", "utf-8"), ".")
     is_lines, is_table = file.format == "text", file.format in ("csv", "tsv", "xlsx")
     if not texts or (file.reading.input_format if is_lines else file.reading.named(role)):
         return
@@ -115,7 +115,7 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
     is_vague = role == "reference" and not is_lines and not re.fullmatch(USUAL_NAMES[role][0], name)
     is_repeated = distinct < len(texts) or holds_text(texts[0], file.reading)
     is_class = is_repeated and (name in ("label", "labels") or (distinct == 1 and texts[0].isascii()))
-    signs = {
+    findings = {
         "are ids": _mostly(rf"{MEDIA_FILE}(#\d+)?$", texts),
         "are a class or a placeholder": is_vague and is_class and not any(map(is_sentence, texts)),
         "hold a tab, and a table needs a header": is_lines and _mostly(r".*\t", texts),
@@ -123,38 +123,37 @@ def _check_texts(file: InputFile, role: str, sample: Sequence[object]) -> None:
         "are objects that a table saved as text": is_vague and is_table and _mostly(_OBJECT, texts),
         "start with a header": is_lines and len(texts[0]) > 2 and holds_text(texts[0], file.reading),
     }
-    if sign := next(filter(signs.get, signs), None):
-        problem = f"The first {role}s in {file.name} {sign}: {texts[0]!r:.60}. To say what to score, pass "
+    if found := next(filter(findings.get, findings), None):
+        message = f"The first {role}s in {file.name} {found}: {texts[0]!r:.60}. To say what to score, pass "
         fix = Option("input_format", "text") if is_lines else Option(f"{role}_column")
-        raise InputError(problem, fix, ".")
+        raise InputError(message, fix, ".")
     if _mostly(r"[-+]?\d+([.,]\d+)?(e-\d+)?$", texts):
         file.warn(f"odd-{role}s", f"The first {role}s in {file.name} are numbers, and were scored as text.")
 
 
 def check_joined_references(file: InputFile, head: list[Segment]) -> None:
-    """Refuse cells that may each hold several references. What the predictions have too is no separator."""
+    """Raise an error if cells may hold several references, unless predictions have the separator too."""
     cells = [part.references for each in head for part in each.origins if part.file is file]
     texts = [str(cell[0]) if len(cell) == 1 else "" for cell in cells if cell]
     predicted = [str(text) for each in head for text in each.predictions.values()]
-    signs = {"|": r".* \| ", ",": r"""\[[^][{('"](?=[^]]*, )[^]]*\]$"""}
+    patterns = {"|": r".* \| ", ",": r"""\[[^][{('"](?=[^]]*, )[^]]*\]$"""}
     # Under a name such as summary or output, several lines are one text.
     name = plain_name("".join(file.columns.get("reference", ())))
     if re.fullmatch(r"\w*((ref|reference|caption|truth|gold)s?|answers|targets)", name):
-        signs |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|\s*\S"}
-    for separator in (
-        at for at, sign in signs.items() if _mostly(sign, texts) and not _mostly(sign, predicted)
-    ):
-        problem = f"The cells of {file.name} may hold several references, as in {max(texts)!r:.80}. If so,"
-        fix = Option("reference_separator", separator), ", and if not, "
-        raise InputError(problem, " pass ", *fix, Option("reference_separator", "none"), ".")
+        patterns |= {"\\n": r"\s*\S[^\n]*\n\s*\S", "|": r".*\|\s*\S"}
+    for separator, pattern in patterns.items():
+        if _mostly(pattern, texts) and not _mostly(pattern, predicted):
+            message = f"The cells of {file.name} may hold several references, as in {max(texts)!r:.80}."
+            fix = Option("reference_separator", separator), ", and if not, "
+            raise InputError(message, " If so, pass ", *fix, Option("reference_separator", "none"), ".")
 
 
-def _mostly(sign: str, texts: list[str]) -> bool:
-    return sum(bool(re.match(sign, text, re.DOTALL)) for text in texts) > len(texts) / 2
+def _mostly(pattern: str, texts: list[str]) -> bool:
+    return sum(bool(re.match(pattern, text, re.DOTALL)) for text in texts) > len(texts) / 2
 
 
 def _brief(value: object) -> object:
-    """Keep enough of a cell to join and group by, and let go of documents and images."""
+    """Shorten a cell to what joining and grouping need, so that documents and images are not kept."""
     if isinstance(value, str):
         return value if len(value) <= 1000 else f"{value[:60]}... ({hash(value):x})"
     return None if type(value) in (list, dict, bytes) else value

@@ -18,7 +18,7 @@ from refscore._runtime.locks import cached_property
 from refscore._runtime.messages import Option, Part
 from refscore.io.reading import Reading
 
-#: A number for messages (see `InputFile.place`), and the values by column name.
+#: A record's line or row number, which messages use, and its values by column name.
 Record = tuple[int, dict[str, Any]]
 Location = str | os.PathLike[str]
 
@@ -26,7 +26,7 @@ _MB = 1 << 20
 #: Far above the limit on a text, because a line may also hold many systems' texts, or an image.
 LONGEST_LINE = 64 * _MB
 _LARGEST_DOCUMENT = 512 * _MB
-# Real text unpacks to at most some twenty times its size. What unpacks to little is harmless at any ratio.
+# Real text unpacks to at most about twenty times its size. A small result is harmless at any ratio.
 _HIGHEST_RATIO, _HARMLESS, _HARMLESS_IF_STREAMED = 100, 32 * _MB, 256 * _MB
 _HEAD_CHARACTERS = 1 << 18
 _UNREADABLE = {
@@ -38,7 +38,11 @@ _UNREADABLE = {
 
 
 class InputFile:
-    """A path, or "-" for standard input. It must have the first of `roles`, and is searched for the rest."""
+    """A file to read, or standard input if the path is "-".
+
+    A role is what a column is for, such as "prediction" or "id". The file must have a column for the first
+    of `roles`, and may have columns for the others.
+    """
 
     def __init__(
         self, path: Location, name: str, roles: Sequence[str], reading: Reading, max_bytes: int | None
@@ -50,13 +54,13 @@ class InputFile:
         self.suffix = Path(self.path.name.lower().removesuffix(".gz")).suffix
         #: Its format, what the numbers of its records count, and how it was joined to the files before it.
         self.format, self.unit, self.joined = "", "line", ""
-        #: Whether it is a data set's whole annotation, of which predictions usually cover one split.
+        #: Whether it holds all of a data set's references. Predictions usually cover only one split.
         self.is_annotations = False
         #: The ids whose references the data set's makers all rejected.
         self.rejected_ids: set[str | None] = set()
         #: The columns that were taken for each role.
         self.columns: dict[str, list[str]] = {}
-        #: The plain name of its id column, if it has one.
+        #: The name of its id column as `plain_name` gives it, or "" if it has none.
         self.id_column = ""
         self._warned: set[str] = set()
         self._copy: IO[bytes] | None = None
@@ -77,16 +81,16 @@ class InputFile:
             self.start = stream.read(4096)
         if not self.start:
             raise InputError(f"{self.name} is empty.", " Put the input files first." * (path == "-"))
-        for start, problem in _UNREADABLE.items():
+        for start, message in _UNREADABLE.items():
             if self.start.startswith(start):
-                raise InputError(f"{self.name} is {problem}.")
+                raise InputError(f"{self.name} is {message}.")
 
     def place(self, number: int) -> str:
         """Name a record, as in "hyp.txt, line 12"."""
         return f"{self.name}, {self.unit} {number}"
 
     def warn(self, kind: str, *parts: Part) -> None:
-        """Warn of each kind of thing once, however often the file is read."""
+        """Issue each kind of warning only once, however often the file is read."""
         if kind not in self._warned:
             self._warned.add(kind)
             warn(*parts, kind=kind)
@@ -103,16 +107,18 @@ class InputFile:
                 raise InputError(f"{self.name} is a damaged or cut-off gzip file ({error}).") from None
 
     def check_size(self, size: int, *, whole: bool) -> None:
-        """Refuse a file that unpacks to `size` bytes or more. `whole` is for one that cannot be streamed."""
+        """Raise an error if `size` unpacked bytes are too many. `whole` says that all are held in memory."""
         if self.max_bytes is not None and size > self.max_bytes:
-            problem = f"holds more than {self.max_bytes / _MB:.3g} MB, which is the limit here."
+            message = f"holds more than {self.max_bytes / _MB:.3g} MB, which is the limit here."
         elif size > max(_HARMLESS if whole else _HARMLESS_IF_STREAMED, _HIGHEST_RATIO * self.size):
-            problem = f"unpacks to over {_HIGHEST_RATIO} times its size, which is the limit. Is it sound?"
+            message = f"unpacks to over {_HIGHEST_RATIO} times its size, which is the limit. Is it damaged?"
         elif whole and size > _LARGEST_DOCUMENT:
-            problem = f"holds more than {_LARGEST_DOCUMENT // _MB} MB, the limit unless it can be streamed."
+            message = (
+                f"holds more than {_LARGEST_DOCUMENT // _MB} MB, the limit for a file that is read whole."
+            )
         else:
             return
-        raise InputError(f"{self.name} {problem}", kind="too-large")
+        raise InputError(f"{self.name} {message}", kind="too-large")
 
     def read_bytes(self) -> bytes:
         """Return all the content, for a format that is held in memory whole."""
@@ -126,7 +132,7 @@ class InputFile:
         return self.read_bytes().decode(self._encoding)
 
     def lines(self) -> Iterator[str]:
-        """Yield the lines with their ends. Only a file with no line feeds has its lines end otherwise."""
+        """Yield the lines with their ends. A carriage return ends one only in a file without line feeds."""
         newline = "\r" if "\r" in self.head and "\n" not in self.head.rstrip("\n") else "\n"
         with self.open_bytes() as stream, io.TextIOWrapper(stream, self._encoding, newline=newline) as text:
             yield from text
@@ -139,7 +145,7 @@ class InputFile:
 
     @cached_property
     def _encoding(self) -> str:
-        """The user's encoding is for files that are not Unicode, so that they can stand beside others."""
+        """The file's encoding. One that the user gives does not apply to a file that is valid Unicode."""
         given = self.reading.encoding or ""
         try:
             "".encode(given or "utf-8")
@@ -159,8 +165,8 @@ class InputFile:
             fix = "Save it as UTF-8, or name its encoding with ", Option("encoding"), "."
             raise InputError(f"{self.name}, line {line} is not valid {encoding.upper()}. ", *fix)
         if not (given or encoding.startswith("utf")):
-            problem = f"{self.name} is not UTF-8, and was read as {encoding}."
-            self.warn("encoding", problem, " If that is wrong, pass ", Option("encoding"), ".")
+            message = f"{self.name} is not UTF-8, and was read as {encoding}."
+            self.warn("encoding", message, " If that is wrong, pass ", Option("encoding"), ".")
         return encoding
 
     def _chunks(self, stream: IO[bytes]) -> Iterator[bytes]:
@@ -174,8 +180,8 @@ class InputFile:
             size += len(chunk)
             is_long = size - line_start > LONGEST_LINE
             if is_long and (line_start or not is_document):
-                problem = f"has a line of over {LONGEST_LINE // _MB} MB, which is the limit."
-                raise InputError(f"{self.name} {problem}", kind="too-large")
+                message = f"has a line of over {LONGEST_LINE // _MB} MB, which is the limit."
+                raise InputError(f"{self.name} {message}", kind="too-large")
             self.check_size(size, whole=is_long)
             yield chunk
         yield b""
@@ -194,7 +200,7 @@ class InputFile:
 
 
 class _Cursor(io.RawIOBase):
-    """A position of its own in a pipe's copy, which several readers may have open at once."""
+    """Reads the temporary copy of a pipe, keeping its own position so that readers can share the copy."""
 
     def __init__(self, copy: IO[bytes]) -> None:
         self._copy, self._at = copy, 0

@@ -20,7 +20,7 @@ def fits(file: InputFile) -> bool:
     """Whether the first line is a header. Even a .txt file may be a table, saved by Excel."""
     first, second, *_ = *re.split("[\r\n]+", file.head.lstrip("\r\n "), maxsplit=2), ""
     cells = first.split(separator := _header(file)[0])
-    # Prose has spaces, so bare words such as "photo,caption" need less to be a header.
+    # Prose has spaces, so a line such as "photo,caption" is a header even with only one known name.
     if cells[1:] and all(re.fullmatch(r"[A-Za-z]\w{,38}", cell) for cell in cells) and separator in second:
         return any(holds_text(cell, file.reading) for cell in cells) or bool(re.match(MEDIA_FILE, second))
     return count_known(cells, file.reading) >= max(2, len(cells) / 3) and max(map(len, cells)) < 40
@@ -46,7 +46,7 @@ def _header(file: InputFile) -> tuple[str, list[str]]:
 
 
 def _rows(file: InputFile, separator: str, header: list[str]) -> Iterator[Cells]:
-    """Read a row as a CSV writer leaves it. Between tabs or bars, any other quote is just a character."""
+    """Yield each row's cells. With tabs or bars as separators, a quote that is not valid CSV is text."""
     is_spaced = any(name.startswith(" ") for name in header[1:])
     is_keyed = len(header) == 2 and separator == "," and is_id(plain_name(header[0]))
     lines, ahead, taken, number = file.lines(), deque[str](), list[str](), 1
@@ -64,7 +64,7 @@ def _rows(file: InputFile, separator: str, header: list[str]) -> Iterator[Cells]
         if has_quotes and cells is None and separator in ",;":
             rule = 'A cell that starts with a quote must end with one, and double those inside: "a ""b"" c".'
             raise InputError(f"{file.place(number)} is not valid CSV. {rule}")
-        # Two stray quotes do not make one cell of lines that are each a full row.
+        # If every line of a quoted cell is a full row, the quotes were text and the lines are rows.
         widths = taken[1:] and {each.count(separator) + 1 for each in taken if each.strip()}
         if cells is None or (widths == {len(header)} and header[1:] and separator in "\t|"):
             ahead.extendleft(reversed(taken[1:]))

@@ -1,4 +1,4 @@
-"""JSON Lines, and the shapes in which a JSON document holds rows. Either is often saved as the other."""
+"""JSON and JSON Lines. The content tells which it is, because files often have the other's ending."""
 
 import json
 import re
@@ -49,12 +49,12 @@ def _parse(file: InputFile, text: str, line: int | None) -> Any:
         return json.loads(text.lstrip("\ufeff")) if line else json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         near = text[max(error.pos - 15, 0) : error.pos + 15].strip()
-        line, problem = line or error.lineno, f"is not valid JSON: {error.msg} (near {near!r})"
+        line, message = line or error.lineno, f"is not valid JSON: {error.msg} (near {near!r})"
     except RecursionError:
-        problem = "is nested too deeply to read"
+        message = "is nested too deeply to read"
     except ValueError as error:
-        problem = f"cannot be read: {error}"
-    raise InputError(f"{file.name}{f', line {line}' * bool(line)} {problem}.")
+        message = f"cannot be read: {error}"
+    raise InputError(f"{file.name}{f', line {line}' * bool(line)} {message}.")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Object:
@@ -75,7 +75,7 @@ def _is_one_row(file: InputFile, document: object) -> bool:
 
 
 def _items(file: InputFile, document: Object) -> Iterable[object]:
-    """Return the rows of an object, by the first shape that it has."""
+    """Return the rows of a JSON object, trying each known shape in turn."""
     lists = {key: rows for key, rows in document.items() if isinstance(rows, list)}
     tables = {key: rows for key, rows in lists.items() if set(map(type, rows)) == {dict}}
     if (rows := _splits(file, tables) or _annotations(file, tables)) is not None:
@@ -126,7 +126,7 @@ def _splits(file: InputFile, tables: dict[str, list[Object]]) -> Iterable[Object
     if len(names) < max(len(tables) / 2, 1 if file.reading.split else 2):
         return None
     file.is_annotations = True
-    # Ids pick the rows that have a prediction, unless each split numbers its own.
+    # Joining by id finds the right split, unless the splits use the same ids.
     ids = [{str(row.get("image_id", row.get("id"))) for row in tables[name]} for name in names]
     if not file.reading.split and (file.roles[0] == "prediction" or sum(map(len, ids)) > len({*chain(*ids)})):
         raise InputError(f"{file.name} has the splits {', '.join(names)}. Choose with ", Option("split"), ".")

@@ -12,7 +12,7 @@ from refscore.io.source import InputFile, Record
 # A word with a digit, but not a date.
 _CODE = r"(?!\d{4}-\d\d-\d\d\b)(?=[A-Za-z_./@+-]*\d)[A-Za-z0-9_./@+-]{1,200}"
 _LONG_CODE = rf"(?=\S{{6}})(?=\S*\d{{3}})(?=\S*[A-Za-z_]|\d+-\d+-){_CODE}"
-#: An id, its separator, and what must follow. The vaguer the separator, the more an id must stand out.
+#: An id, its separator, and what must follow. With a common separator, the id must be unmistakable.
 _CERTAIN = [
     (rf"[^\t|]{{1,200}}{MEDIA_ENDING}", r" *(?P<by>\t|\|+)", ""),
     (rf"(?![A-Za-z]\d\d?\|){_CODE}", r"(?P<by> *\t|\|+| \|\|\|)", ""),
@@ -32,7 +32,7 @@ _OR_TEXT = ". If the lines are only text, pass ", Option("input_format", "text")
 
 
 def fits(file: InputFile) -> bool:
-    """Whether the lines start with ids. If they only may, the user must say."""
+    """Whether the lines start with ids. If that is uncertain, raise an error that asks the user."""
     lines = _first_lines(file)
     cells = re.split("[\t|,;]", lines[0], maxsplit=100)
     if re.fullmatch(r"[A-Za-z]\w*", cells[0]) and count_known(cells, file.reading):
@@ -40,8 +40,8 @@ def fits(file: InputFile) -> bool:
     is_keyed = bool(_shape(lines, _CERTAIN))
     may_be = _shape(lines, _POSSIBLE) if lines[1:] else re.match(rf"({_LONG_CODE}|utt\S*\d) ", lines[0])
     if may_be and not is_keyed and file.suffix not in (".csv", ".tsv"):
-        problem = f"The lines of {file.name} may start with an id, as in {lines[0]!r:.80}. If so, pass "
-        raise InputError(problem, Option("input_format", "keyed"), *_OR_TEXT)
+        message = f"The lines of {file.name} may start with an id, as in {lines[0]!r:.80}. If so, pass "
+        raise InputError(message, Option("input_format", "keyed"), *_OR_TEXT)
     return is_keyed
 
 
@@ -60,8 +60,8 @@ def read(file: InputFile) -> Iterator[Record]:
         if found := pattern.fullmatch(line.rstrip("\r\n")):
             texts = _texts(found["text"].strip(), (found.groupdict().get("by") or "").strip(" "))
             if texts[1:] and not (file.roles[0] == "reference" and file.reading.input_format):
-                problem = f"{file.place(number)} has {len(texts)} texts after its id. Give the file a header,"
-                raise InputError(problem, " or for references pass ", Option("input_format", "keyed"), ".")
+                message = f"{file.place(number)} has {len(texts)} texts after its id. Give the file a header,"
+                raise InputError(message, " or for references pass ", Option("input_format", "keyed"), ".")
             yield number, {"id": found["id"], "text": texts}
         elif line.strip():
             raise InputError(f"{file.place(number)} has no id, unlike other lines", *_OR_TEXT)
@@ -78,7 +78,7 @@ def _pattern(id: str, separator: str, after: str = "") -> re.Pattern[str]:
 
 
 def _shape(lines: list[str], shapes: list[tuple[str, str, str]]) -> tuple[str, str, str] | None:
-    """Return the first shape that the first line and most others have. Under a vague one, ids must differ."""
+    """Return the first shape that fits the first line and most others. A vague one needs distinct ids."""
     for shape in shapes:
         ids = [found["id"] for found in map(_pattern(*shape).match, lines) if found]
         count = len(set(ids)) * (len(ids) > 1) if shape in (_CERTAIN[-1], *_POSSIBLE) else len(ids)
@@ -94,5 +94,5 @@ def _texts(rest: str, separator: str) -> list[str]:
     if not separator.startswith(("\t", "|")):
         return [rest]
     texts = [unquoted(text.strip()) for text in rest.split(separator)]
-    # A number beside the text is the caption's turn, or the model's score.
+    # A number beside the text is the caption's number, or the model's score.
     return [text for text in texts if text and not re.fullmatch(r"-?[\d.]+", text)] or texts[-1:]

@@ -1,4 +1,4 @@
-"""The table of formats, and a file's records in the one that it has."""
+"""Choosing a file's format, and reading its records in that format."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -51,7 +51,7 @@ def format_of(file: InputFile) -> str:
         if _TABLE[name].fits(file):
             return name
     allowed = [name for name, each in _TABLE.items() if file.suffix in each.suffixes] or list(_TABLE)
-    # One flag serves all the files of a run, so it leaves alone those whose ending tells otherwise.
+    # The flag applies to all the files of a run, except those whose ending names another format.
     if given and (given in allowed or "text" in allowed):
         return "text" if given == "groups" and file.roles[0] != "reference" else given
     return next((name for name in allowed[:-1] if _TABLE[name].fits(file)), allowed[-1])
@@ -67,5 +67,5 @@ def read_records(file: InputFile) -> Iterator[Record]:
         if not name or split in wanted:
             yield number, record
     if seen and (unknown := wanted - seen):
-        problem = f"{file.name} has no split {min(unknown)!r}. "
-        raise InputError(problem, Option("split"), f" takes any of: {', '.join(sorted(seen)[:20])}.")
+        message = f"{file.name} has no split {min(unknown)!r}. "
+        raise InputError(message, Option("split"), f" takes any of: {', '.join(sorted(seen)[:20])}.")

@@ -49,16 +49,16 @@ def table_records(file: InputFile, rows: Iterable[Cells]) -> Iterator[Record]:
     rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS))
     start, header = find_header(head, file)
-    # A first row of short texts looks like a header, and only a position would let it be lost.
+    # A first row of short texts looks like a header. With columns chosen by position, it would be lost.
     given = (*file.reading.prediction_column, *file.reading.reference_column)
     is_unknown = start and header is head[start - 1][1] and not count_known(header, file.reading)
     stands_out = header[1:] and any(is_sentence(cell) for _, cells in head[start:] for cell in cells)
     if is_unknown and any(map(str.isdigit, given)) and not stands_out:
-        problem = f"{file.place(head[start - 1][0])} could be a header or data: {', '.join(header)!r:.80}."
-        raise InputError(f"{problem} Give the columns by their names, or add a header.")
+        message = f"{file.place(head[start - 1][0])} could be a header or data: {', '.join(header)!r:.80}."
+        raise InputError(f"{message} Give the columns by their names, or add a header.")
     names = ["text"] if header == ["1"] else _distinct_names(header)
     texts = [at for at, name in enumerate(names) if holds_text(name, file.reading)]
-    # A row may stop before its further references.
+    # A row may be too short for its second and later references.
     needed = max([at for at in texts if not names[at][-1].isdigit()] + texts[:1], default=0) + 1
     left_out = []
     for number, cells in chain(head[start:], rows):
@@ -75,16 +75,16 @@ def table_records(file: InputFile, rows: Iterable[Cells]) -> Iterator[Record]:
             continue
         for at in texts:
             if type(cells[at]) is Converted:
-                problem = f"{file.place(number)} stores a text as a date, a formatted number or an error."
-                file.warn("converted", f"{problem} It was read as {cells[at]!r:.60}.")
+                message = f"{file.place(number)} stores a text as a date, a formatted number or an error."
+                file.warn("converted", f"{message} It was read as {cells[at]!r:.60}.")
         yield number, dict(zip(names, cells, strict=False))
     if left_out:
-        problem = f"Left out rows that hold totals or repeat the header: {len(left_out):,}"
-        file.warn("totals", f"{problem}, first {file.place(left_out[0])}.")
+        message = f"Left out rows that hold totals or repeat the header: {len(left_out):,}"
+        file.warn("totals", f"{message}, first {file.place(left_out[0])}.")
 
 
 def _width(cells: list[str]) -> int:
-    """A lone empty cell is how a file of one column holds an empty text."""
+    """Count the cells up to the last filled one. A lone empty cell counts, since it is an empty text."""
     return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=int(cells == [""]))
 
 

@@ -25,8 +25,8 @@ def read(file: InputFile) -> Iterator[Record]:
     languages = sorted({facts["lang"] for _, role, _, facts in texts if role != "source" and "lang" in facts})
     wanted = file.reading.lang if file.reading.lang in languages else language_of(file.reading.lang)
     if languages[1:] and wanted not in languages:
-        problem = f"{file.name} has translations into {', '.join(languages)}."
-        raise InputError(problem, " Choose with ", Option("lang"), ".")
+        message = f"{file.name} has translations into {', '.join(languages)}."
+        raise InputError(message, " Choose with ", Option("lang"), ".")
     rows: dict[str, tuple[int, dict[str, Any]]] = {}
     for line, role, text, facts in texts:
         if role == "source" or not languages[1:] or facts.get("lang", wanted) == wanted:
