@@ -65,4 +65,5 @@ def _imports(node: ast.AST) -> Iterator[str]:
             yield from [module, *(f"{module}.{alias.name}" for alias in node.names)]
     elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
         for child in ast.iter_child_nodes(node):
-            yield from _imports(child)
+            if not isinstance(child, ast.expr):
+                yield from _imports(child)

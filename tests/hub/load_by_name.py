@@ -15,6 +15,7 @@ assert importlib.util.find_spec("refscore") is None
 
 job = json.load(sys.stdin)
 modules = {name: evaluate.load(f"acme/{name}", **options) for name, options in job["options"].items()}
+again = evaluate.load("acme/bleu")
 loaded_early = [name for name in sys.modules if name.endswith("scorers.comet.native")]
 results = {name: module.compute(**job["rows"], details=True) for name, module in modules.items()}
 combined = evaluate.combine(list(modules.values())).compute(**job["rows"])
@@ -30,6 +31,8 @@ in_worker = subprocess.run(
 report = {
     "results": results,
     "combined": combined,
+    # These tokenizers are imported on first use.
+    "lazy": {name: again.compute(**job["rows"], tokenizer=name)["bleu"] for name in ("ptb", "nltk")},
     "loaded_early": loaded_early,
     "copies": [name for name in sys.modules if name.startswith("refscore") and "." not in name],
     "in_worker": in_worker.stdout.decode().strip(),

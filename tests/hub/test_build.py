@@ -14,7 +14,8 @@ import pytest
 import yaml
 from evaluate.loading import files_to_hash
 
-from refscore.catalog import ALIASES, METRICS, load
+from refscore import load
+from refscore.catalog import ALIASES, METRICS
 from tests.hub.support import NAMES, run_script
 from tests.support import ROOT
 
@@ -202,12 +203,14 @@ def test_a_folder_that_is_not_a_build_is_left_alone(tmp_path):
 
 
 @pytest.mark.parametrize("added", ["train.idf", ".git"])
-def test_an_earlier_build_with_a_users_file_in_it_is_left_alone(built, tmp_path, added):
+def test_an_earlier_build_with_a_users_file_in_it_is_left_alone(builder, built, tmp_path, added):
     shutil.copytree(built / "cider_d", tmp_path / "cider_d")
     (tmp_path / "cider_d" / added).write_text("mine")
-    done = run_script("build_spaces.py", "--out", tmp_path)
-    assert done.returncode == 1
-    assert added in done.stderr
+    spaces = {
+        name: {path.name: read(path) for path in (built / name).iterdir()} for name in ("bleu", "cider_d")
+    }
+    with pytest.raises(builder("checkout").BuildError, match=re.escape(added)):
+        list(builder("build").write_spaces(spaces, tmp_path))
     assert read(tmp_path / "cider_d" / added) == "mine"
     assert [path.name for path in tmp_path.iterdir()] == ["cider_d"]
 

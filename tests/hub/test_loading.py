@@ -99,12 +99,19 @@ def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, py
     job = {"rows": ROWS, "options": options}
 
     online = json.loads(run(command, tmp_path, env, job))
+    # A first load makes five requests, and the second load of BLEU makes three.
+    spaces = [path.split("/")[3] for _, path in hub.requests]
+    assert spaces == [name for name in NAMES for _ in range(5)] + ["bleu"] * 3
     # As text, because SPICE gives NaN for a category that no reference has.
     assert json.dumps(online["results"]) == json.dumps(expected)
     assert list(online["results"]["cider"]) == ["cider", "cider_scores", "cider_signature"]
     for key in set(NAMES) - {"rouge"}:
         assert online["combined"][key] == pytest.approx(expected[key][key])
     assert online["loaded_early"] == []
+    assert online["lazy"] == {
+        tokenizer: refscore.load("bleu").compute(**ROWS, tokenizer=tokenizer)["bleu"]
+        for tokenizer in ("ptb", "nltk")
+    }
     assert len(online["copies"]) == 1
     assert online["in_worker"] == "bleu"
     compiled = {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/kernels/*")}
@@ -118,13 +125,6 @@ def test_all_give_the_librarys_scores_without_refscore_and_again_offline(hub, py
     assert hub.requests == []
     assert json.dumps(offline["results"]) == json.dumps(expected)
     assert {path: path.stat().st_mtime_ns for path in tmp_path.glob("cache/kernels/*")} == compiled
-
-
-def test_a_load_makes_five_requests_cold_and_three_warm(hub, python, tmp_path):
-    code = f"import evaluate\nfor name in {NAMES} * 2: evaluate.load('acme/' + name)"
-    run([python, "-c", code], tmp_path, environment(tmp_path, hub))
-    spaces = [path.split("/")[3] for _, path in hub.requests]
-    assert spaces == [name for times in (5, 3) for name in NAMES for _ in range(times)]
 
 
 def test_eight_processes_load_at_once_into_an_empty_cache(hub, python, tmp_path):
@@ -148,14 +148,14 @@ def test_a_missing_package_is_named_at_load(hub, tmp_path):
     python = python_without(tmp_path / "venv", "numba", "torch")
     code = (
         "import evaluate\n"
-        f"for name in {NAMES}:\n"
+        "for name in ['bleu', 'comet']:\n"
         "    try: evaluate.load('acme/' + name)\n"
         "    except ImportError as error: print(error)"
     )
-    messages = run([python, "-c", code], tmp_path, environment(tmp_path, hub)).splitlines()
-    hints = {name: line.partition("pip install")[2] for name, line in zip(NAMES, messages, strict=True)}
-    assert all("numba" in hint for hint in hints.values())
-    assert [name for name, hint in hints.items() if "torch" in hint] == ["comet"]
+    assert run([python, "-c", code], tmp_path, environment(tmp_path, hub)).splitlines() == [
+        "To use acme/bleu, run: pip install numba",
+        "To use acme/comet, run: pip install numba torch",
+    ]
 
 
 def test_a_revision_pins_the_library_and_two_versions_share_a_process(hub, python, tmp_path):

@@ -30,7 +30,8 @@ def uploads(hub):
     return {repo_id: len(space.commits) - 1 for repo_id, space in hub.spaces.items()}
 
 
-def test_each_space_is_one_commit_and_a_second_run_changes_nothing(hub, publish, tmp_path):
+def test_each_space_is_one_commit_however_large_and_a_second_run_changes_nothing(hub, publish, tmp_path):
+    hub.largest_in_git = 2_000_000
     first = publish()
     assert first.returncode == 0, first.stderr
     assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
@@ -39,6 +40,8 @@ def test_each_space_is_one_commit_and_a_second_run_changes_nothing(hub, publish,
         built = {path.name: path.read_bytes() for path in (tmp_path / "built" / name).iterdir()}
         assert hub.spaces[f"acme/{name}"].files == {".gitattributes": b"", **built}
         assert not hub.spaces[f"acme/{name}"].private
+
+    assert hub.spaces["acme/spice"].files["refscore_library.py"] in hub.large_files.values()
 
     second = publish()
     assert second.stdout.count("up to date") == len(NAMES)
@@ -68,17 +71,13 @@ def test_the_rate_limit_says_how_long_to_wait(hub, publish):
     assert hub.spaces == {}
 
 
-def test_a_space_that_is_still_as_the_hub_made_it_is_filled(hub, publish):
+def test_an_untouched_space_is_filled_and_an_earlier_release_keeps_its_owners_files(hub, publish):
     hub.spaces["acme/bleu"] = Space()
-    assert publish().returncode == 0
-    assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES}
-
-
-def test_a_space_of_an_earlier_release_is_updated_and_keeps_its_owners_files(hub, publish):
     old = {"rouge.py": b"old", "refscore_library.py": b"old", "GONE-LICENSE": b"old"}
     old["notes.txt"] = b"the owner's"
     rouge = hub.spaces["acme/rouge"] = Space(commits=[template("gradio"), template("gradio") | old])
     assert publish().returncode == 0
+    assert uploads(hub) == {f"acme/{name}": 1 for name in NAMES} | {"acme/rouge": 2}
     assert "GONE-LICENSE" not in rouge.files
     assert rouge.files["notes.txt"] == b"the owner's"
     assert rouge.files["rouge.py"] != b"old"
@@ -105,13 +104,6 @@ def test_a_free_account_that_asks_for_gradio_is_told_why_not(hub, publish):
     hub.paid = False
     assert "needs a paid plan" in error_line(publish("--sdk", "gradio"))
     assert hub.spaces == {}
-
-
-def test_a_library_too_large_for_git_is_uploaded_once(hub, publish):
-    hub.largest_in_git = 2_000_000
-    assert publish().returncode == 0
-    assert hub.spaces["acme/spice"].files["refscore_library.py"] in hub.large_files.values()
-    assert publish().stdout.count("up to date") == len(NAMES)
 
 
 def test_private_never_uploads_to_a_public_space(hub, publish):
