@@ -14,9 +14,9 @@ from scipy.stats import kendalltau
 
 from refscore import SpiceScorer
 from refscore.scorers.spice.conllu import read_conllu
-from refscore.scorers.spice.extraction import tree_tuples
-from refscore.scorers.spice.measures import RowTuples, count_columns
-from refscore.scorers.spice.rules import SceneTuple
+from refscore.scorers.spice.measures import count_columns
+from refscore.scorers.spice.reader import ParsedCaption, SceneTuple
+from refscore.scorers.spice.rules import tree_tuples
 from refscore.scorers.spice.tree import sentence_text
 
 Row = dict[str, Any]
@@ -60,7 +60,8 @@ def comparable_tuples(tuples: Iterable[SceneTuple]) -> set[SceneTuple]:
 def on_coco(scorer: SpiceScorer) -> dict[str, float]:
     """Compare with Java on the 125 held-out images of the coco-caption demo."""
     java, rows = development_tuples(), read_rows("coco_demo_1000")[2::8]
-    theirs = [RowTuples(java[row["prediction"]], [java[text] for text in row["references"]]) for row in rows]
+    parsed = {text: ParsedCaption(text, tuples) for text, tuples in java.items()}
+    theirs = [(parsed[row["prediction"]], [parsed[text] for text in row["references"]]) for row in rows]
     return {
         "tuple F1": tuple_f1(scorer, java),
         **_compare(_scores(scorer, rows), count_columns(theirs)["all_f"]),

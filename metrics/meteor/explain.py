@@ -60,7 +60,7 @@ def _formula(result: Result, matches: float) -> Iterator[Html]:
     )
     if "prediction_matched" in sums:
         matches = float(sums["prediction_matched"] + sums["reference_matched"]) / 2
-    if options["variant"] in ("1.5", "coco"):
+    if options["aligner"] == "beam":
         chunks -= float(sums["complete"])
         remark += " Function words and inexact matches count for less, and a complete match has no penalty."
     mean = precision * recall / (alpha * precision + (1 - alpha) * recall)

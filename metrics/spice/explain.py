@@ -27,13 +27,13 @@ def _segment(scorer: SpiceScorer, segment: Segment) -> Html:
     figures = [_figure(title, tuples[side]) for side, title in _SIDES.items()]
     shapes = "Objects are square, attributes are round, and relations lie on arrows. Each is one tuple."
     parts = [
-        _soft_formula(details) if scorer.variant == "soft" else _formula(details),
+        _soft_formula(details) if scorer.options.soft else _formula(details),
         lines(segment.labelled_texts()),
         tag("div", *figures, class_="side-by-side"),
         legend(("matched", "hit-3"), ("only in the prediction", "extra"), ("missed", "missed")),
         note(shapes),
     ]
-    if scorer.variant == "soft":
+    if scorer.options.soft:
         (similarities,) = details["spice_similarities"]
         tables = [_similarities(title, similarities[side]) for side, title in _SIDES.items()]
         parts.append(tag("div", *tables, class_="columns"))

@@ -9,7 +9,7 @@ import numpy as np
 
 from refscore.scorers.spice.builtin.decoding import Chances, Flag, Link, long_preposition
 from refscore.scorers.spice.builtin.vocabulary import forms_of
-from refscore.scorers.spice.rules import SceneTuple
+from refscore.scorers.spice.reader import SceneTuple
 from refscore.scorers.spice.words import PRONOUNS
 
 _POSSESSIVES = frozenset({"her", "his", "its", "my", "our", "their", "your"})

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from refscore.scorers.spice.builtin.vocabulary import forms_of
-from refscore.scorers.spice.graph import build_graph
-from refscore.scorers.spice.rules import SceneTuple, official_tuples
+from refscore.scorers.spice.reader import SceneTuple
+from refscore.scorers.spice.rules import tree_tuples
 from refscore.scorers.spice.spacy_parser import SpacyParser
 from refscore.scorers.spice.tree import PLURALS, VERBS
 from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
@@ -55,5 +55,5 @@ def parsed_by_spacy(sentences: Sequence[Words]) -> list[Caption]:
         for word in tree:
             forms = forms_of(word.text)
             word.lemma = forms.verb if word.tag in VERBS else forms.noun if word.tag in PLURALS else word.text
-        captions.append(Caption(words, official_tuples(build_graph(tree)), syntax))
+        captions.append(Caption(words, tree_tuples(tree, "official"), syntax))
     return captions

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refscore.scorers.meteor.normalizer import Normalizer
-from refscore.scorers.meteor.options import FULL_LANGUAGES
 from refscore.scorers.meteor.resources import jar_member
+from refscore.scorers.meteor.settings import FULL_LANGUAGES
 from refscore.text.tokens import Tokens
 from tests.scorers.meteor.jar import jar_tokens, official_folder
 

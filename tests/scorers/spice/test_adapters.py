@@ -6,7 +6,7 @@ import pytest
 
 from refscore import SpiceScorer
 from refscore.scorers.spice.conllu import read_conllu
-from refscore.scorers.spice.extraction import RULES_VERSION, tree_tuples
+from refscore.scorers.spice.rules import RULES_VERSION, tree_tuples
 from refscore.scorers.spice.spacy_parser import SpacyParser, spacy_tokens
 from refscore.scorers.spice.stanza_parser import StanzaParser, stanza_tokens
 from refscore.scorers.spice.tree import build_tree

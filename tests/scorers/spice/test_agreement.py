@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from refscore import SpiceScorer
-from refscore.scorers.spice.parsers import parser_status
+from refscore.scorers.spice.parsers import shared_parser
 from tests.support import ROOT, rows, systems
 
 CARD = (ROOT / "metrics/spice/README.md").read_text("utf-8")
@@ -71,7 +71,7 @@ def test_tiny_stanza_agrees_with_java(measuring, tiny_scorer):
 
 @pytest.mark.optional
 def test_pretrained_stanza_agrees_with_java(measuring):
-    status = parser_status()[1]
+    status = shared_parser("stanza").status()
     if not status.ready:
         pytest.skip(status.detail)
     found = figures(measuring, SpiceScorer(parser="stanza"))

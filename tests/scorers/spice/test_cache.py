@@ -1,6 +1,7 @@
 """The cache on disk."""
 
 import multiprocessing
+import zlib
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -64,8 +65,9 @@ def test_processes_can_write_at_once(tmp_path):
 def test_a_damaged_entry_is_never_used(tmp_path):
     cache = TupleCache(tmp_path, "scope")
     cache.write({"a dog": [("dog",)]})
-    cache.path.write_bytes(cache.path.read_bytes().replace(b'"dog"', b'"fog"'))
-    with pytest.warns(RefscoreWarning, match="an entry is damaged"):
+    stored = zlib.compress(b'[["dog"]]')
+    cache.path.write_bytes(cache.path.read_bytes().replace(stored, stored[:4] + b"?" + stored[5:]))
+    with pytest.warns(RefscoreWarning, match="Cannot use the SPICE cache"):
         assert cache.read(["a dog"]) == {}
 
 

@@ -22,7 +22,9 @@ def scores(scorer):
 
 def test_stanza_takes_the_gpu_by_default(tiny_scorer, tiny_folder):
     assert scores(SpiceScorer(model_dir=tiny_folder)) == pytest.approx(scores(tiny_scorer), abs=1e-3)
-    assert shared_parser("stanza", None, str(tiny_folder.absolute()))._pipeline.device.startswith("cuda")
+    assert shared_parser("stanza", None, str(tiny_folder.absolute()), None)._pipeline.device.startswith(
+        "cuda"
+    )
 
 
 def test_soft_spice_on_the_gpu(tiny_scorer, encoder):

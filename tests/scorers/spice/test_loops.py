@@ -6,9 +6,9 @@ import pytest
 from refscore.scorers.spice.builtin import decoding
 from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.builtin.vocabulary import forms_of
-from refscore.scorers.spice.captions import sentences_of
 from refscore.scorers.spice.conllu import read_conllu
-from refscore.scorers.spice.extraction import tree_tuples
+from refscore.scorers.spice.english import sentences_of
+from refscore.scorers.spice.rules import tree_tuples
 from tests.support import rows
 
 TUPLES_PER_WORD = 17

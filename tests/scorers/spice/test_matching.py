@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refscore.scorers.spice.measures import RowTuples, count_columns
+from refscore.scorers.spice.measures import count_columns
+from refscore.scorers.spice.reader import ParsedCaption
 from refscore.scorers.spice.scene import CATEGORIES, SceneGraph, merge_tuples
 from tests.support import rows
 
@@ -14,9 +15,13 @@ WORDS = st.sampled_from(["dog", "tail", "cat", "two", "2", "big", "large", "red"
 TUPLES = st.lists(st.lists(WORDS, min_size=1, max_size=3).map(tuple), max_size=8)
 
 
+def parsed_row(prediction, references):
+    return ParsedCaption("", prediction), [ParsedCaption("", tuples) for tuples in references]
+
+
 def counts(candidate, reference):
     """Return tp, fp and fn by category."""
-    columns = count_columns([RowTuples(list(candidate), [reference])])
+    columns = count_columns([parsed_row(list(candidate), [reference])])
     return {
         kind: tuple(columns[f"{kind}_{n}"][0] for n in ("tp", "fp", "fn")) for kind in ("all", *CATEGORIES)
     }
@@ -24,7 +29,7 @@ def counts(candidate, reference):
 
 def test_counts_equal_the_java_classes():
     cases = rows("spice_matching_cases")
-    columns = count_columns([RowTuples(case["candidate"], case["references"]) for case in cases])
+    columns = count_columns([parsed_row(case["candidate"], case["references"]) for case in cases])
     assert len(cases) == 712
     for name in ("tp", "fp", "fn"):
         assert columns[f"all_{name}"].tolist() == [case[name] for case in cases]
@@ -33,7 +38,7 @@ def test_counts_equal_the_java_classes():
 
 
 def test_matching_is_not_one_to_one():
-    columns = count_columns([RowTuples([("tail",), ("hotdog",)], [[("dog",)]])])
+    columns = count_columns([parsed_row([("tail",), ("hotdog",)], [[("dog",)]])])
     assert (columns["all_fn"][0], columns["all_f"][0]) == (-1, pytest.approx(4 / 3))
 
 

@@ -17,7 +17,7 @@ import pytest
 
 from refscore import SpiceScorer
 from refscore.scorers.spice import parsers, stanza_parser
-from refscore.scorers.spice.parsers import parser_status, shared_parser
+from refscore.scorers.spice.parsers import shared_parser
 from refscore.scorers.spice.stanza_parser import StanzaParser
 from tests.support import ROOT
 
@@ -140,23 +140,23 @@ def test_loading_without_any_parser_says_what_to_install(monkeypatch):
 
 def test_the_probe(spacy_scorer, tiny_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path))
-    builtin, stanza, spacy = parser_status()
-    assert (builtin.ready, stanza.ready, spacy.ready) == (True, False, True)
-    assert "stanza.download" in stanza.detail
+    builtin, stanza, spacy = SpiceScorer.readiness()
+    assert (builtin[1], stanza[1], spacy[1]) == (True, False, True)
+    assert "stanza.download" in stanza[2]
     monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tiny_folder))
-    assert parser_status()[1].ready
+    assert SpiceScorer.readiness()[1][1]
 
 
 def test_the_probe_imports_no_parser():
     code = (
-        "import sys; from refscore.scorers.spice.parsers import parser_status; parser_status();"
+        "import sys; from refscore import SpiceScorer; SpiceScorer.readiness();"
         " print({'spacy', 'stanza', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_equal_settings_share_a_parser():
-    assert shared_parser("spacy") is shared_parser("spacy", "en_core_web_sm")
+    assert shared_parser("spacy") is shared_parser("spacy")
     assert shared_parser("spacy") is not shared_parser("spacy", device="cpu")
 
 

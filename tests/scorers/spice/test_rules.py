@@ -76,7 +76,7 @@ def test_every_rule_is_tested():
 
 
 def test_the_figure_of_the_paper():
-    found = set(rules.paper_tuples(graph.build_graph(tree(FIGURE))))
+    found = set(rules.tree_tuples(tree(FIGURE), "paper"))
     assert found == parts("girl; girl, young; girl, standing; court, tennis; girl, on-top-of, court")
 
 

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 
 import refscore
 from refscore import SpiceScorer
-from refscore.scorers.spice.captions import sentences_of
+from refscore.scorers.spice.english import sentences_of
 from refscore.scorers.spider.scorer import SpiderScorer
 from tests.strategies import awkward_texts
 

@@ -40,13 +40,13 @@ def served(tiny_folder, tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_a_broken_download_is_not_kept_and_one_found_later_is_fetched_again(served, tmp_path):
+def test_a_broken_download_is_not_used_and_one_found_later_is_fetched_again(served, tmp_path):
     source, kept = served / "depparse" / "tiny.pt", tmp_path / "models" / "en" / "depparse" / "tiny.pt"
     whole = source.read_bytes()
     source.write_bytes(whole[:1000])
     with pytest.raises(OSError, match=r"\A.*could not be downloaded \(md5 .* try again.*\Z"):
         next(StanzaParser().parse(WORDS))
-    assert not kept.exists()
+    assert not StanzaParser().status().ready
 
     source.write_bytes(whole)
     signature = StanzaParser().signature
@@ -71,4 +71,3 @@ def test_stanza_is_given_only_zip_archives_and_no_apple_gpu(tiny_folder, monkeyp
     assert [token.head for token in parser.annotate(WORDS)[0]] == [3, 3, 0]
     assert set(formats) == {(True, True)}
     assert parser._pipeline.device == "cpu"
-    assert StanzaParser(device="mps")._place.type == "mps"

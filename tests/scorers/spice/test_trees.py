@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from refscore import SpiceScorer
 from refscore.scorers.spice.clearnlp import to_universal
-from refscore.scorers.spice.extraction import tree_tuples
 from refscore.scorers.spice.lexicon import base_form, standardize_lemmas
+from refscore.scorers.spice.rules import tree_tuples
 from refscore.scorers.spice.tree import Token, build_tree
 from tests.scorers.spice.trees import conllu, is_one_tree, tree
 

@@ -6,12 +6,11 @@ The file holds a header and then the arrays of `Trie`, as little-endian int32, a
 import gzip
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,10 +20,11 @@ from refscore._runtime.storage import atomic_path
 
 INDEX_VERSION = 1
 _MAGIC = b"refscore-paraphrases-%03d" % INDEX_VERSION
-# The magic, the CRC-32 of all that follows it, the trie's depth, and its numbers of nodes and of entries.
+# The file's first bytes, the CRC-32 of all that follows it, the trie's depth, and its numbers of nodes and of entries.
 _HEADER = struct.Struct("<24sIIQQ")
 _CHECKED_FROM = len(_MAGIC) + 4
 _BLOCK_BYTES = 1 << 22
+_Value = TypeVar("_Value")
 
 
 class Trie(NamedTuple):
@@ -41,8 +41,7 @@ class Trie(NamedTuple):
     depth: int
 
 
-@dataclass(frozen=True)
-class ParaphraseTable:
+class ParaphraseTable(NamedTuple):
     trie: Trie
     word_nodes: dict[str, int]
 
@@ -51,24 +50,23 @@ class ParaphraseTable:
         return np.fromiter(map(self.word_nodes.get, words, repeat(-1)), np.int32, len(words))
 
 
-@cache
-def no_paraphrases() -> ParaphraseTable:
-    """Return a table with nothing in it."""
-    nothing = np.zeros(1, np.int32)
-    return ParaphraseTable(Trie(nothing, nothing, nothing, nothing, 0), {})
+_NOTHING = np.zeros(1, np.int32)
+NO_PARAPHRASES = ParaphraseTable(Trie(_NOTHING, _NOTHING, _NOTHING, _NOTHING, 0), {})
+
+
+def cached_by_file(read: Callable[[Path], _Value]) -> Callable[[Path], _Value]:
+    """Remember what `read` gives for a file, until that file is replaced or changed."""
+    cached = lru_cache(maxsize=8)(lambda path, *_: read(path))
+    return lambda path: cached(path.absolute(), (now := path.stat()).st_ino, now.st_size, now.st_mtime_ns)
 
 
 def open_index(path: Path) -> ParaphraseTable | None:
     """Return the table in an index file, or None if the file is missing, damaged or of another version."""
-    try:
-        status = path.stat()
-        return _open_index(path, status.st_ino, status.st_size, status.st_mtime_ns)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    return _open_index(path) if path.is_file() else None
 
 
-@lru_cache(maxsize=8)
-def _open_index(path: Path, *_state: int) -> ParaphraseTable | None:
+@cached_by_file
+def _open_index(path: Path) -> ParaphraseTable | None:
     with path.open("rb") as file:
         header = file.read(_HEADER.size).ljust(_HEADER.size)
         magic, expected, depth, nodes, entries = _HEADER.unpack(header)
@@ -100,17 +98,7 @@ def build_index(table: Path, index: Path) -> None:
 
 def _read_triples(table: Path) -> Iterator[list[bytes]]:
     """Yield the table's lines, in lists of whole triples."""
-    from tqdm.auto import tqdm
-
-    progress = tqdm(
-        desc=f"Indexing {table.name}",
-        total=table.stat().st_size,
-        unit="B",
-        unit_scale=True,
-        delay=1,
-        disable=None,
-    )
-    with progress, table.open("rb") as packed, gzip.open(packed) as file:
+    with table.open("rb") as packed, gzip.open(packed) as file:
         rest = b""
         while block := file.read(_BLOCK_BYTES):
             lines = (rest + block).split(b"\n")
@@ -120,7 +108,6 @@ def _read_triples(table: Path) -> Iterator[list[bytes]]:
             if len(rest) > _BLOCK_BYTES or file.tell() > 50 * packed.tell() + 8 * _BLOCK_BYTES:
                 raise InputError("it unpacks to far more than any table does")
             yield lines[:whole]
-            progress.update(packed.tell() - progress.n)
         yield rest.rstrip().splitlines()
 
 
@@ -134,7 +121,7 @@ def _read_table(table: Path) -> tuple[Any, Ids, Ids]:
             if len(lines) % 3:
                 raise InputError("its last entry is incomplete")
             if lines:
-                float(lines[0]), float(lines[-3])
+                float(lines[0]), float(lines[-3])  # Each entry must start with a number.
                 del lines[::3]
                 chunks.append(pa.array(lines, pa.string()))
         if not chunks:

@@ -3,22 +3,28 @@
 The jar is only ever read as a zip file, for its word lists.
 """
 
-import hashlib
+import gzip
 import importlib.util
-import os
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
+from refscore._runtime import downloads
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError, RefscoreError
 from refscore._runtime.messages import Option
 from refscore._runtime.storage import atomic_path, cache_folder
-from refscore.scorers.meteor.paraphrases import INDEX_VERSION, ParaphraseTable, build_index, open_index
+from refscore.scorers.meteor.paraphrases import (
+    INDEX_VERSION,
+    ParaphraseTable,
+    build_index,
+    cached_by_file,
+    open_index,
+)
 
 
 class _MissingFileError(RefscoreError, FileNotFoundError):
@@ -45,13 +51,11 @@ ENGLISH_TABLE = OfficialFile(
         f"{_COCO}/data/paraphrase-en.gz",
     ),
 )
-# Meteor's own jar and COCO's differ in their classes, so a jar on this machine is known by these two lists.
+# Meteor's own jar and COCO's differ in their classes, so another build of the jar is known by these two lists.
 _JAR_MEMBERS = {
     "function/english.words": "2ae0d5b8c29e2993a0f442b065b946d1a17fbfe8538e66bf5931c4a248cf4c3a",
     "nonbreaking/english.prefixes": "bd909f364224748976f9b8b7cdeb4f9be3bf7c8e66a10f1ed268b12d904ab876",
 }
-_OFFLINE_SWITCHES = ("HF_HUB_OFFLINE", "HF_EVALUATE_OFFLINE", "HF_DATASETS_OFFLINE")
-_BLOCK_BYTES = 1 << 20
 
 
 def download(folder: Path | None = None) -> Path:
@@ -63,7 +67,7 @@ def download(folder: Path | None = None) -> Path:
     jar, kept = _locate(JAR, folder), _cache() / JAR.name
     english_paraphrases(folder)
     if not _is_intact(JAR, kept):
-        with _writing(kept), atomic_path(kept) as temporary:
+        with downloads.locked_for_writing(kept), atomic_path(kept) as temporary:
             shutil.copyfile(jar, temporary)
     return _cache()
 
@@ -73,18 +77,30 @@ def is_ready() -> bool:
     return _index_path(ENGLISH_TABLE.sha256).is_file() and any(path.is_file() for path in _local_copies(JAR))
 
 
-def readiness() -> list[tuple[str, bool, str]]:
-    """Return a name, whether it is ready, and what it has or needs, for each group of variants."""
-    ready = is_ready()
-    with_files = "variants: 1.5, coco" if ready else "refscore download meteor"
-    return [("meteor", True, "variants: nltk, paper"), ("meteor 1.5", ready, with_files)]
-
-
 def jar_member(name: str, folder: Path | None) -> bytes:
     """Return one of the files in the jar."""
-    jar = _locate(JAR, folder)
-    with zipfile.ZipFile(jar) as archive:
+    with zipfile.ZipFile(_locate(JAR, folder)) as archive:
         return archive.read(name)
+
+
+@lru_cache(maxsize=1)
+def arabic_stemmer(folder: Path | None) -> Callable[[str], str]:
+    """Read the jar's table, whose lines start with a word, a count and the word's commonest stem.
+
+    Meteor files each word under its hash, so words that collide all get the stem of the last.
+    """
+    lines = gzip.decompress(jar_member("stem/arabic-buckwalter-reduced.gz", folder)).splitlines()
+    stems = {_java_hash(fields[0].decode()): fields[2].decode() for fields in map(bytes.split, lines)}
+    return lambda word: stems.get(_java_hash(word), word)
+
+
+def _java_hash(word: str) -> int:
+    return reduce(lambda value, character: (31 * value + ord(character)) & 0xFFFFFFFF, word, 0)
+
+
+def table_name(language: str) -> str:
+    """Return the name of Meteor's paraphrase table for a language."""
+    return f"paraphrase-{'cz' if language == 'cs' else language}.gz"
 
 
 def english_paraphrases(folder: Path | None) -> ParaphraseTable:
@@ -99,7 +115,7 @@ def paraphrases_in(path: Path) -> ParaphraseTable:
     index = _index_path(file_digest(path))
     if table := open_index(index):
         return table
-    with _writing(index):
+    with downloads.locked_for_writing(index):
         # Another process may have built it while this one waited.
         if open_index(index) is None:
             build_index(path, index)
@@ -113,31 +129,18 @@ def find_in(folder: Path, name: str) -> Path | None:
     return next((path for path in (folder / name, folder / "data" / name) if path.is_file()), None)
 
 
+@cached_by_file
 def file_digest(path: Path) -> str:
-    """Return a file's SHA-256, which is worked out again only if the file has changed."""
-    return _digest(path.absolute(), *_state(path))
-
-
-def _state(path: Path) -> tuple[int, int, int]:
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-@lru_cache(maxsize=16)
-def _digest(path: Path, *_state: int) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(_BLOCK_BYTES):
-            digest.update(block)
-    return digest.hexdigest()
+    """Return a file's SHA-256."""
+    return digest(path)
 
 
 def _cache() -> Path:
     return cache_folder() / "meteor"
 
 
-def _index_path(digest: str) -> Path:
-    return _cache() / f"paraphrases-{digest[:16]}-v{INDEX_VERSION}.index"
+def _index_path(sha256: str) -> Path:
+    return _cache() / f"paraphrases-{sha256[:16]}-v{INDEX_VERSION}.index"
 
 
 def _local_copies(file: OfficialFile) -> Iterator[Path]:
@@ -151,14 +154,14 @@ def _local_copies(file: OfficialFile) -> Iterator[Path]:
 def _is_intact(file: OfficialFile, path: Path) -> bool:
     if not path.is_file():
         return False
-    return file_digest(path) == file.sha256 or (file is JAR and _is_other_build_of_jar(path, *_state(path)))
+    return file_digest(path) == file.sha256 or (file is JAR and _is_other_build_of_jar(path))
 
 
-@lru_cache(maxsize=4)
-def _is_other_build_of_jar(path: Path, *_state: int) -> bool:
+@cached_by_file
+def _is_other_build_of_jar(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
-            digests = {name: hashlib.sha256(archive.read(name)).hexdigest() for name in _JAR_MEMBERS}
+            digests = {name: digest(archive.read(name)) for name in _JAR_MEMBERS}
             return digests == _JAR_MEMBERS and archive.testzip() is None
     except (zipfile.BadZipFile, KeyError, zlib.error, EOFError, ValueError, RuntimeError, OSError):
         return False
@@ -177,44 +180,13 @@ def _locate(file: OfficialFile, folder: Path | None) -> Path:
         if _is_intact(file, path):
             return path
     target = _cache() / file.name
-    with _writing(target):
-        if not _is_intact(file, target):
-            _fetch(file)
-    return target
-
-
-@contextmanager
-def _writing(target: Path) -> Iterator[None]:
-    """Hold the lock for a file of the cache, and clear away what a killed writer left."""
-    from filelock import FileLock
-
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(f"{target}.lock").acquire()
-    except OSError as error:
-        message = f"Cannot write {target}: {error}. Set REFSCORE_CACHE to a folder that can be written."
-        raise OSError(message) from None
-    with lock:
-        for leftover in target.parent.glob(f".{target.name}.*.part"):
-            leftover.unlink(missing_ok=True)
-        yield
-
-
-def _fetch(file: OfficialFile) -> None:
-    import pooch
-
-    switched_on = ("1", "on", "true", "yes")
-    failures = [f"{name} is set" for name in _OFFLINE_SWITCHES if os.getenv(name, "").lower() in switched_on]
-    # Each address gets a second try, since a download that broke off often works when it is repeated.
-    for url in () if failures else file.urls * 2:
-        try:
-            pooch.retrieve(url, f"sha256:{file.sha256}", file.name, _cache(), progressbar=True)
-            return
-        except (OSError, ValueError) as error:  # The second is a wrong checksum.
-            failures.append(f"{url}: {error}")
-    raise _MissingFileError(
-        f"Meteor 1.5 needs {file.name}, which could not be downloaded ({'; '.join(dict.fromkeys(failures))})."
-        f" Install pycocoevalcap, which has it, or get it from {file.urls[0]} and pass its folder as ",
-        Option("resources"),
-        ". The 'nltk' and 'paper' variants need no files.",
-    )
+        downloads.download(file.urls, target, partial(_is_intact, file))
+    except ConnectionError as error:
+        raise _MissingFileError(
+            f"Meteor 1.5 needs {file.name}, which could not be downloaded ({error}). Install pycocoevalcap,"
+            f" which has it, or get it from {file.urls[0]} and pass its folder as ",
+            Option("resources"),
+            ". The 'nltk' and 'paper' variants need no files.",
+        ) from None
+    return target

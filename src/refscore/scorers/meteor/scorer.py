@@ -1,12 +1,11 @@
 """METEOR's scorer: tokenise, align each prediction with each reference, and keep the best."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Bytes, Floats, Ids, Offsets
 from refscore._runtime.locks import cached_property
@@ -19,11 +18,12 @@ from refscore.scorers.meteor.counts import COUNTS, Scores, classic_scores, count
 from refscore.scorers.meteor.crossings import align_with_fewest_crossings
 from refscore.scorers.meteor.details import best_alignments
 from refscore.scorers.meteor.greedy import align_greedily
-from refscore.scorers.meteor.language import Language
-from refscore.scorers.meteor.options import FULL_LANGUAGES, MeteorOptions, Settings, table_name
+from refscore.scorers.meteor.options import FOR_ANY_LANGUAGE, MeteorOptions
 from refscore.scorers.meteor.pairs import STAGES, Pairs, TooLargeError
-from refscore.scorers.meteor.resources import file_digest, readiness
+from refscore.scorers.meteor.resources import file_digest, is_ready, table_name
+from refscore.scorers.meteor.settings import FULL_LANGUAGES, Settings
 from refscore.text.batch import Batch
+from refscore.text.lexicon.snowball.stemmers import snowball_release
 from refscore.text.tokenizers.base import Tokenizer
 
 #: The limit on a prediction's tokens times a reference's, in the variants that search for an alignment.
@@ -33,7 +33,7 @@ _CUT_SHORT = CountedWarning(
     "search-cut-short",
     "In ",
     ROWS,
-    " the text is too long or repetitive to try every alignment. Those have the most matches possible,"
+    " the text is too long or repetitive to try every alignment. Their alignments have the most matches,"
     " but perhaps not the fewest crossings.",
 )
 
@@ -47,39 +47,46 @@ class MeteorScorer(Scorer[MeteorOptions]):
 
     name = "meteor"
     options_class = MeteorOptions
-    # The variants differ in their algorithms, and their defaults depend on the language: see `Settings`.
-    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"nltk": {}, "paper": {}, "1.5": {}, "coco": {}}
-    local_options = ("lang", "tokenizer")
+    # In Meteor 1.5 an empty reference can win a tie at 0, and so change the pooled counts.
+    variants: ClassVar[Mapping[str, Mapping[str, object]]] = {
+        "nltk": {"aligner": "greedy", "averages_rows": True},
+        "paper": {"aligner": "crossings"},
+        "1.5": {"aligner": "beam", "keeps_empty_references": True},
+        "coco": {"aligner": "beam", "keeps_empty_references": True, "coco_tokens": True},
+    }
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
-        self.options = replace(self.options, lang=lang_of(self))
-        self._chosen = Settings.of(self.variant, self.options)
-        self._language = Language(self.variant, self.options, self._chosen, raw=self.raw)
+        self._chosen = Settings(self.options, lang_of(self), raw=self.raw)
         # Unless told otherwise, rows without spaces get the parameters that their own `lang` would give them.
         self._unspaced_parameters = None
-        if self._chosen.task and not self.raw and not self.given.keys() & {"lang", "task", "tokenizer"}:
-            self._unspaced_parameters = self._chosen.for_any_language(self.options)
-        # In Meteor 1.5 an empty reference can win a tie at 0, and so change the pooled counts.
-        self.keeps_empty_references = self._chosen.task is not None
-        if self.variant != "nltk":
-            self.safe_characters = 2000
+        if (
+            self._chosen.is_official
+            and not self.raw
+            and not self.given.keys() & {"lang", "task", "tokenizer"}
+        ):
+            self._unspaced_parameters = self._chosen.overridden(FOR_ANY_LANGUAGE["li"])
 
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
-        return readiness()
+        detail = "variants: 1.5, coco" if is_ready() else "refscore download meteor"
+        return [("meteor", True, "variants: nltk, paper"), ("meteor 1.5", is_ready(), detail)]
+
+    def check_rows(self, batch: Batch) -> None:
+        super().check_rows(batch)
+        if self.options.aligner != "greedy":
+            self._try_long_rows(batch, 2000)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:  # type: ignore[override]
         """Not known at construction, because the normaliser reads its word list from a download."""
-        return self._language.tokenizer or self._language.normalizer
+        return self._chosen.tokenizer or self._chosen.normalizer
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
-        # The stock module averages its segments. The paper and Meteor 1.5 pool their counts.
-        is_mean = self.variant == "nltk"
-        scores = (
-            Scores(*(sums[name] / sums["rows"] for name in Scores._fields)) if is_mean else self._scores(sums)
-        )
+        if self.options.averages_rows:
+            scores = Scores(*(sums[name] / sums["rows"] for name in Scores._fields))
+        else:
+            scores = self._scores(sums)
         return {
             "meteor": scores.score,
             "meteor_precision": scores.precision,
@@ -88,7 +95,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
         }
 
     def _measure(self, batch: Batch) -> Measurement:
-        tokens = self._language.tokenize(batch)
+        tokens = self._chosen.tokenize(batch)
         pairs = Pairs.of(batch, tokens)
         try:
             links, cut_short = self._align(pairs, tokens.vocabulary)
@@ -101,7 +108,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
         first_pairs = batch.reference_offsets[:-1]
         best = _first_highest(scores.score, batch)
 
-        if self.variant == "nltk":
+        if self.options.averages_rows:
             columns = {name: column[best] for name, column in scores._asdict().items()}
             columns["chunks"] = counts[COUNTS.index("chunks"), best]
         else:
@@ -113,19 +120,21 @@ class MeteorScorer(Scorer[MeteorOptions]):
         return Measurement(columns, warnings, details)
 
     def _settings(self) -> Mapping[str, object]:
-        chosen, tokenizer = self._chosen, self._language.tokenizer
+        chosen, tokenizer = self._chosen, self._chosen.tokenizer
         keeps_case = tokenizer and tokenizer.keeps_case and not (chosen.lowercase or chosen.normalize)
+        # Other stems are fixed by the variant. These come from the installed snowballstemmer.
+        is_snowball = not chosen.is_official and chosen.language != "en" and "stem" in chosen.stages
         fields: dict[str, object] = {
             "lang": chosen.language,
             "tok": tokenizer and tokenizer.name,
             "case": "mixed" if keeps_case else "lower",
             "stages": chosen.stages,
-            "stem": self._language.stemmer_name,
+            "stem": snowball_release(chosen.language) if is_snowball else None,
             "alpha": chosen.parameters.alpha,
             "beta": chosen.parameters.beta,
             "gamma": chosen.parameters.gamma,
         }
-        if chosen.task is None:
+        if not chosen.is_official:
             return fields
         return fields | {
             "delta": chosen.parameters.delta,
@@ -133,17 +142,18 @@ class MeteorScorer(Scorer[MeteorOptions]):
             "task": chosen.task,
             "norm": "nopunct" if self.options.drop_punctuation else chosen.normalize,
             "unit": "char" if self.options.characters else None,
-            "function": _name_of_list(chosen.function_words),
+            "function": _name_of_list(chosen.function_list),
             "table": chosen.table and file_digest(chosen.table)[:12],
         }
 
     @cached_property
     def _plain_options(self) -> Mapping[str, object]:
-        # The language decides the formula's parameters. Where a worker keeps its files decides nothing.
+        # Statistics can be scored wherever the formula's parameters are the same. Paths do not matter.
         chosen = self._chosen
         return {
             "name": self.name,
             "variant": self.variant,
+            "aligner": self.options.aligner,
             "stages": chosen.stages,
             "unspaced": self._unspaced_parameters,
             **chosen.parameters._asdict(),
@@ -151,33 +161,30 @@ class MeteorScorer(Scorer[MeteorOptions]):
 
     def _align(self, pairs: Pairs, vocabulary: list[str]) -> tuple[Ids, Bytes | None]:
         """Return the links, and for the paper's search the pairs in which it was cut short."""
-        stems, use_synonyms = self._language.stems(vocabulary), "synonym" in self._chosen.stages
-        if self.variant == "nltk":
+        stems, use_synonyms = list(map(self._chosen.stem, vocabulary)), "synonym" in self._chosen.stages
+        if self.options.aligner == "greedy":
             return align_greedily(pairs, stems, use_synonyms), None
         sizes = pairs.sizes()
         if sizes.max() > LARGEST_PAIR:
             reason = f"their lengths in tokens multiply to {sizes.max():,}, and the limit is {LARGEST_PAIR:,}"
             raise TooLargeError(int(sizes.argmax()), reason)
-        if self.variant == "paper":
+        if self.options.aligner == "crossings":
             return align_with_fewest_crossings(pairs, vocabulary, stems, use_synonyms)
-        return align_by_beam_search(
-            pairs, vocabulary, stems, use_synonyms, self._language.paraphrases()
-        ), None
+        return align_by_beam_search(pairs, vocabulary, stems, use_synonyms, self._chosen.paraphrases()), None
 
     def _word_classes(self, vocabulary: list[str]) -> tuple[Bytes, Ids]:
         """Return whether each word is a function word, and how much it counts."""
         is_function_word = np.zeros(len(vocabulary), np.uint8)
-        if listed := self._language.function_words:
+        if listed := self._chosen.function_words:
             is_function_word[:] = [word.lower() in listed for word in vocabulary]
         if not self.options.characters:
             return is_function_word, np.ones(len(vocabulary), np.int32)
         # Java counts a character beyond U+FFFF as two.
-        return is_function_word, np.array(
-            [len(word.encode("utf-16-le")) // 2 for word in vocabulary], np.int32
-        )
+        sizes = [len(word.encode("utf-16-le")) // 2 for word in vocabulary]
+        return is_function_word, np.array(sizes, np.int32)
 
     def _scores(self, counts: Sums) -> Scores:
-        formula = classic_scores if self._chosen.task is None else weighted_scores
+        formula = weighted_scores if self._chosen.is_official else classic_scores
         scores = formula(counts, self._chosen.parameters)
         if self._unspaced_parameters is None or not counts["unspaced"].any():
             return scores
@@ -186,7 +193,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
 
     def _warnings(self) -> dict[CountedWarning, int]:
         chosen = self._chosen
-        usually_has_table = chosen.task is not None and chosen.language in FULL_LANGUAGES
+        usually_has_table = chosen.is_official and chosen.language in FULL_LANGUAGES
         if not usually_has_table or "paraphrase" in chosen.stages or self.options.stages is not None:
             return {}
         warning = CountedWarning(
@@ -202,7 +209,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
 def _name_of_list(words: str | frozenset[str]) -> str:
     if isinstance(words, str):
         return words
-    return hashlib.sha256("\n".join(sorted(words)).encode()).hexdigest()[:12] if words else "none"
+    return digest("\n".join(sorted(words)), length=12) if words else "none"
 
 
 def _first_highest(scores: Floats, batch: Batch) -> Offsets:

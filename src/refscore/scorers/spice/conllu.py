@@ -1,13 +1,17 @@
 """Reading ready-made trees in the CoNLL-U format."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from refscore._runtime.errors import InputError
-from refscore.scorers.spice.tree import Token, Tree, build_tree
+from refscore.scorers.spice.reader import ParsedCaption, PlaceOf
+from refscore.scorers.spice.rules import Rules, tree_tuples
+from refscore.scorers.spice.tree import Token, Tree, build_tree, sentence_text
 
 _COLUMNS = 10
 _MAX_WORDS = 1000
-# With the few that the English Web Treebank adds.
+# The Penn Treebank's tags, and the few that the English Web Treebank adds.
 _TREEBANK_TAG = re.compile(
     r"ADD|AFX|CC|CD|DT|EX|FW|GW|HYPH|IN|JJ[RS]?|LS|MD|NFP|NNP?S?|PDT|POS|PRP\$?|RB[RS]?|RP|SYM|TO|UH"
     r"|VB[DGNPZ]?|WDT|WP\$?|WRB|XX|-[LR]RB-|[$,.:]|''|``"
@@ -28,8 +32,32 @@ _PENN_TAGS = {
 }
 
 
+@dataclass(frozen=True)
+class ConlluReader:
+    """The `CaptionReader` for captions that are already parsed."""
+
+    rules: Rules
+    signature = "conllu"
+
+    def check(self, captions: Sequence[str], place_of: PlaceOf) -> None:
+        self.read(captions, place_of)
+
+    def read(self, captions: Sequence[str], place_of: PlaceOf) -> list[ParsedCaption]:
+        parsed = []
+        for caption in captions:
+            try:
+                trees = read_conllu(caption)
+            except InputError as error:
+                raise InputError(place_of(caption), f", {error}.") from None
+            text = " ".join(map(sentence_text, trees))
+            parsed.append(
+                ParsedCaption(text, [one for tree in trees for one in tree_tuples(tree, self.rules)])
+            )
+        return parsed
+
+
 def read_conllu(text: str) -> list[Tree]:
-    """Return the sentences of a CoNLL-U text. A malformed line or tree raises `ValueError`."""
+    """Return the sentences of a CoNLL-U text. A malformed line or tree raises InputError."""
     trees = []
     tokens: list[Token] = []
     for number, line in enumerate([*text.split("\n"), ""], start=1):

@@ -1,14 +1,15 @@
 """What the adapters for spaCy and Stanza share."""
 
-import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from importlib import metadata
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from refscore._runtime.locks import NO_FORK
-from refscore.scorers.spice.tree import Token, Tree, remove_words
+from refscore.scorers.spice.lexicon import standardize_lemmas
+from refscore.scorers.spice.reader import SceneTuple
+from refscore.scorers.spice.rules import Rules, tree_tuples
+from refscore.scorers.spice.tree import Token, Tree, build_tree, remove_words
 from refscore.scorers.spice.words import SENTENCE_ENDS
 
 Words = Sequence[str]
@@ -17,7 +18,6 @@ Words = Sequence[str]
 class ParserStatus(NamedTuple):
     """Whether a parser can run now, and a line that says what it has or what it lacks."""
 
-    name: str
     ready: bool
     detail: str
 
@@ -25,8 +25,7 @@ class ParserStatus(NamedTuple):
 class DependencyParser(ABC):
     """Adapts a library's pipeline to our trees. It loads on first use, and is safe from several threads."""
 
-    def __init__(self) -> None:
-        self._pipeline: Any = None
+    _pipeline: Any = None
 
     @abstractmethod
     def status(self) -> ParserStatus:
@@ -37,6 +36,11 @@ class DependencyParser(ABC):
     def signature(self) -> str:
         """The library, the model and their versions. Finding them does not load the model."""
 
+    def tuples(self, sentences: Sequence[str], rules: Rules) -> list[list[SceneTuple]]:
+        """Return the tuples of each sentence, which is one or more tokens joined by spaces."""
+        trees = self.parse([sentence.split() for sentence in sentences])
+        return [tree_tuples(standardize_lemmas(tree), rules) for tree in trees]
+
     def parse(self, sentences: Sequence[Words]) -> Iterator[Tree]:
         """Yield one tree for each sentence, with one node for each of its words."""
         # Parsers learn from whole sentences, and do better on a caption that is written like one.
@@ -44,7 +48,7 @@ class DependencyParser(ABC):
             [words[0].capitalize(), *words[1:], *([] if words[-1] in SENTENCE_ENDS else ["."])]
             for words in sentences
         ]
-        # One at a time, because the garbage collector frees short-lived trees far more cheaply.
+        # Trees are yielded one at a time, because the garbage collector frees short-lived ones more cheaply.
         for tokens, words in zip(self.annotate(written), sentences, strict=True):
             tree = self.to_tree(tokens)
             remove_words(tree, tree[len(words) :])
@@ -58,9 +62,9 @@ class DependencyParser(ABC):
                 self._pipeline = self._load()
             return self._run(self._pipeline, sentences)
 
-    @abstractmethod
     def to_tree(self, tokens: list[Token]) -> Tree:
         """Turn the library's analysis into Universal Dependencies."""
+        return build_tree(tokens)
 
     @abstractmethod
     def _load(self) -> Any:
@@ -77,13 +81,3 @@ def installed_version(package: str) -> str | None:
         return metadata.version(package)
     except (metadata.PackageNotFoundError, ValueError):
         return None
-
-
-def digest_files(paths: Iterable[Path]) -> str:
-    """Return a short digest of the files' contents, to tell apart models that have one name."""
-    digest = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    return digest.hexdigest()[:8]

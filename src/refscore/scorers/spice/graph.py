@@ -19,8 +19,8 @@ from refscore.scorers.spice.words import (
     TWO_WORD_PREPOSITIONS,
 )
 
-#: A sentence gets at most this many edges, and tuples of one rule, for each of its words. Captions stay far
-#: below it. In a repetition loop, every word could be tied to every pair of others.
+#: For each of its words, a sentence gets at most this many edges, and this many tuples from each rule.
+#: Real captions stay far below it, but a repetition loop could tie every word to every pair of others.
 MAX_PER_WORD = 4
 
 _PREDICATES = VERBS | ADJECTIVES

@@ -1,18 +1,20 @@
-"""Telling whether a row's references are in English, the language that SPICE parses."""
+"""Deciding which language a row is in, from `lang` or else from its references. Only English is read."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from statistics import median
 from typing import Literal
 
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import ROWS, CountedWarning, Option, Part
 from refscore.scorers.spice.words import FOREIGN_FUNCTION_WORDS, FUNCTION_WORDS, ONLY_ENGLISH
+from refscore.text.languages import language_code
 from refscore.text.lexicon.wordnet import load_wordnet
 from refscore.text.patterns import unicode_pattern
 
-Language = Literal["en", "other", "unsure"]
-
+_ADVICE = " SPICE parses only English. For other languages use cider_d."
 # A caption may quote a sign in any language.
 _QUOTATION = re.compile(r""""[^"]*"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)""")
 _LATIN_WORD = r"\p{Latin}[\p{Latin}\p{M}]*"
@@ -23,7 +25,27 @@ _DECISIVE_LEAD = 4
 _GRAMMAR = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 
-def language_of(captions: Iterable[str]) -> Language:
+def check_language(lang: str | None, rows: Iterable[tuple[Part, Sequence[str]]]) -> dict[CountedWarning, int]:
+    """Refuse a language other than English, and warn of rows whose language cannot be told.
+
+    `rows` holds each row's place and references. They are looked at only if there is no `lang`.
+    """
+    if lang is not None and language_code(lang) != "en":
+        raise InputError(Option("lang", lang), " cannot be scored.", _ADVICE)
+    unsure = []
+    for place, captions in () if lang else rows:
+        language = language_of(captions)
+        if language == "other":
+            cause = f" is not English: {captions[0]!r:.80}.{_ADVICE} If it is English after all, pass "
+            raise InputError(place, cause, Option("lang", "en"), ".")
+        if language == "unsure":
+            unsure.append(place)
+    cause = ", most words of the references are not in SPICE's English dictionary (first "
+    advice = "). They are scored as English names. If they are another language, use cider_d."
+    return {CountedWarning("unknown-words", "In ", ROWS, cause, *unsure[:1], advice): len(unsure)}
+
+
+def language_of(captions: Iterable[str]) -> Literal["en", "other", "unsure"]:
     """Return the language of one row's captions, by weighing each word for or against English.
 
     Names and dishes are in no dictionary either, so a small lead of unknown words is only "unsure".
@@ -42,13 +64,13 @@ def language_of(captions: Iterable[str]) -> Language:
     phrases = list(filter(None, map(latin.findall, text.split(","))))
     if not phrases or median(_foreign_lead([phrase]) for phrase in phrases) <= 0:
         return "en"
-    # The items of a list are too short to show a language. A full stop shows a sentence, which a name is not.
+    # Phrases of one or two words show no language. A final full stop shows that the text is not just a name.
     lead = _foreign_lead([phrase for phrase in phrases if len(phrase) > 2]) + text.rstrip().endswith(".")
     return "other" if lead >= _DECISIVE_LEAD else "unsure"
 
 
 def _foreign_lead(phrases: list[list[str]]) -> int:
-    """Add up the distinct words' weights. A capital may write a name, unless it starts a sentence."""
+    """Add up the distinct words' weights, but not of capitalised words that may be names."""
     words = {word for word in chain(*phrases) if word.islower() or word.lower() in _GRAMMAR}
     words |= {first for first, *rest in phrases if rest and rest[0].islower()}
     return sum(map(_weight, set(map(str.lower, words))))
@@ -61,7 +83,7 @@ def has_latin_letters(caption: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _weight(word: str) -> int:
-    """Return how much a word speaks against English. Grammar says more than a noun, which may be borrowed."""
+    """Return how much a word speaks against English. Nouns count least, as they are often borrowed."""
     is_english = word in FUNCTION_WORDS or bool(load_wordnet().synsets(word))
     if word in FOREIGN_FUNCTION_WORDS:
         return 2 if is_english else 3

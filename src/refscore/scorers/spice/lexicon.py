@@ -28,7 +28,7 @@ _ENDINGS = {part: [(re.compile(form), rest) for form, rest in rules] for part, r
 
 
 class Senses(NamedTuple):
-    """How many senses a word has in each part of speech, which is a fair guide to its usual one."""
+    """How many senses a word has in each part of speech, which hints at its usual part of speech."""
 
     noun: int
     verb: int

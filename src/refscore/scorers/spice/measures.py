@@ -2,24 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from refscore._runtime.kernels import Floats
 from refscore.core.statistics import RowDetails, Sums, divide
-from refscore.scorers.spice.rules import SceneTuple
+from refscore.scorers.spice.reader import ParsedRow
 from refscore.scorers.spice.scene import CATEGORIES, ConceptTuple, count_matches, find_matches, merge_tuples
 
 
-class RowTuples(NamedTuple):
-    """The tuples of a row's prediction, and those of each of its references."""
-
-    prediction: list[SceneTuple]
-    references: list[list[SceneTuple]]
-
-
-def count_columns(rows: Sequence[RowTuples]) -> dict[str, Floats]:
+def count_columns(rows: Sequence[ParsedRow]) -> dict[str, Floats]:
     """Return each row's statistics, for "all" tuples and for each category.
 
     They are `<category>_tp`, `_fp`, `_fn`, `_precision`, `_recall` and `_f`, and `<category>_rows`, which is
@@ -61,7 +54,7 @@ def mean_scores(sums: Sums) -> dict[str, Floats]:
     return scores
 
 
-def tuple_details(rows: Sequence[RowTuples], more: RowDetails | None = None) -> dict[str, list[Any]]:
+def tuple_details(rows: Sequence[ParsedRow], more: RowDetails | None = None) -> dict[str, list[Any]]:
     """Return both graphs of each row, with each tuple marked "matched", "extra" or "missed"."""
     return {
         "spice_tuples": [
@@ -72,10 +65,10 @@ def tuple_details(rows: Sequence[RowTuples], more: RowDetails | None = None) -> 
     }
 
 
-def _graphs(rows: Sequence[RowTuples]) -> Iterator[tuple[list[ConceptTuple], list[ConceptTuple]]]:
+def _graphs(rows: Sequence[ParsedRow]) -> Iterator[tuple[list[ConceptTuple], list[ConceptTuple]]]:
     """Yield each row's two graphs. All the references of a row go into one."""
-    for row in rows:
-        yield merge_tuples(row.prediction), merge_tuples(chain.from_iterable(row.references))
+    for prediction, references in rows:
+        yield merge_tuples(prediction.tuples), merge_tuples(chain(*(other.tuples for other in references)))
 
 
 def _marked(tuples: list[ConceptTuple], others: list[ConceptTuple], unmatched: str) -> list[dict[str, Any]]:

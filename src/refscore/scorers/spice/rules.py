@@ -1,17 +1,20 @@
 """The rules that read tuples off a sentence's graph.
 
-A tuple is an object (o), an attribute (o, a) or a relation (s, r, o). Each rule yields its tuples, and the
-order of the rules matters, because merging synonyms depends on which word came first.
+The order of the rules matters, because merging synonyms depends on which word came first.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
+from typing import Literal
 
-from refscore.scorers.spice.graph import MAX_PER_WORD, Graph
-from refscore.scorers.spice.tree import ADJECTIVES, NOUNS, PLURALS, VERBS, Word
+from refscore.scorers.spice.graph import MAX_PER_WORD, Graph, build_graph
+from refscore.scorers.spice.reader import SceneTuple
+from refscore.scorers.spice.tree import ADJECTIVES, NOUNS, PLURALS, VERBS, Tree, Word
 
-SceneTuple = tuple[str, ...]
-Rule = Callable[[Graph], Iterator[SceneTuple]]
+#: Part of the signature and of the cache's keys. Raise it with any change that can alter a sentence's tuples.
+RULES_VERSION = 6
+#: Tuples as the official program extracts them, or as the paper's figure draws them.
+Rules = Literal["official", "paper"]
 
 _WITHOUT_PREPOSITION = ("dobj", "iobj", "nmod:poss", "nmod:agent")
 _ADVERBIAL = ("nmod:tmod", "nmod:npmod")
@@ -147,18 +150,13 @@ OFFICIAL_RULES = (
 PAPER_RULES = (verb_as_in_paper, copula, *_NOUN_PHRASE_RULES, noun_as_in_paper)
 
 
-def official_tuples(graph: Graph) -> list[SceneTuple]:
-    """Return a sentence's tuples as the official program extracts them."""
-    return _apply(OFFICIAL_RULES, graph)
-
-
-def paper_tuples(graph: Graph) -> list[SceneTuple]:
-    """Return a sentence's tuples as the paper's figure draws them, with hyphens as in "on-top-of"."""
-    return [tuple(part.replace(" ", "-") for part in found) for found in _apply(PAPER_RULES, graph)]
-
-
-def _apply(rules: Sequence[Rule], graph: Graph) -> list[SceneTuple]:
-    return [found for rule in rules for found in islice(rule(graph), MAX_PER_WORD * len(graph.words))]
+def tree_tuples(tree: Tree, rules: Rules) -> list[SceneTuple]:
+    """Return the tuples of one sentence. The tree is changed on the way, so it cannot be used again."""
+    graph, chosen = build_graph(tree), PAPER_RULES if rules == "paper" else OFFICIAL_RULES
+    tuples = [found for rule in chosen for found in islice(rule(graph), MAX_PER_WORD * len(graph.words))]
+    if rules == "paper":  # It writes "on-top-of".
+        return [tuple(part.replace(" ", "-") for part in found) for found in tuples]
+    return tuples
 
 
 def _preposition(label: str) -> str:

@@ -1,9 +1,9 @@
 """Soft SPICE: tuples matched by the similarity of their embeddings, with the whole caption beside them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning, Plural
 from refscore.core.statistics import Measurement, Sums
 from refscore.neural.encoder import Encoder, Vectors
-from refscore.scorers.spice.captions import Reading
-from refscore.scorers.spice.rules import SceneTuple
+from refscore.scorers.spice.reader import ParsedRow, SceneTuple
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -23,16 +22,8 @@ PRECISION_WEIGHT = 0.8
 _TRUNCATED = CountedWarning(
     "truncated",
     Plural("{} caption is", "{} captions are"),
-    " longer than the encoder can read. The similarity of whole captions counts only the start; all tuples"
-    " count.",
+    " longer than the encoder can read. All tuples count, but only the start is compared as a whole caption.",
 )
-
-
-class _Match(NamedTuple):
-    """The tuples of one side of a row, and how similar to each the other side's nearest is."""
-
-    tuples: list[SceneTuple]
-    similarities: Vectors
 
 
 def blend(
@@ -56,17 +47,13 @@ def phrase_of(parts: SceneTuple) -> str:
     return " ".join(reversed(parts) if len(parts) == 2 else parts).replace("-", " ")
 
 
-def measure_soft(
-    rows: Sequence[tuple[Reading, list[Reading]]], encoder: Encoder, progress_bar: bool
-) -> Measurement:
+def measure_soft(rows: Sequence[ParsedRow], encoder: Encoder, progress_bar: bool) -> Measurement:
     """Compare each prediction with its references, embedding each distinct caption and tuple once."""
-    readings = {
-        reading.text: reading for own, others in rows for reading in (own, *others) if reading.sentences
-    }
-    # A caption in which the rules find nothing stands in for its own tuples.
-    tuples = {text: list(dict.fromkeys(found.tuples)) or [(text,)] for text, found in readings.items()}
+    parsed = {text: found for own, others in rows for text, found in (own, *others) if text}
+    # A caption in which the rules find nothing is used whole, as its only tuple.
+    tuples = {text: list(dict.fromkeys(found)) or [(text,)] for text, found in parsed.items()}
     phrases = {text: [phrase_of(parts) for parts in found] for text, found in tuples.items()}
-    texts = list(dict.fromkeys(chain(readings, *phrases.values())))
+    texts = list(dict.fromkeys(chain(parsed, *phrases.values())))
     vectors = encoder.embed_texts(texts, progress_bar=progress_bar)
     place = {text: row for row, text in enumerate(texts)}
 
@@ -76,20 +63,20 @@ def measure_soft(
     scores = np.zeros((len(rows), 3))
     matches = []
     for row, (prediction, references) in enumerate(rows):
-        own = [prediction.text] if prediction.sentences else []
-        others = [reference.text for reference in references if reference.sentences]
-        # A tuple that several references state is there several times, so consensus weights recall.
+        own = [prediction.text] if prediction.text else []
+        others = [reference.text for reference in references if reference.text]
+        # A tuple that several references state is listed several times, so it weighs more in recall.
         sides = [[parts for text in side for parts in tuples[text]] for side in (own, others)]
         first, second = (embedded([p for text in side for p in phrases[text]]) for side in (own, others))
         similarities = np.minimum(first @ second.T, 1)
         best_own, best_others = similarities.max(axis=1, initial=0), similarities.max(axis=0, initial=0)
-        matches.append((_Match(sides[0], best_own), _Match(sides[1], best_others)))
+        matches.append({"prediction": (sides[0], best_own), "references": (sides[1], best_others)})
         if own and others:
             caption = _cosine_to_centroid(embedded(own)[0], embedded(others))
             scores[row] = caption, best_own.mean(), best_others.mean()
     return Measurement(
         dict(zip(("soft_caption", "soft_precision", "soft_recall"), scores.T, strict=True)),
-        {_TRUNCATED: encoder.count_truncated(list(readings))},
+        {_TRUNCATED: encoder.count_truncated(list(parsed))},
         partial(_similarity_details, matches),
     )
 
@@ -99,10 +86,11 @@ def _cosine_to_centroid(vector: Vectors, others: Vectors) -> float:
     return min(max(float(vector @ centroid) / max(float(np.linalg.norm(centroid)), 1e-12), 0.0), 1.0)
 
 
-def _similarity_details(matches: Sequence[tuple[_Match, _Match]]) -> Mapping[str, list[Any]]:
-    def listed(match: _Match) -> Iterator[dict[str, Any]]:
-        for parts, similarity in dict(zip(match.tuples, match.similarities.tolist(), strict=True)).items():
-            yield {"tuple": list(parts), "similarity": similarity}
+def _similarity_details(matches: list[dict[str, tuple[list[SceneTuple], Vectors]]]) -> dict[str, list[Any]]:
+    """List the distinct tuples of each side of each row, with their similarity to the nearest on the other."""
 
-    rows = [{"prediction": list(listed(own)), "references": list(listed(others))} for own, others in matches]
-    return {"spice_similarities": rows}
+    def listed(tuples: list[SceneTuple], similarities: Vectors) -> list[dict[str, Any]]:
+        distinct = dict(zip(tuples, similarities.tolist(), strict=True))
+        return [{"tuple": list(parts), "similarity": value} for parts, value in distinct.items()]
+
+    return {"spice_similarities": [{side: listed(*row[side]) for side in row} for row in matches]}

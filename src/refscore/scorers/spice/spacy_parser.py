@@ -4,17 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError
 from refscore._runtime.extras import INSTALL_COMMANDS, require
 from refscore._runtime.locks import cached_property
 from refscore.scorers.spice.clearnlp import to_universal
-from refscore.scorers.spice.dependency_parser import (
-    DependencyParser,
-    ParserStatus,
-    Words,
-    digest_files,
-    installed_version,
-)
+from refscore.scorers.spice.dependency_parser import DependencyParser, ParserStatus, Words, installed_version
 from refscore.scorers.spice.tree import Token, Tree, build_tree
 
 DEFAULT_MODEL = "en_core_web_sm"
@@ -27,7 +22,6 @@ class SpacyParser(DependencyParser):
     """An installed pipeline, by name, or one saved in a folder."""
 
     def __init__(self, model: str = DEFAULT_MODEL, device: str | None = None) -> None:
-        super().__init__()
         self._model = model
         self._device = device
         self._uses_clearnlp = True
@@ -36,10 +30,10 @@ class SpacyParser(DependencyParser):
         library = installed_version("spacy")
         download = f"python -m spacy download {self._model}"
         if library is None:
-            return ParserStatus("spacy", False, f"not installed: {INSTALL_COMMANDS['spacy']} && {download}")
+            return ParserStatus(False, f"not installed: {INSTALL_COMMANDS['spacy']} && {download}")
         if installed_version(self._model) is None and not (Path(self._model) / "config.cfg").is_file():
-            return ParserStatus("spacy", False, f"spaCy {library} lacks its pipeline: {download}")
-        return ParserStatus("spacy", True, f"spaCy {library} with {self._model}")
+            return ParserStatus(False, f"spaCy {library} lacks its pipeline: {download}")
+        return ParserStatus(True, f"spaCy {library} with {self._model}")
 
     @cached_property
     def signature(self) -> str:
@@ -51,9 +45,8 @@ class SpacyParser(DependencyParser):
                 f" To install a published pipeline: python -m spacy download {self._model}"
             )
         folder = Path(self._model)
-        version = installed_version(self._model) or digest_files(
-            sorted(path for path in folder.rglob("*") if path.is_file())
-        )
+        files = filter(Path.is_file, folder.rglob("*"))
+        version = installed_version(self._model) or digest(*sorted(files), length=8)
         return f"spacy-{installed_version('spacy')}/{folder.name}-{version}"
 
     def to_tree(self, tokens: list[Token]) -> Tree:
@@ -68,16 +61,14 @@ class SpacyParser(DependencyParser):
         if kind == "auto":
             spacy.prefer_gpu()
         elif kind != "cpu" and not spacy.prefer_gpu(int(index or 0)):
-            raise InputError(
-                f"device={self._device!r} is not available to spaCy, which needs CuPy for a GPU."
-            )
+            raise InputError(f"spaCy cannot use device={self._device!r}. It needs CuPy for a GPU.")
         pipeline = spacy.load(self._model, exclude=["ner"])
         if pipeline.lang != "en":
             raise InputError(f"SPICE needs an English pipeline, and {self._model} is for {pipeline.lang!r}.")
         assigned = {name for pipe in pipeline.pipe_names for name in pipeline.get_pipe_meta(pipe).assigns}
         if missing := sorted({"token.tag", "token.dep", "token.lemma"} - assigned):
             raise InputError(
-                f"SPICE needs tags, a parse and lemmas, and nothing in {self._model} sets {missing[0]}."
+                f"SPICE needs tags, trees and lemmas: nothing in {self._model} sets {missing[0]}."
             )
         # A pipeline trained on Universal Dependencies needs no conversion.
         self._uses_clearnlp = not any("obl" in labels for labels in pipeline.pipe_labels.values())

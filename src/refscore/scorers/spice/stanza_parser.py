@@ -6,36 +6,25 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
-from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from filelock import FileLock
-
+from refscore._runtime.digests import digest
+from refscore._runtime.downloads import locked_for_writing, offline_reason
 from refscore._runtime.extras import INSTALL_COMMANDS, missing_package, require
 from refscore._runtime.locks import cached_property
 from refscore.neural.devices import choose_device, exact_inference
 from refscore.neural.torch_files import convert, is_old_format
 from refscore.scorers.spice.conllu import penn_tag
-from refscore.scorers.spice.dependency_parser import (
-    DependencyParser,
-    ParserStatus,
-    Words,
-    digest_files,
-    installed_version,
-)
+from refscore.scorers.spice.dependency_parser import DependencyParser, ParserStatus, Words, installed_version
 from refscore.scorers.spice.spacy_parser import SPACY_ROUTE
-from refscore.scorers.spice.tree import Token, Tree, build_tree
-
-if TYPE_CHECKING:
-    import torch
+from refscore.scorers.spice.tree import Token
 
 NOT_INSTALLED = (
     f"stanza is not installed (the 'spice' extra): {INSTALL_COMMANDS['spice']}. Or use spaCy: {SPACY_ROUTE}."
 )
 
 _PROCESSORS = ("tokenize", "pos", "lemma", "depparse")
-_OFFLINE_SWITCHES = ("HF_HUB_OFFLINE", "HF_EVALUATE_OFFLINE")
 _DOWNLOAD_COMMAND = "python -c \"import stanza; stanza.download('en')\""
 
 
@@ -43,33 +32,30 @@ class StanzaParser(DependencyParser):
     """An English package in Stanza's usual folder, or in `model_dir`, to which nothing is downloaded."""
 
     def __init__(self, package: str | None = None, model_dir: str | None = None, device: str | None = None):
-        super().__init__()
         self._package = package
         self._model_dir = model_dir
         self._device = device
-        self._is_checked = False
 
     def status(self) -> ParserStatus:
         library = installed_version("stanza")
         if library is None:
-            return ParserStatus("stanza", False, f"not installed: {INSTALL_COMMANDS['spice']}")
+            return ParserStatus(False, f"not installed: {INSTALL_COMMANDS['spice']}")
         if not self._is_complete():
             advice = f"they are downloaded on first use, or by: {_DOWNLOAD_COMMAND}"
-            return ParserStatus("stanza", False, f"no English models in {self._folder}: {advice}")
-        return ParserStatus("stanza", True, f"Stanza {library} with English models in {self._folder}")
+            return ParserStatus(False, f"no English models in {self._folder}: {advice}")
+        return ParserStatus(True, f"Stanza {library} with English models in {self._folder}")
 
     @cached_property
     def signature(self) -> str:
         self._ensure_models()
         packages = self._packages()
-        digest = digest_files(self._file(*model) for model in packages.items())
-        return f"stanza-{installed_version('stanza')}/{packages['depparse']}-{digest}"
-
-    def to_tree(self, tokens: list[Token]) -> Tree:
-        return build_tree(tokens)
+        files = digest(*(self._file(*model) for model in packages.items()), length=8)
+        return f"stanza-{installed_version('stanza')}/{packages['depparse']}-{files}"
 
     def _load(self) -> Any:
         self._ensure_models()
+        # Stanza itself never picks Apple's GPU.
+        self._place = choose_device(self._device, suits_mps=False)
         with tempfile.TemporaryDirectory(prefix="refscore-") as folder:
             # Stanza saves its models in a format that torch no longer reads safely, so it is given copies.
             shutil.copyfile(self._folder / "resources.json", Path(folder, "resources.json"))
@@ -92,17 +78,12 @@ class StanzaParser(DependencyParser):
             self._run(pipeline, [["Dogs", "run", "."]])
         return pipeline
 
-    @cached_property
-    def _place(self) -> "torch.device":
-        # Stanza itself never picks Apple's GPU.
-        return choose_device(self._device, suits_mps=False)
-
     def _run(self, pipeline: Any, sentences: Sequence[Words]) -> list[list[Token]]:
         with exact_inference(self._place):
             document = pipeline([list(words) for words in sentences])
         return [stanza_tokens(sentence) for sentence in document.sentences]
 
-    @cached_property
+    @property
     def _folder(self) -> Path:
         return Path(self._model_dir) if self._model_dir else _default_folder()
 
@@ -136,25 +117,16 @@ class StanzaParser(DependencyParser):
         return {self._file(kind, package): index.get(kind, {}).get(package, {}) for kind, package in models}
 
     def _is_complete(self) -> bool:
-        return bool(self._index()) and all(path.is_file() for path in self._files())
-
-    def _broken_files(self) -> list[Path]:
-        """Return the files that fail the index's checksum. Stanza keeps a download that does."""
-        return [
-            path
+        """Tell whether all files are there. Stanza keeps a broken download, so its folder's are checked."""
+        return bool(self._index()) and all(
+            path.is_file() and (self._model_dir or _has_checksum(path, entry))
             for path, entry in self._files().items()
-            if path.is_file()
-            and "md5" in entry
-            and _md5(path) not in (entry["md5"], entry.get("alternate_md5"))
-        ]
+        )
 
     def _ensure_models(self) -> None:
         if installed_version("stanza") is None:
             raise missing_package("stanza", NOT_INSTALLED)
-        self._is_checked = self._is_checked or (
-            self._is_complete() and bool(self._model_dir or not self._broken_files())
-        )
-        if self._is_checked:
+        if self._is_complete():
             return
         if self._model_dir:
             raise FileNotFoundError(
@@ -173,21 +145,15 @@ class StanzaParser(DependencyParser):
             ) from error
 
     def _download(self) -> None:
-        for switch in _OFFLINE_SWITCHES:
-            if os.environ.get(switch, "").lower() in ("1", "on", "true", "yes"):
-                raise ConnectionError(f"{switch} is set")
-        stanza = require("stanza", "spice")
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._folder / "refscore.lock"):
-            if self._is_complete() and not self._broken_files():
-                return  # Another process fetched them while we waited.
-            processors = dict.fromkeys(_PROCESSORS, self._package or "default")
-            try:
+        if reason := offline_reason():
+            raise ConnectionError(reason)
+        stanza, processors = (
+            require("stanza", "spice"),
+            dict.fromkeys(_PROCESSORS, self._package or "default"),
+        )
+        with locked_for_writing(self._folder / "refscore"):
+            if not self._is_complete():  # Another process may have fetched them while this one waited.
                 stanza.download("en", model_dir=str(self._folder), package=None, processors=processors)
-            except ValueError:  # A checksum failed.
-                for path in self._broken_files():
-                    path.unlink()
-                raise
         if not self._is_complete():
             raise LookupError(f"Stanza has no English package named {self._package or 'default'!r}")
 
@@ -196,28 +162,20 @@ def _default_folder() -> Path:
     """Return the folder where Stanza keeps models. Asking Stanza would import torch, which takes seconds."""
     if named := os.environ.get("STANZA_RESOURCES_DIR"):
         return Path(named)
-    # Stanza moved to the user's cache when it took on this library. Models change with each minor version.
-    if not any(line.startswith("platformdirs") for line in metadata.requires("stanza") or ()):
-        return Path.home() / "stanza_resources"
     from platformdirs import user_cache_dir
 
-    major, minor, *_ = metadata.version("stanza").split(".")
+    major, minor, *_ = str(installed_version("stanza")).split(".")
     return Path(user_cache_dir("stanza", "StanfordNLP", f"{major}.{minor}.0"), "resources")
 
 
-def _md5(path: Path) -> str:
-    return hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+def _has_checksum(path: Path, entry: dict[str, Any]) -> bool:
+    expected = entry.get("md5"), entry.get("alternate_md5")
+    return "md5" not in entry or hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest() in expected
 
 
 def stanza_tokens(sentence: Any) -> list[Token]:
     """Read the annotation off a Stanza `Sentence`."""
     return [
-        Token(
-            word.text,
-            word.lemma or word.text,
-            penn_tag(word.xpos or "", word.upos, word.feats or ""),
-            word.head,
-            word.deprel,
-        )
-        for word in sentence.words
+        Token(w.text, w.lemma or w.text, penn_tag(w.xpos or "", w.upos, w.feats or ""), w.head, w.deprel)
+        for w in sentence.words
     ]

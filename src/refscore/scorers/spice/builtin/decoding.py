@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from refscore.scorers.spice.builtin.vocabulary import Forms
 from refscore.scorers.spice.graph import MAX_PER_WORD
-from refscore.scorers.spice.rules import SceneTuple
+from refscore.scorers.spice.reader import SceneTuple
 from refscore.scorers.spice.words import PRONOUNS, THREE_WORD_PREPOSITIONS, TWO_WORD_PREPOSITIONS
 
 Chances = NDArray[np.float32]
@@ -46,12 +46,12 @@ def decode(
     """
     not_later = np.tri(links.shape[2], dtype=bool)
     pointers = np.where(not_later, links[:, Link.PREPOSITION :], -np.inf).argmax(axis=3).tolist()
-    readers = list(map(_Reader, sentences, (flags > 0.5).transpose(0, 2, 1).tolist(), pointers))
+    spellers = list(map(_Speller, sentences, (flags > 0.5).transpose(0, 2, 1).tolist(), pointers))
     found: list[list[SceneTuple]] = [[] for _ in sentences]
     other_word = ~np.eye(links.shape[2], dtype=bool)
 
     def bounded(rows: Indices, *columns: Indices) -> list[Indices]:
-        """Keep the first few items of each sentence. `rows`, which is sorted, says whose each item is."""
+        """Keep the first few items of each sentence. `rows` holds each item's sentence, in order."""
         kept = np.arange(len(rows)) - rows.searchsorted(rows) < MAX_PER_WORD * len(other_word)
         return [column[kept] for column in (rows, *columns)]
 
@@ -59,26 +59,26 @@ def decode(
         return _rows(*bounded(*np.nonzero((links[:, link] > threshold) & other_word)))
 
     for row, verb, particle in pairs(Link.PARTICLE):
-        readers[row].particles[verb] = particle
+        spellers[row].particles[verb] = particle
     rows, verbs, subjects = bounded(*np.nonzero((links[:, Link.SUBJECT] > threshold) & other_word))
     both = links[rows, Link.SUBJECT, verbs, subjects, None] * links[rows, Link.COMPLEMENT, verbs]
     clauses, complements = np.nonzero((both > threshold) & other_word[verbs] & other_word[subjects])
     triples = bounded(rows[clauses], subjects[clauses], verbs[clauses], complements)
     for row, subject, verb, noun in _rows(*triples):
-        read = readers[row]
-        found[row].append((read.noun(subject), read.predicate(verb, noun), read.noun(noun)))
+        spell = spellers[row]
+        found[row].append((spell.noun(subject), spell.predicate(verb, noun), spell.noun(noun)))
     for row, noun, attribute in pairs(Link.ATTRIBUTE):
-        read = readers[row]
-        found[row].append((read.noun(noun), read.lemma(attribute)))
+        spell = spellers[row]
+        found[row].append((spell.noun(noun), spell.lemma(attribute)))
     for row, head, noun in pairs(Link.MODIFIER):
-        read = readers[row]
-        if preposition := read.preposition(noun):
-            found[row].append((read.noun(head), preposition, read.noun(noun)))
+        spell = spellers[row]
+        if preposition := spell.preposition(noun):
+            found[row].append((spell.noun(head), preposition, spell.noun(noun)))
     for row, owner, noun in pairs(Link.POSSESSION):
-        read = readers[row]
-        found[row].append((read.noun(owner), "have", read.noun(noun)))
+        spell = spellers[row]
+        found[row].append((spell.noun(owner), "have", spell.noun(noun)))
     for row, noun in _rows(*np.nonzero(flags[:, :, Flag.OBJECT] > threshold)):
-        found[row].append((readers[row].lemma(noun),))
+        found[row].append((spellers[row].lemma(noun),))
     return found
 
 
@@ -94,7 +94,7 @@ def long_preposition(words: Sequence[str]) -> str | None:
     return None
 
 
-class _Reader:
+class _Speller:
     """Spells the parts of one sentence's tuples."""
 
     def __init__(self, words: Sequence[Forms], flags: list[list[bool]], pointers: list[list[int]]) -> None:

@@ -31,7 +31,7 @@ class Network:
             arrays = dict(stored)
         if (version := arrays.pop("version")) != FORMAT_VERSION:
             raise InputError(f"The caption parser's weights have format {version}, not {FORMAT_VERSION}.")
-        #: The chance above which a tuple is given.
+        #: The probability above which a tuple is given.
         self.threshold = float(arrays.pop("threshold"))
         names = arrays.pop("features").tobytes().decode().split("\n")
         numbers = dict(zip(names, range(len(names)), strict=True))
@@ -90,7 +90,7 @@ class Network:
         reach = distance.shape[1] // 2
         links /= STEPS**2
         links += distance[:, (places - places[:, None]).clip(-reach, reach) + reach]
-        # Of a pointer only the highest score counts.
+        # The last two links take the word with the highest score, so they need no probabilities.
         links[:, : Link.PREPOSITION] = _chances(links[:, : Link.PREPOSITION])
         return links
 

@@ -1,32 +1,34 @@
 """From sentences to tuples, through the network that ships with the package."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from refscore._runtime.digests import digest
 from refscore._runtime.kernels import run_in_blocks
 from refscore._runtime.locks import NO_FORK, cached_property
 from refscore.data.files import read_packaged
 from refscore.scorers.spice.builtin.decoding import decode
 from refscore.scorers.spice.builtin.network import Network
 from refscore.scorers.spice.builtin.vocabulary import forms_of
-from refscore.scorers.spice.rules import SceneTuple
+from refscore.scorers.spice.reader import SceneTuple
+from refscore.scorers.spice.rules import Rules
 from refscore.text.tokens import Tokens
 
-# Enough for the matrix products to run at full speed, and few enough to stay near the processor's cache.
+# A batch of this size keeps the matrix products at full speed, and still fits the processor's cache.
 _BATCH_WORDS = 1400
 _WORD_COST = 100
+_WEIGHTS = "spice-parser.npz"
 
 
 class BuiltinParser:
     """Gives the official program's tuples directly, with no tree. It is safe from several threads."""
 
-    def __init__(self) -> None:
-        self._weights = read_packaged("spice-parser.npz")
-        self.signature = f"builtin-{hashlib.sha256(self._weights).hexdigest()[:8]}"
+    @cached_property
+    def signature(self) -> str:
+        return f"builtin-{digest(read_packaged(_WEIGHTS), length=8)}"
 
-    def tuples(self, sentences: Sequence[str]) -> list[list[SceneTuple]]:
-        """Return the tuples of each sentence, which is one or more of COCO's tokens joined by spaces."""
+    def tuples(self, sentences: Sequence[str], rules: Rules = "official") -> list[list[SceneTuple]]:
+        """Return the tuples of each sentence. The network has learned only the official rules."""
         found: dict[str, list[SceneTuple]] = {}
         batches, network = list(_batches(sentences)), self._network
         tokens = list(map(Tokens.from_spaced, batches))
@@ -46,8 +48,8 @@ class BuiltinParser:
 
     @cached_property
     def _network(self) -> Network:
-        network = Network(self._weights)
-        # Linking a kernel takes NO_FORK, which the threads of `_run` could not get.
+        network = Network(read_packaged(_WEIGHTS))
+        # Load the kernels now. That takes NO_FORK, which `tuples` holds while its threads run.
         first = Tokens.from_lists([["a", "dog"]])
         with NO_FORK:
             list(network.run(first))

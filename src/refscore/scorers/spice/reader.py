@@ -1,0 +1,40 @@
+"""The seam between SPICE's two halves.
+
+A `CaptionReader` turns captions into tuples, and knows all about their language and parser. The other half
+(`scene`, `measures` and `soft`) merges and matches tuples, and sees only `ParsedCaption`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from refscore._runtime.messages import Part
+
+#: Says where a caption is in the user's input, for an error message.
+PlaceOf = Callable[[str], Part]
+#: (object,), (object, attribute) or (subject, relation, object).
+SceneTuple = tuple[str, ...]
+
+
+class ParsedCaption(NamedTuple):
+    """A caption as running text, and its tuples. The text is empty if the caption has no words to read."""
+
+    text: str
+    tuples: list[SceneTuple]
+
+
+#: A prediction and its references.
+ParsedRow = tuple[ParsedCaption, list[ParsedCaption]]
+
+
+class CaptionReader(Protocol):
+    """Finds the objects, attributes and relations in captions."""
+
+    @property
+    def signature(self) -> str:
+        """The name and version of the parser and its model."""
+
+    def check(self, captions: Sequence[str], place_of: PlaceOf) -> None:
+        """Refuse any caption that `read` would refuse, without loading a model."""
+
+    def read(self, captions: Sequence[str], place_of: PlaceOf) -> list[ParsedCaption]:
+        """Parse each caption."""
