@@ -176,10 +176,8 @@ def _search(candidates: Table[Ids], prediction_length: int, links: Table[Ids]) -
                 successors[move, column] = paths[path, column]
             successors[move, _RANK], successors[move, _DISTANCE] = moves[move, _RANK], moves[move, _DISTANCE]
             if candidate >= 0:
-                first, size = (
-                    candidates[candidate, PREDICTION_START],
-                    candidates[candidate, PREDICTION_LENGTH],
-                )
+                first = candidates[candidate, PREDICTION_START]
+                size = candidates[candidate, PREDICTION_LENGTH]
                 successors[move, _NEXT] = first + size
                 successors[move, _RESUME] = j + candidates[candidate, REFERENCE_LENGTH]
                 for i in range(first, first + size):

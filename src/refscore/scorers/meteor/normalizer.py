@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from string import ascii_lowercase, digits
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _ALNUM = f"0-9{_LETTER}"
 _OTHER_LETTERS = (
     rf"[\p{{L}}\p{{Mn}}\p{{Mc}}--[{_LETTER}\p{{Variation_Selector}}]]|(?<=[\p{{L}}\p{{M}}])[\u200c\u200d]"
 )
-# A letter that Meteor knows and that has no case, which takes their place while the rules run.
+# While the rules run, each of those is replaced by this letter, which Meteor knows and which has no case.
 _STAND_IN = "\u1d7f"
 
 _LINE_BREAK_OR_TAB = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -96,8 +97,8 @@ class Normalizer(Tokenizer):
         return self._encode_chunks(tokens, lambda text: " ".join(tokens.words(text)))
 
     def _encode_chunks(self, chunks: Tokens, text_at: Callable[[int], str]) -> Tokens:
-        """Normalise each distinct chunk once, and whole only the texts in which chunks interfere."""
-        ids, vocabulary = chunks.ids, chunks.vocabulary
+        """Normalise each distinct chunk once. A text whose chunks affect each other is normalised whole."""
+        vocabulary = chunks.vocabulary
         plain = [chunk.isascii() and chunk.isalnum() for chunk in vocabulary]
         if all(plain):
             return chunks.rewrite(list(map(str.lower, vocabulary)))
@@ -105,28 +106,12 @@ class Normalizer(Tokenizer):
             chunk.lower() if is_plain else self._normalize(chunk)
             for chunk, is_plain in zip(vocabulary, plain, strict=True)
         ]
-        kinds = np.array([_kind(chunk) for chunk in vocabulary], np.uint8)[ids]
-        following = np.append(kinds[1:], np.uint8(0))
-        following[chunks.offsets[1:] - 1] = 0
-
-        # Whether a last dot is split off depends on how the next chunk starts, so such a chunk is
-        # normalised once more beside a stand-in for that.
-        dotted = np.flatnonzero(
-            (kinds & _ENDS_IN_DOT > 0) & (following & (_STARTS_LOWER | _STARTS_DIGIT) > 0)
-        )
-        if len(dotted):
-            keys = 2 * ids[dotted] + (following[dotted] & _STARTS_DIGIT > 0)
-            distinct, numbers = np.unique(keys, return_inverse=True)
-            beside = [f"{vocabulary[key // 2]} {'a0'[key % 2]}" for key in distinct.tolist()]
-            ids = ids.copy()
-            ids[dotted] = len(vocabulary) + numbers
-            vocabulary = vocabulary + beside
-            pieces += [self._normalize(text)[:-1] for text in beside]
-        tokens = Tokens(ids, chunks.offsets, vocabulary).rewrite(pieces)
-
-        marked = (kinds & _UNUSUAL > 0) | (
-            (kinds & _ENDS_CONTESTED > 0) & (following & _STARTS_CONTESTED > 0)
-        )
+        tokens = chunks.rewrite(pieces)
+        marked = np.array(list(map(_is_unusual, vocabulary)))[chunks.ids]
+        starts = np.array([_STARTS.get(chunk[:1], 0) for chunk in vocabulary], np.uint8)[chunks.ids]
+        ends = np.array([_ENDS.get(chunk[-1:], 0) for chunk in vocabulary], np.uint8)[chunks.ids]
+        ends[chunks.offsets[1:] - 1] = 0
+        marked[:-1] |= ends[:-1] & starts[1:] > 0
         if not marked.any():
             return tokens
         whole = chunks.texts_at(marked)
@@ -135,7 +120,7 @@ class Normalizer(Tokenizer):
     def _normalize(self, text: str) -> str:
         if text.isascii() or not self._keeps_letters:
             return self._apply_rules(text).lower()
-        # The rules neither drop a letter nor move one, so each can be put back in its turn.
+        # The rules neither drop a letter nor move one, so the letters can be put back in order.
         others = unicode_pattern(f"{_OTHER_LETTERS}|{_STAND_IN}")
         letters = iter(others.findall(text))
         return re.sub(
@@ -160,7 +145,7 @@ class Normalizer(Tokenizer):
             line = " ".join(map(self._treat_last_dot, words, [*words[1:], " "]))
         if self._drop_punctuation:
             line = _NOT_ALNUM.sub(" ", line)
-        return _trim(line)
+        return _SPACES.sub(" ", line).strip(" ")
 
     def _treat_last_dot(self, word: str, following: str) -> str:
         if word[-1] != "." or not word.strip("."):
@@ -174,29 +159,18 @@ class Normalizer(Tokenizer):
         return word if only_before_digits and "0" <= following[0] <= "9" else f"{prefix} ."
 
 
-def _trim(line: str) -> str:
-    return _SPACES.sub(" ", line).strip(" ")
-
-
 def _apply(passes: _Passes, line: str) -> str:
     for pattern, replacement in passes:
         line = pattern.sub(replacement, line)
     return line
 
 
-# How a chunk can affect its neighbours. Commas and apostrophes on both sides of a space contest that space,
-# and control characters are trimmed from the ends of a text.
-_STARTS_LOWER, _STARTS_DIGIT, _STARTS_CONTESTED, _ENDS_IN_DOT, _ENDS_CONTESTED, _UNUSUAL = 1, 2, 4, 8, 16, 32
-_STARTS = {
-    **dict.fromkeys("abcdefghijklmnopqrstuvwxyz", _STARTS_LOWER),
-    **dict.fromkeys("0123456789", _STARTS_DIGIT),
-    **dict.fromkeys(_CONTESTED, _STARTS_CONTESTED),
-}
-_ENDS = {".": _ENDS_IN_DOT, **dict.fromkeys(_CONTESTED, _ENDS_CONTESTED)}
+# A chunk's end and the next one's start affect each other if they share a bit here. Whether a last dot is
+# split off depends on what follows, and a space between commas or apostrophes is used up by the first.
+_STARTS = dict.fromkeys(ascii_lowercase + digits, 1) | dict.fromkeys(_CONTESTED, 2)
+_ENDS = {".": 1} | dict.fromkeys(_CONTESTED, 2)
 
 
-def _kind(chunk: str) -> int:
-    # Another tokenizer's token may be empty, or have a space at its edge.
-    if not chunk or " " in chunk or not (chunk.isprintable() or not _CONTROL.search(chunk)):
-        return _UNUSUAL
-    return _STARTS.get(chunk[0], 0) | _ENDS.get(chunk[-1], 0)
+def _is_unusual(chunk: str) -> bool:
+    # Another tokenizer's token may be empty or hold a space, and a text's ends lose control characters.
+    return not chunk or " " in chunk or not (chunk.isprintable() or not _CONTROL.search(chunk))

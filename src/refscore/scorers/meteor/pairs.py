@@ -1,4 +1,4 @@
-"""Prediction and reference pairs as arrays, and the form in which every aligner answers."""
+"""Prediction and reference pairs as arrays, and the table of links that every aligner fills."""
 
 from collections.abc import Callable, Collection, Sequence
 from itertools import chain
@@ -8,6 +8,7 @@ import numpy as np
 
 from refscore._runtime.kernels import Ids, Offsets
 from refscore.text.batch import Batch
+from refscore.text.interning import gather_runs
 from refscore.text.tokens import Tokens, offsets_of
 
 STAGES = ("exact", "stem", "synonym", "paraphrase")
@@ -53,14 +54,29 @@ class Pairs(NamedTuple):
         lengths = self.offsets[1:] - self.offsets[:-1]
         return lengths[self.predictions] * lengths[self.references]
 
+    def select(self, chosen: Offsets, links: Ids) -> tuple["Pairs", Ids]:
+        """Return only some of the pairs, and their links."""
+        each = np.arange(len(chosen) + 1, dtype=np.int64)
+        kept, starts = gather_runs(chosen.astype(np.int32), each, links.ravel(), self.link_offsets * 4)
+        pairs = Pairs(self.ids, self.offsets, self.predictions[chosen], self.references[chosen], starts // 4)
+        return pairs, kept.reshape(-1, 4)
+
+    def matches(self, pair: int, links: Ids) -> list[dict[str, Any]]:
+        """Describe a pair's matches for `details=True`. Spans are [start, stop) among the tokens."""
+        own = links[self.link_offsets[pair] : self.link_offsets[pair + 1]]
+        return [
+            {"prediction": [i, i + length], "reference": [j, j + reference_length], "stage": STAGES[stage]}
+            for j, (i, length, reference_length, stage) in enumerate(own.tolist())
+            if stage != UNLINKED
+        ]
+
 
 class Lexicon(NamedTuple):
     """What the stem and synonym stages know of each word of a vocabulary."""
 
     #: Words have the same number here if they have the same stem.
     stems: Ids
-    #: The numbers `synonyms[synonym_offsets[i]:synonym_offsets[i + 1]]` belong to item i. Each aligner
-    #: says what they stand for.
+    #: Item i's are `synonyms[synonym_offsets[i]:synonym_offsets[i + 1]]`. Each aligner says what they are.
     synonyms: Ids
     synonym_offsets: Offsets
 

@@ -20,7 +20,7 @@ from refscore._runtime.storage import atomic_path
 
 INDEX_VERSION = 1
 _MAGIC = b"refscore-paraphrases-%03d" % INDEX_VERSION
-# The file's first bytes, the CRC-32 of all that follows it, the trie's depth, and its numbers of nodes and of entries.
+# _MAGIC, the CRC-32 of all that follows, the trie's depth, and its numbers of nodes and of entries.
 _HEADER = struct.Struct("<24sIIQQ")
 _CHECKED_FROM = len(_MAGIC) + 4
 _BLOCK_BYTES = 1 << 22

@@ -51,7 +51,7 @@ ENGLISH_TABLE = OfficialFile(
         f"{_COCO}/data/paraphrase-en.gz",
     ),
 )
-# Meteor's own jar and COCO's differ in their classes, so another build of the jar is known by these two lists.
+# Meteor's own jar and COCO's differ in their classes, so any build is recognised by these two lists.
 _JAR_MEMBERS = {
     "function/english.words": "2ae0d5b8c29e2993a0f442b065b946d1a17fbfe8538e66bf5931c4a248cf4c3a",
     "nonbreaking/english.prefixes": "bd909f364224748976f9b8b7cdeb4f9be3bf7c8e66a10f1ed268b12d904ab876",

@@ -1,6 +1,7 @@
 """METEOR's scorer: tokenise, align each prediction with each reference, and keep the best."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +17,6 @@ from refscore.core.tokenizing import lang_of
 from refscore.scorers.meteor.beam import align_by_beam_search
 from refscore.scorers.meteor.counts import COUNTS, Scores, classic_scores, count_matches, weighted_scores
 from refscore.scorers.meteor.crossings import align_with_fewest_crossings
-from refscore.scorers.meteor.details import best_alignments
 from refscore.scorers.meteor.greedy import align_greedily
 from refscore.scorers.meteor.options import FOR_ANY_LANGUAGE, MeteorOptions
 from refscore.scorers.meteor.pairs import STAGES, Pairs, TooLargeError
@@ -25,6 +25,7 @@ from refscore.scorers.meteor.settings import FULL_LANGUAGES, Settings
 from refscore.text.batch import Batch
 from refscore.text.lexicon.snowball.stemmers import snowball_release
 from refscore.text.tokenizers.base import Tokenizer
+from refscore.text.tokens import Tokens
 
 #: The limit on a prediction's tokens times a reference's, in the variants that search for an alignment.
 LARGEST_PAIR = 25_000_000
@@ -100,7 +101,11 @@ class MeteorScorer(Scorer[MeteorOptions]):
         try:
             links, cut_short = self._align(pairs, tokens.vocabulary)
         except TooLargeError as error:
-            raise _too_large(batch, error, self.variant) from None
+            reference = batch.reference_place(error.pair)
+            cause = f" are too long for METEOR's {self.variant!r} variant: {error}."
+            advice = " Score shorter segments, or use 'nltk', which has no such limit."
+            both = Place("predictions", reference.row), " and ", reference
+            raise InputError(*both, cause, advice, kind="too-long") from None
         counts = count_matches(pairs, links, *self._word_classes(tokens.vocabulary))
         unspaced = np.zeros(len(batch)) if batch.scripts is None else np.sign(batch.scripts)
         by_pair = {"unspaced": unspaced.repeat(batch.reference_counts()), "rows": np.ones(counts.shape[1])}
@@ -116,7 +121,9 @@ class MeteorScorer(Scorer[MeteorOptions]):
         warnings = self._warnings()
         if cut_short is not None:
             warnings[_CUT_SHORT] = int(np.maximum.reduceat(cut_short, first_pairs).sum())
-        details = best_alignments(tokens, pairs, links, best, best - first_pairs, columns["chunks"])
+        details = partial(
+            _alignments, tokens, *pairs.select(best, links), best - first_pairs, columns["chunks"]
+        )
         return Measurement(columns, warnings, details)
 
     def _settings(self) -> Mapping[str, object]:
@@ -170,7 +177,8 @@ class MeteorScorer(Scorer[MeteorOptions]):
             raise TooLargeError(int(sizes.argmax()), reason)
         if self.options.aligner == "crossings":
             return align_with_fewest_crossings(pairs, vocabulary, stems, use_synonyms)
-        return align_by_beam_search(pairs, vocabulary, stems, use_synonyms, self._chosen.paraphrases()), None
+        table = self._chosen.paraphrases()
+        return align_by_beam_search(pairs, vocabulary, stems, use_synonyms, table), None
 
     def _word_classes(self, vocabulary: list[str]) -> tuple[Bytes, Ids]:
         """Return whether each word is a function word, and how much it counts."""
@@ -206,6 +214,21 @@ class MeteorScorer(Scorer[MeteorOptions]):
         return {warning: 1}
 
 
+def _alignments(tokens: Tokens, pairs: Pairs, links: Ids, indices: Offsets, chunks: Floats) -> dict[str, Any]:
+    """Describe each row's alignment with its best reference, for `details=True`."""
+    alignments = [
+        {
+            "prediction": tokens.words(pairs.predictions[row]),
+            "reference": tokens.words(pairs.references[row]),
+            "reference_index": int(indices[row]),
+            "chunks": int(chunks[row]),
+            "matches": pairs.matches(row, links),
+        }
+        for row in range(len(chunks))
+    ]
+    return {"meteor_alignments": alignments}
+
+
 def _name_of_list(words: str | frozenset[str]) -> str:
     if isinstance(words, str):
         return words
@@ -218,15 +241,3 @@ def _first_highest(scores: Floats, batch: Batch) -> Offsets:
     highest = np.maximum.reduceat(scores, first_pairs).repeat(batch.reference_counts())
     winners: Offsets = (scores == highest).nonzero()[0]
     return winners.take(winners.searchsorted(first_pairs))
-
-
-def _too_large(batch: Batch, error: TooLargeError, variant: str) -> InputError:
-    reference = batch.reference_place(error.pair)
-    return InputError(
-        Place("predictions", reference.row),
-        " and ",
-        reference,
-        f" are too long for METEOR's {variant!r} variant: {error}. Score shorter segments, or use 'nltk',"
-        " which has no such limit.",
-        kind="too-long",
-    )

@@ -3,7 +3,7 @@
 ClearNLP makes heads of prepositions and of "be", and chains conjuncts. UD makes heads of content words.
 """
 
-from refscore.scorers.spice.tree import NOUNS, VERBS, Tree, Word, promote_predicate
+from refscore.scorers.spice.tree import NOUNS, VERBS, Tree, Word
 
 _RENAMED = {
     "ROOT": "root",
@@ -89,5 +89,7 @@ def _lower_copula(be: Word) -> None:
     for relations in (("attr", "acomp"), ("obl",), ("advmod",)):
         predicate = next((child for child in after if child.relation in relations), None)
         if predicate is not None:
-            promote_predicate(predicate, be)
+            predicate.replace(be, "cop")
+            for child in list(be.children):
+                child.attach(predicate)
             return

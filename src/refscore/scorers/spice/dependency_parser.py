@@ -9,7 +9,7 @@ from refscore._runtime.locks import NO_FORK
 from refscore.scorers.spice.lexicon import standardize_lemmas
 from refscore.scorers.spice.reader import SceneTuple
 from refscore.scorers.spice.rules import Rules, tree_tuples
-from refscore.scorers.spice.tree import Token, Tree, build_tree, remove_words
+from refscore.scorers.spice.tree import Token, Tree, build_tree, drop_last_word
 from refscore.scorers.spice.words import SENTENCE_ENDS
 
 Words = Sequence[str]
@@ -51,7 +51,8 @@ class DependencyParser(ABC):
         # Trees are yielded one at a time, because the garbage collector frees short-lived ones more cheaply.
         for tokens, words in zip(self.annotate(written), sentences, strict=True):
             tree = self.to_tree(tokens)
-            remove_words(tree, tree[len(words) :])
+            if len(tree) > len(words):
+                drop_last_word(tree)
             tree[0].text = words[0]
             yield tree
 

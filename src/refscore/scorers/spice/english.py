@@ -10,9 +10,10 @@ from tqdm.auto import tqdm
 from refscore._runtime.errors import InputError
 from refscore._runtime.locks import NO_FORK
 from refscore._runtime.storage import cache_folder
+from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.cache import TupleCache
+from refscore.scorers.spice.dependency_parser import DependencyParser
 from refscore.scorers.spice.language import has_latin_letters
-from refscore.scorers.spice.parsers import Parser
 from refscore.scorers.spice.reader import ParsedCaption, PlaceOf, SceneTuple
 from refscore.scorers.spice.rules import RULES_VERSION, Rules
 from refscore.text.sentences import split_sentences
@@ -37,7 +38,7 @@ _MARKDOWN = "*#_\\"
 class EnglishReader:
     """The `CaptionReader` for English text."""
 
-    parser: Parser
+    parser: BuiltinParser | DependencyParser
     rules: Rules
     use_cache: bool
     progress_bar: bool
@@ -50,7 +51,7 @@ class EnglishReader:
     def check(self, captions: Sequence[str], place_of: PlaceOf) -> None:
         for caption in captions:
             if len(caption) > MAX_CHARACTERS:
-                cause = f" has {len(caption):,} characters, over SPICE's limit of {MAX_CHARACTERS:,} for a caption."
+                cause = f" has {len(caption):,} characters, and SPICE's limit is {MAX_CHARACTERS:,}."
                 raise InputError(place_of(caption), cause)
 
     def read(self, captions: Sequence[str], place_of: PlaceOf) -> list[ParsedCaption]:

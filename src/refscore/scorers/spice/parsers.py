@@ -8,7 +8,6 @@ from refscore.scorers.spice.dependency_parser import DependencyParser, installed
 from refscore.scorers.spice.spacy_parser import DEFAULT_MODEL, SpacyParser
 from refscore.scorers.spice.stanza_parser import NOT_INSTALLED, StanzaParser
 
-Parser = BuiltinParser | DependencyParser
 BUILTIN_PARSER = BuiltinParser()
 
 

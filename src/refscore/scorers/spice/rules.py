@@ -100,10 +100,7 @@ def compound_noun(graph: Graph) -> Iterator[SceneTuple]:
 
 def plain_noun(graph: Graph) -> Iterator[SceneTuple]:
     """Each noun outside a compound is an object, even the "front" of "in front of"."""
-    in_compound = {word for pair in _compounds(graph) for word in pair}
-    for word in graph.words:
-        if word.tag in NOUNS and word not in in_compound:
-            yield (word.lemma,)
+    return ((word.lemma,) for word in _lone_nouns(graph))
 
 
 def verb_as_in_paper(graph: Graph) -> Iterator[SceneTuple]:
@@ -124,10 +121,7 @@ def verb_as_in_paper(graph: Graph) -> Iterator[SceneTuple]:
 
 def noun_as_in_paper(graph: Graph) -> Iterator[SceneTuple]:
     """Each noun outside a compound is an object, unless it is part of a preposition."""
-    in_compound = {word for pair in _compounds(graph) for word in pair}
-    for word in graph.words:
-        if word.tag in NOUNS and word not in in_compound and word.relation != "fixed":
-            yield (word.lemma,)
+    return ((word.lemma,) for word in _lone_nouns(graph) if word.relation != "fixed")
 
 
 _NOUN_PHRASE_RULES = (
@@ -189,6 +183,11 @@ def _predication(graph: Graph, subject: Word, predicate: Word) -> Iterator[Scene
         yield subject.lemma, graph.prepositions[predicate], predicate.lemma
     elif predicate.lemma != "be":
         yield subject.lemma, predicate.lemma
+
+
+def _lone_nouns(graph: Graph) -> list[Word]:
+    in_compound = {word for pair in _compounds(graph) for word in pair}
+    return [word for word in graph.words if word.tag in NOUNS and word not in in_compound]
 
 
 def _compounds(graph: Graph) -> list[tuple[Word, Word]]:

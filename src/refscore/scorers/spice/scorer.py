@@ -21,7 +21,7 @@ from refscore.scorers.spice.language import check_language
 from refscore.scorers.spice.measures import count_columns, mean_scores, tuple_details
 from refscore.scorers.spice.parsers import BUILTIN_PARSER, shared_parser
 from refscore.scorers.spice.reader import CaptionReader
-from refscore.scorers.spice.rules import RULES_VERSION, Rules
+from refscore.scorers.spice.rules import RULES_VERSION
 from refscore.scorers.spice.scene import SceneGraph, merge_tuples
 from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE_WEIGHT, blend, measure_soft
 from refscore.text.batch import Batch
@@ -43,7 +43,7 @@ class SpiceOptions:
     cache: bool = True
     progress_bar: bool = True
     #: The rules that read tuples off a tree. The built-in parser makes no tree, and gives official tuples.
-    rules: Rules = variant_only("paper")
+    rules: Literal["official", "paper"] = variant_only("paper")
     #: Whether to match tuples by their embeddings, and not by WordNet's synonyms.
     soft: bool = variant_only(False)
 

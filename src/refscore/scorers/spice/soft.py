@@ -87,7 +87,7 @@ def _cosine_to_centroid(vector: Vectors, others: Vectors) -> float:
 
 
 def _similarity_details(matches: list[dict[str, tuple[list[SceneTuple], Vectors]]]) -> dict[str, list[Any]]:
-    """List the distinct tuples of each side of each row, with their similarity to the nearest on the other."""
+    """List each side's distinct tuples, with their similarity to the nearest tuple of the other side."""
 
     def listed(tuples: list[SceneTuple], similarities: Vectors) -> list[dict[str, Any]]:
         distinct = dict(zip(tuples, similarities.tolist(), strict=True))

@@ -113,22 +113,11 @@ def sentence_text(tree: Tree) -> str:
     return "".join(word.text + " " * word.space_after for word in tree).strip()
 
 
-def promote_predicate(predicate: Word, copula: Word) -> None:
-    """Make the predicate of "be" the head of its clause."""
-    predicate.replace(copula, "cop")
-    for child in list(copula.children):
-        child.attach(predicate)
-
-
-def remove_words(tree: Tree, words: list[Word]) -> None:
-    """Take words out of a tree. Their dependents move up to their heads."""
-    for word in words:
-        if word.head is None and word.children:
-            word.children[0].replace(word, "dep")
-        for child in list(word.children):
-            child.attach(word.head)
-        word.attach(None)
-    removed = set(words)
-    tree[:] = [word for word in tree if word not in removed]
-    for index, word in enumerate(tree):
-        word.index = index
+def drop_last_word(tree: Tree) -> None:
+    """Take the last word out of a tree. Its dependents move up to its head."""
+    word = tree.pop()
+    if word.head is None and word.children:
+        word.children[0].replace(word, "dep")
+    for child in list(word.children):
+        child.attach(word.head)
+    word.attach(None)
