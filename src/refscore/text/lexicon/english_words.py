@@ -1,7 +1,7 @@
 """The word lists of the sentence splitter, in lower case.
 
-They are everyday abbreviations and function words, kept where `nltk.sent_tokenize` was seen to treat them as
-such. That is why "etc", "e.g" and "gov" are absent: NLTK ends a sentence after each.
+An everyday abbreviation or function word is listed only if `nltk.sent_tokenize` treats it as one. That is why
+"etc", "e.g" and "gov" are absent: NLTK ends a sentence after each.
 """
 
 

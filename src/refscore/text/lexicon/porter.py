@@ -3,79 +3,47 @@
 rouge-score and NLTK's METEOR both stem this way, so their scores depend on each of those departures.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from itertools import chain
 
-_Rules = dict[str, list[tuple[str, str]]]
+from refscore.text.lexicon.snowball.word import Rules, suffix_rules
 
 _IRREGULAR = {
-    "sky": "sky",
     "skies": "sky",
     "dying": "die",
     "lying": "lie",
     "tying": "tie",
-    "news": "news",
-    "inning": "inning",
     "innings": "inning",
-    "outing": "outing",
     "outings": "outing",
-    "canning": "canning",
     "cannings": "canning",
-    "howe": "howe",
-    "proceed": "proceed",
-    "exceed": "exceed",
-    "succeed": "succeed",
 }
+_UNCHANGED = {"sky", "news", "inning", "outing", "canning", "howe", "proceed", "exceed", "succeed"}
 
+# Each replacement, and the suffixes that it replaces.
+_STEP_2 = {
+    "ate": "ational ation ator",
+    "tion": "tional",
+    "ence": "enci",
+    "ance": "anci",
+    "ize": "izer ization",
+    "ble": "bli biliti",
+    "al": "alli alism aliti",
+    "ent": "entli",
+    "e": "eli",
+    "ous": "ousli ousness",
+    "ive": "iveness iviti",
+}
+_NLTK_STEP_2 = suffix_rules(_STEP_2 | {"ful": "fulness fulli"})
+_CLASSIC_STEP_2 = suffix_rules(_STEP_2 | {"ful": "fulness", "log": "logi"})
+_STEP_3 = suffix_rules({"ic": "icate iciti ical", "al": "alize", "": "ative ful ness"})
+_STEP_4 = "al ance ence er ic able ible ant ement ou ism ate iti ous ive ize"
+_NLTK_STEP_4 = suffix_rules({"": f"{_STEP_4} ment ent"})
+_CLASSIC_STEP_4 = suffix_rules({"": _STEP_4}), suffix_rules({"": "ment"})
 
-def _by_last_letters(replacements: Mapping[str, str]) -> _Rules:
-    """Group (suffix, replacement) pairs by the suffix's last two letters, longest suffix first."""
-    rules: _Rules = {}
-    for suffix in sorted(replacements, key=len, reverse=True):
-        rules.setdefault(suffix[-2:], []).append((suffix, replacements[suffix]))
-    return rules
-
-
-_STEP_2 = _by_last_letters(
-    {
-        "ational": "ate",
-        "tional": "tion",
-        "enci": "ence",
-        "anci": "ance",
-        "izer": "ize",
-        "bli": "ble",
-        "alli": "al",
-        "entli": "ent",
-        "eli": "e",
-        "ousli": "ous",
-        "fulli": "ful",
-        "ization": "ize",
-        "ation": "ate",
-        "ator": "ate",
-        "alism": "al",
-        "iveness": "ive",
-        "fulness": "ful",
-        "ousness": "ous",
-        "aliti": "al",
-        "iviti": "ive",
-        "biliti": "ble",
-    }
-)
-_STEP_3 = _by_last_letters(
-    {"icate": "ic", "ative": "", "alize": "al", "iciti": "ic", "ical": "ic", "ful": "", "ness": ""}
-)
-_STEP_4_SUFFIXES = "al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize"
-_STEP_4 = _by_last_letters(dict.fromkeys(_STEP_4_SUFFIXES.split(), ""))
-_CLASSIC_STEP_2 = _by_last_letters(
-    {suffix: new for rules in _STEP_2.values() for suffix, new in rules if suffix != "fulli"}
-    | {"logi": "log"}
-)
-_CLASSIC_STEP_4 = (
-    _by_last_letters({suffix: "" for suffix in _STEP_4_SUFFIXES.split() if suffix not in ("ment", "ent")}),
-    _by_last_letters({"ment": ""}),
-)
-
-# Steps 2 to 4 leave a word alone unless it ends in one of these pairs, which most words do not.
-_DERIVATIONAL_ENDINGS = frozenset({*_STEP_2, *_STEP_3, *_STEP_4, "gi"})
+# Steps 2 to 4 leave a word alone unless it ends in one of these pairs of letters, which most words do not.
+_DERIVATIONAL_ENDINGS = {"gi"} | {
+    suffix[-2:] for rules in (_NLTK_STEP_2, _STEP_3, _NLTK_STEP_4) for suffix, _ in chain(*rules.values())
+}
 
 _VOWEL, _CONSONANT, _Y = b"vcy"
 _LETTER_KINDS = bytes(_VOWEL if byte in b"aeiou" else _Y if byte == _Y else _CONSONANT for byte in range(256))
@@ -90,8 +58,8 @@ def stem(word: str) -> str:
     if len(word) <= 2:
         return word.lower()
     word = word.lower()
-    if word in _IRREGULAR:
-        return _IRREGULAR[word]
+    if word in _IRREGULAR or word in _UNCHANGED:
+        return _IRREGULAR.get(word, word)
 
     if word[-1] == "s":
         word = _strip_plural(word)
@@ -125,11 +93,11 @@ def classic_stem(word: str) -> str:
         word = _strip_participle(word, _is_three_letter_syllable)
     if word.endswith("y") and _VOWEL in _shape(word[:-1]):
         word = word[:-1] + "i"
-    for rules in (_CLASSIC_STEP_2, _STEP_3):
-        word = _replace_suffix(word, rules, 1) if word[-2:] in rules else word
-    # Porter's step 4 removes one suffix. This one goes on to try -ment, and then -ent or -ion.
-    for rules in _CLASSIC_STEP_4:
-        word = _replace_suffix(word, rules, 2) if word[-2:] in rules else word
+    if word[-2:] in _DERIVATIONAL_ENDINGS:
+        word = _replace_suffix(_replace_suffix(word, _CLASSIC_STEP_2, 1), _STEP_3, 1)
+        # Porter's step 4 removes one suffix. This one goes on to try -ment, and then -ent or -ion.
+        for rules in _CLASSIC_STEP_4:
+            word = _replace_suffix(word, rules, 2)
     if word.endswith(("sion", "tion", "ent")) and _measure(word[:-3]) > 1:
         word = word[:-3]
     if word.endswith("e"):
@@ -201,22 +169,17 @@ def _strip_derivations(word: str) -> str:
     # NLTK reduces -alli first, so that "additionally" goes on to lose -tional.
     if word[-4:] == "alli" and _measure(word[:-4]):
         word = word[:-2]
-    if word[-2:] in _STEP_2:
-        word = _replace_suffix(word, _STEP_2, 1)
-    elif word[-4:] == "logi" and _measure(word[:-3]):
+    if word[-4:] == "logi" and _measure(word[:-3]):
         word = word[:-1]
-    if word[-2:] in _STEP_3:
-        word = _replace_suffix(word, _STEP_3, 1)
-    if word[-2:] in _STEP_4:
-        return _replace_suffix(word, _STEP_4, 2)
+    word = _replace_suffix(_replace_suffix(word, _NLTK_STEP_2, 1), _STEP_3, 1)
     if word[-4:] in ("sion", "tion") and _measure(word[:-3]) > 1:
         return word[:-3]
-    return word
+    return _replace_suffix(word, _NLTK_STEP_4, 2)
 
 
-def _replace_suffix(word: str, rules: _Rules, least_measure: int) -> str:
+def _replace_suffix(word: str, rules: Rules, least_measure: int) -> str:
     """Replace the longest listed suffix, unless too little of the word would be left."""
-    for suffix, replacement in rules[word[-2:]]:
+    for suffix, replacement in rules.get(word[-1], ()):
         if word.endswith(suffix):
             base = word[: -len(suffix)]
             return base + replacement if _measure(base) >= least_measure else word

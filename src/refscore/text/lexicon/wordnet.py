@@ -4,7 +4,6 @@ The table ships with the package; `scripts/build_wordnet.py` builds it and descr
 """
 
 import io
-from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -43,17 +42,9 @@ _DETACHMENTS = (
     (_ADJECTIVE, "er", "e"),
     (_ADJECTIVE, "est", "e"),
 )
-
-
-def _by_last_letter(rules: Iterable[tuple[int, str, str]]) -> dict[str, list[tuple[int, str, str]]]:
-    grouped: dict[str, list[tuple[int, str, str]]] = {}
-    for rule in rules:
-        grouped.setdefault(rule[1][-1], []).append(rule)
-    return grouped
-
-
-_METEOR_RULES = _by_last_letter(_DETACHMENTS)
-_NLTK_RULES = _by_last_letter([*_DETACHMENTS, (_NOUN, "ves", "f")])
+_NLTK_DETACHMENTS = (*_DETACHMENTS, (_NOUN, "ves", "f"))
+# Most words have none of these endings, and skip the rules.
+_ENDINGS = tuple(ending for _, ending, _ in _DETACHMENTS)
 
 
 class WordNet:
@@ -109,7 +100,7 @@ class WordNet:
         return frozenset(found)
 
     def irregular_base(self, word: str) -> str | None:
-        """Return the first base form in the last of the exception lists' lines for a word, if it has one."""
+        """Return an irregular word's base form. Of several lines for the word, the last one counts."""
         return self._irregular[word][-1][1][0] if word in self._irregular else None
 
     def irregular_bases(self, word: str, part: int) -> list[str]:
@@ -126,14 +117,9 @@ class WordNet:
     def _meteor_bases(self, word: str) -> list[str]:
         if word in self._irregular:
             return [base for _, bases in self._irregular[word] for base in bases]
-        if len(word) > 2 and not word.endswith("ss"):
-            for _, ending, replacement in _METEOR_RULES.get(word[-1], ()):
-                if (
-                    word.endswith(ending)
-                    and (base := word[: -len(ending)] + replacement) in self._word_numbers
-                ):
-                    return [base]
-        return []
+        if len(word) <= 2 or word.endswith("ss"):
+            return []
+        return [base for _, base in self._regular_bases(word, _DETACHMENTS)[:1]]
 
     def _nltk_synsets(self, word: str) -> list[int]:
         """Return the synsets of a word, and of each base form in the part of speech that gave that form."""
@@ -145,18 +131,21 @@ class WordNet:
         return synsets
 
     def _nltk_bases(self, word: str) -> list[tuple[int, str]]:
-        found = []
-        irregular = {}
-        if word in self._irregular:
-            # Where WordNet lists a form twice for one part of speech, NLTK keeps only the later line.
-            irregular = dict(self._irregular[word])
-            found = [(part, base) for part, bases in irregular.items() for base in bases]
-        for part, ending, replacement in _NLTK_RULES.get(word[-1:], ()):
-            if word.endswith(ending) and part not in irregular:
-                base = word[: -len(ending)] + replacement
-                if base in self._word_numbers:
-                    found.append((part, base))
-        return found
+        regular = self._regular_bases(word, _NLTK_DETACHMENTS)
+        # Where WordNet lists a form twice for one part of speech, NLTK keeps only the later line.
+        irregular = dict(self._irregular.get(word, ()))
+        listed = [(part, base) for part, bases in irregular.items() for base in bases]
+        return listed + [(part, base) for part, base in regular if part not in irregular]
+
+    def _regular_bases(self, word: str, rules: tuple[tuple[int, str, str], ...]) -> list[tuple[int, str]]:
+        """Return the part of speech and the base form from each rule that gives a word of WordNet."""
+        if not word.endswith(_ENDINGS):
+            return []
+        return [
+            (part, base)
+            for part, ending, replacement in rules
+            if word.endswith(ending) and (base := word[: -len(ending)] + replacement) in self._word_numbers
+        ]
 
     @cached_property
     def _synset_names(self) -> tuple[list[str], memoryview]:

@@ -16,6 +16,8 @@ from refscore.text.tokens import Tokens
 # characters. Such a text is analysed in pieces of this length.
 _PIECE = 2000
 _UNBROKEN_RUN = re.compile(rf"(?<![^\s。])[^\s。]{{{_PIECE}}}|(?<![\s。])[\s。]{{{_PIECE}}}")
+# For each language: MeCab's module, the dictionary's module, and the dictionary's name in signatures.
+_MECAB = {"ja": ("MeCab", "ipadic", "IPA"), "ko": ("mecab_ko", "mecab_ko_dic", "KO")}
 
 
 @cache
@@ -28,9 +30,15 @@ def _load_kiwi() -> Any:
     return require("kiwipiepy", "ko").Kiwi()
 
 
-class _MecabTokenizer(SpacedTokenizer):
+class MecabTokenizer(SpacedTokenizer):
+    """MeCab for Japanese ("ja") or Korean ("ko"), with the dictionaries that sacreBLEU uses."""
+
     splits_unspaced_text = True
-    _tagger: Any
+
+    def __init__(self, language: str) -> None:
+        binding, dictionary, label = _MECAB[language]
+        self._tagger = _load_mecab(binding, dictionary, language)
+        self.name = f"{language}-mecab-{self._tagger.version()}-{label}"
 
     def space_out(self, text: str) -> str:
         # MeCab would silently stop at a NUL.
@@ -41,22 +49,6 @@ class _MecabTokenizer(SpacedTokenizer):
         if None in spaced:
             raise InputError(f"{self.name} could not analyse the text that begins {text[:40]!r}.")
         return " ".join(spaced)
-
-
-class JapaneseMecabTokenizer(_MecabTokenizer):
-    """MeCab with the IPA dictionary, as in sacreBLEU."""
-
-    def __init__(self) -> None:
-        self._tagger = _load_mecab("MeCab", "ipadic", "ja")
-        self.name = f"ja-mecab-{self._tagger.version()}-IPA"
-
-
-class KoreanMecabTokenizer(_MecabTokenizer):
-    """MeCab-ko with mecab-ko-dic, as in sacreBLEU."""
-
-    def __init__(self) -> None:
-        self._tagger = _load_mecab("mecab_ko", "mecab_ko_dic", "ko")
-        self.name = f"ko-mecab-{self._tagger.version()}-KO"
 
 
 class KiwiTokenizer(Tokenizer):

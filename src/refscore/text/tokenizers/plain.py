@@ -50,7 +50,7 @@ class FunctionTokenizer(Tokenizer):
     def __init__(self, function: TokenizerFunction) -> None:
         self.function = function
         label = getattr(function, "__qualname__", type(function).__qualname__)
-        # Many functions share a name, such as every Hugging Face tokenizer's, so a sample tells them apart.
+        # All Hugging Face tokenizers' functions share a name, so their tokens for a sample tell them apart.
         try:
             self.name = f"custom({label}:{zlib.crc32(ascii(self.split(_PROBE)).encode()):08x})"
         except Exception:  # It need not accept text that is unlike the user's.

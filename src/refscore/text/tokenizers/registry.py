@@ -8,7 +8,7 @@ from refscore._runtime.errors import InputError, unknown_name
 from refscore._runtime.locks import NO_FORK
 from refscore.text.languages import language_code
 from refscore.text.tokenizers.base import Tokenizer
-from refscore.text.tokenizers.morphemes import JapaneseMecabTokenizer, KiwiTokenizer, KoreanMecabTokenizer
+from refscore.text.tokenizers.morphemes import KiwiTokenizer, MecabTokenizer
 from refscore.text.tokenizers.mteval import ChineseTokenizer, InternationalTokenizer, Tokenizer13a
 from refscore.text.tokenizers.pieces import MODEL_SUFFIXES, PieceTokenizer
 from refscore.text.tokenizers.plain import (
@@ -50,8 +50,8 @@ TOKENIZERS: dict[str, Callable[[], Tokenizer]] = {
     "nltk": _nltk,
     "ascii": AsciiWordTokenizer,
     "unicode": UnicodeWordTokenizer,
-    "ja-mecab": JapaneseMecabTokenizer,
-    "ko-mecab": KoreanMecabTokenizer,
+    "ja-mecab": partial(MecabTokenizer, "ja"),
+    "ko-mecab": partial(MecabTokenizer, "ko"),
     "ko-kiwi": KiwiTokenizer,
     "flores200": partial(PieceTokenizer.published, "flores200"),
     "flores101": partial(PieceTokenizer.published, "flores101"),
@@ -69,10 +69,10 @@ _LANGUAGE_OF = {"zh": "zh", "ja-mecab": "ja", "ko-mecab": "ko", "ko-kiwi": "ko"}
 def choose_tokenizer(
     tokenizer: TokenizerOption, lang: str | None, default: str, *, words_only: bool = False, raw: bool = False
 ) -> Tokenizer:
-    """Return the named tokenizer, else the usual one for a language that needs its own, else `default`.
+    """Return the named tokenizer. Without a name, return the language's own if it needs one, or `default`.
 
-    Unless `raw`, the default leaves rows that are written without spaces to tokenizers that can split them.
-    `words_only` is for metrics that ignore case and punctuation: it makes all those tokenizers do so too.
+    Unless `raw` is set, `default` hands rows that are written without spaces to tokenizers that split them.
+    Set `words_only` for a metric that ignores case and punctuation, so that those tokenizers do so too.
     """
     language = None if lang is None else language_code(lang)
     if callable(tokenizer):

@@ -2,7 +2,7 @@
 
 import re
 
-from refscore.text.lexicon.snowball.word import Rules, Word, mark_consonants, region_start
+from refscore.text.lexicon.snowball.word import Word, find_suffix, mark_consonants, region_start, suffix_rules
 
 _VOWELS = "aeiouy"
 _HAS_VOWEL = re.compile("[aeiouy]")
@@ -24,7 +24,7 @@ _IRREGULAR = {
     **{word: word for word in ("sky", "news", "howe", "atlas", "cosmos", "bias", "andes")},
 }
 _NOT_PARTICIPLES = {"inning", "outing", "canning", "herring", "earring", "proceed", "exceed", "succeed"}
-_STEP_2 = Rules(
+_STEP_2 = suffix_rules(
     {
         "tion": "tional",
         "ence": "enci",
@@ -43,7 +43,7 @@ _STEP_2 = Rules(
         "": "li",
     }
 )
-_STEP_3 = Rules(
+_STEP_3 = suffix_rules(
     {"tion": "tional", "ate": "ational", "al": "alize", "ic": "icate iciti ical", "": "ful ness ative"}
 )
 _STEP_4 = "al ance ence er ic able ible ant ement ment ent ism ate iti ous ive ize ion"
@@ -104,10 +104,10 @@ def _strip_participle(word: Word) -> None:
 
 
 def _strip_derivations(word: Word) -> None:
-    suffix, replacement = _STEP_2.find(word)
+    suffix, replacement = find_suffix(word.text, _STEP_2)
     if suffix not in ("ogi", "li") or word.follows(suffix, "l" if suffix == "ogi" else "cdeghkmnrt"):
         word.cut(suffix, word.r1, replacement)
-    suffix, replacement = _STEP_3.find(word)
+    suffix, replacement = find_suffix(word.text, _STEP_3)
     word.cut(suffix, word.r2 if suffix == "ative" else word.r1, replacement)
     suffix = word.ending(_STEP_4)
     if suffix != "ion" or word.follows(suffix, "st"):

@@ -2,13 +2,13 @@
 
 import re
 
-from refscore.text.lexicon.snowball.word import Rules, Word, match_end
+from refscore.text.lexicon.snowball.word import Word, find_suffix, suffix_rules
 
 _VOWELS = "aeiouyâàëéêèïîôûù"
 _BEFORE_RV = re.compile(f"[{_VOWELS}]{{2}}.|par|col|tap|.[^{_VOWELS}]*[{_VOWELS}]", re.DOTALL)
 _PLAIN = str.maketrans("IUY", "iuy")
 
-_DERIVATIONS = Rules(
+_DERIVATIONS = suffix_rules(
     {
         "": "ance iqUe isme able iste eux ances iqUes ismes ables istes",
         "agent": "atrice ateur ation atrices ateurs ations",
@@ -29,7 +29,7 @@ _VERBS_IN_I = (
     "issaIent issais issait issant issante issantes issants isse issent isses issez issiez issions issons "
     "it"
 )
-_OTHER_VERBS = Rules(
+_OTHER_VERBS = suffix_rules(
     {
         "ions": "ions",
         "e": "é ée ées és èrent er era erai eraIent erais erait eras erez eriez erions erons eront ez iez",
@@ -41,7 +41,7 @@ _OTHER_VERBS = Rules(
 def stem_french(text: str) -> str:
     """Return the stem of a French word."""
     word = Word(_mark_consonants(text), _VOWELS)
-    word.rv = match_end(_BEFORE_RV, word.text)
+    word.rv = found.end() if (found := _BEFORE_RV.match(word.text)) else len(word.text)
     if not (_strip_derivation(word) or _strip_verb_ending(word)):
         _strip_residue(word)
     elif not word.cut("Y", replacement="i"):
@@ -70,7 +70,7 @@ def _mark_consonants(text: str) -> str:
 
 
 def _strip_derivation(word: Word) -> bool:
-    suffix, group = _DERIVATIONS.find(word)
+    suffix, group = find_suffix(word.text, _DERIVATIONS)
     if group == "plural":
         return word.cut("eaux", replacement="eau") or word.cut("aux", word.r1, "al")
     if group == "euse":
@@ -114,7 +114,7 @@ def _strip_verb_ending(word: Word) -> bool:
     suffix = word.ending(_VERBS_IN_I, word.rv)
     if not word.follows(suffix, _VOWELS) and word.cut(suffix, word.rv + 1):
         return True
-    suffix, group = _OTHER_VERBS.find(word, word.rv)
+    suffix, group = find_suffix(word.text, _OTHER_VERBS, word.rv)
     if not word.cut(suffix, word.r2 if group == "ions" else word.rv):
         return False
     if group == "a":

@@ -28,8 +28,8 @@ _WRITTEN_OUT: dict[str, Callable[[str], str]] = {
     "da": stem_danish, "de": stem_german, "en": stem_english, "fi": stem_finnish, "fr": stem_french,
     "no": stem_norwegian, "sv": stem_swedish,
 }  # fmt: skip
-# What Meteor's stemmers take for any consonant: apostrophes, ё, Romanian's comma below, Spanish -acion
-# without its accent, and Portuguese -ução.
+# Meteor's stemmers have no rule for apostrophes, ё, Romanian's comma below, Spanish -acion without its accent
+# or Portuguese -ução. These are moved to private code points while stemming, which count as consonants.
 _UNKNOWN = {"es": "|(?<=[au])c(?=ion$)", "pt": "|(?<=u)ç(?=ão$|ões$)", "ro": "|[șț]", "ru": "|ё"}
 _PRIVATE = 0xF0000
 _HIDDEN = re.compile("[\U000f0000-\U000f20ff]")
@@ -82,7 +82,7 @@ def _stem(language: str, word: str) -> str:
 
 @cache
 def _stemmer_class(language: str) -> type:
-    """Not through `snowballstemmer.stemmer`, which hands over to any release of PyStemmer that it finds."""
+    """Import the class itself, since `snowballstemmer.stemmer` would use any PyStemmer that is installed."""
     name = SNOWBALL_LANGUAGES[language]
     module = importlib.import_module(f"snowballstemmer.{name}_stemmer")
     found: type = getattr(module, f"{name.title().replace('_', '')}Stemmer")

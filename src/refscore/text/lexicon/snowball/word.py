@@ -3,13 +3,16 @@
 import re
 from functools import cache
 
+#: For each last letter, the suffixes that end in it, longest first, each with its replacement or group.
+Rules = dict[str, list[tuple[str, str]]]
+
 
 class Word:
     """A word being stemmed, with the positions at which Snowball's regions start.
 
     R1 follows the first consonant after a vowel, and R2 is the same again within R1. RV, which only some
-    languages have, is the whole word until they set it. Rules list their suffixes in one string, separated
-    by spaces.
+    languages have, is the whole word until they set it. A method that takes several `suffixes` takes them in
+    one string, separated by spaces.
     """
 
     __slots__ = ("r1", "r2", "rv", "text")
@@ -22,15 +25,7 @@ class Word:
 
     def ending(self, suffixes: str, within: int = 0) -> str:
         """Return the longest suffix that the word has from position `within` on, or ""."""
-        text = self.text
-        for suffix in _by_last_letter(suffixes).get(text[-1:], ()):
-            if text.endswith(suffix, within):
-                return suffix
-        return ""
-
-    def has(self, suffix: str, region: int) -> bool:
-        """Tell whether the word ends in `suffix`, which is not empty and lies wholly in the region."""
-        return bool(suffix) and self.text.endswith(suffix, region)
+        return find_suffix(self.text, _plain_rules(suffixes), within)[0]
 
     def follows(self, suffix: str, letters: str, region: int = 0) -> bool:
         """Tell whether the letter before the word's `suffix` is one of `letters`, and in the region."""
@@ -56,28 +51,26 @@ class Word:
         return suffix
 
 
-class Rules:
-    """Named groups of suffixes, of which only the longest that a word has applies."""
+def suffix_rules(groups: dict[str, str]) -> Rules:
+    """Index suffixes for `find_suffix`. `groups` maps a replacement, or a group's name, to its suffixes."""
+    pairs = [(suffix, name) for name, suffixes in groups.items() for suffix in suffixes.split()]
+    rules: Rules = {}
+    for suffix, name in sorted(pairs, key=lambda pair: -len(pair[0])):
+        rules.setdefault(suffix[-1], []).append((suffix, name))
+    return rules
 
-    def __init__(self, groups: dict[str, str]) -> None:
-        self._suffixes = " ".join(groups.values())
-        self._names = {suffix: name for name, suffixes in groups.items() for suffix in suffixes.split()}
 
-    def find(self, word: Word, within: int = 0) -> tuple[str, str]:
-        """Return the word's longest suffix and the name of its group, or two empty strings."""
-        suffix = word.ending(self._suffixes, within)
-        return suffix, self._names.get(suffix, "")
+def find_suffix(text: str, rules: Rules, within: int = 0) -> tuple[str, str]:
+    """Return the text's longest suffix from position `within` on and its group, or two empty strings."""
+    for rule in rules.get(text[-1:], ()):
+        if text.endswith(rule[0], within):
+            return rule
+    return "", ""
 
 
 def region_start(text: str, vowels: str, start: int) -> int:
     """Return the position after the first consonant that follows a vowel, looking from `start`."""
     found = _vowel_then_consonant(vowels).search(text, start)
-    return found.end() if found else len(text)
-
-
-def match_end(pattern: re.Pattern[str], text: str) -> int:
-    """Return where the pattern's match at the start of the text ends, or else the end of the text."""
-    found = pattern.match(text)
     return found.end() if found else len(text)
 
 
@@ -92,8 +85,5 @@ def _vowel_then_consonant(vowels: str) -> re.Pattern[str]:
 
 
 @cache
-def _by_last_letter(suffixes: str) -> dict[str, list[str]]:
-    grouped: dict[str, list[str]] = {}
-    for suffix in sorted(suffixes.split(), key=len, reverse=True):
-        grouped.setdefault(suffix[-1], []).append(suffix)
-    return grouped
+def _plain_rules(suffixes: str) -> Rules:
+    return suffix_rules({"": suffixes})

@@ -40,7 +40,7 @@ class PtbTokenizer(ChunkTokenizer):
 
     COCO gives the jar all texts as the lines of one file, where the start of a line can change the end of the
     line before: "Plan B." loses its full stop before "A dog" and keeps it before "a dog". Here each text
-    stands alone. One that ends in an initial is read as if the next began with a capital, if it does itself.
+    stands alone. If it begins with a capital and ends in an initial, it is read as if a capital came next.
 
     Two differences from the jar are known. A capital sigma beside a digit, hyphen or underscore may become
     the other of the two small sigmas, and İ, ı, ſ and the kelvin sign never stand for i, s or k in a listed

@@ -1,4 +1,4 @@
-"""The words that the Java tokenizer treats specially, found by giving it candidates.
+"""The words that the Java tokenizer treats specially. They were found by running it on likely words.
 
 Letter case does not matter unless a comment says so.
 """
