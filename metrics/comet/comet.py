@@ -45,7 +45,7 @@ Returns:
     comet_truncated_rows: how many rows were too long for the model.
     comet_signature: the model and all else that can change the score.
     comet_error_spans: for a model that marks errors, each row's spans, with their text, start, end, severity
-        and confidence.
+        and confidence. start and end count characters of the repaired prediction, which is the one scored.
 """
 
 
@@ -53,6 +53,7 @@ class Comet(ScorerMetric):
     """COMET, on the scale of the chosen model."""
 
     scorer_class = CometScorer
+    config_option = "model"
 
     def _info(self) -> Any:
         return self.describe(

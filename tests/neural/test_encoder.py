@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refscore.neural.encoder import load_encoder
+from refscore.neural.encoder import Encoder, load_encoder
 from tests.support import rows
 
 WORDS = ["a", "dogs", "가", "", " ", "\0", "[SEP]", "a dog", ".a" * 9]
@@ -63,6 +63,8 @@ def test_threads_share_one_encoder_and_get_their_own_vectors(tiny_encoder):
         found = list(pool.map(lambda each: load_encoder(tiny_encoder).embed_texts(each), texts))
     (encoder,) = encoders
     assert np.array_equal(found, [encoder.embed_texts(each) for each in texts])
+    alone = Encoder(str(tiny_encoder), None, "cpu")  # It has a cache of its own.
+    assert np.array(found) == pytest.approx(np.array([alone.embed_texts(each) for each in texts]), abs=1e-6)
 
 
 def test_loading_is_quiet_and_a_folder_is_signed_by_its_weights(tiny_encoder, tmp_path, capfd):

@@ -6,7 +6,7 @@ from typing import Any
 from refscore._runtime.errors import MissingExtraError
 from refscore._runtime.locks import NO_FORK
 
-# Plain package names, because a module loaded from the Hub has no refscore to ask extras of.
+# These name the packages and not refscore's extras, since a module from the Hub runs without installing it.
 INSTALL_COMMANDS = {
     "spice": "pip install stanza",
     "spacy": "pip install spacy",

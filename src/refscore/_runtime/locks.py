@@ -27,7 +27,7 @@ else:
 
 
 class Lock:
-    """A re-entrant lock for `with`. Data loaders fork, and the thread that held it is not in the child."""
+    """A re-entrant lock that is free again in a forked child, such as a data loader's worker."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()

@@ -50,7 +50,6 @@ class Plural:
         return (self.one if count == 1 else self.several).format(f"{count:,}")
 
 
-COUNT = Plural("{}", "{}")
 ROWS = Plural("{} row", "{} rows")
 
 
@@ -72,9 +71,9 @@ def render(parts: Iterable[Part], wording: Wording = str) -> str:
 class CountedWarning:
     """A warning that is counted over all rows, and issued once with the result.
 
-    Warnings that differ only in their row and column are equal, so a count of them keeps the first place.
-    `signature` is a field and a value, such as ("repaired", "reasoning"), for the result's signature.
-    One with a `least_share` is issued only if it applies to that share of all rows, and to more than one.
+    Two warnings that differ only in their row and column are equal, so counting them keeps the first place.
+    `signature` is a field and a value to add to the result's signature, such as ("repaired", "reasoning").
+    With a `least_share`, the warning is issued only if it applies to that share of the rows, and to several.
     """
 
     def __init__(
@@ -91,7 +90,7 @@ class CountedWarning:
         self._key = kind, *((part.system,) if isinstance(part, Place) else part for part in parts)
 
     def applies(self, count: int, rows: float) -> bool:
-        """Whether to issue it, if it was counted this often in so many rows."""
+        """Tell whether to issue the warning, given its count and the number of rows."""
         return not self.least_share or count >= max(2, self.least_share * rows)
 
     def worded(self, count: int) -> list[Part]:
@@ -117,5 +116,5 @@ class CountedWarning:
 
 
 def in_system(place: Place, system: str) -> Place:
-    """Say whose predictions a place is among. References and sources belong to no system."""
+    """Add the system's name to a place in its predictions. Other inputs belong to no system."""
     return replace(place, system=system) if place.column == "predictions" else place

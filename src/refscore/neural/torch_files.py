@@ -1,14 +1,17 @@
-"""Turning a file in torch's old format into a zip archive, the only kind that torch 2.16 reads safely.
+"""Reading weights that `torch.save` wrote, without running anything that is in the file.
 
-Stanza still saves the old format, and COMET's checkpoints of 2020 and 2021 have it: five pickles, then each
-storage's length and bytes. The pickles are only parsed here. What may be built from them is left to
-`torch.load(weights_only=True)`.
+torch 2.16 reads only zip archives safely, so a file in the old format is converted first. Stanza still saves
+that format, and COMET's checkpoints of 2020 and 2021 have it: five pickles, then each storage's length and
+bytes. The pickles are only parsed here. What may be built from them is left to `torch.load`.
 """
 
 import pickle
 import pickletools
+import tempfile
 import zipfile
 from collections import deque
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,6 +22,44 @@ _ITEM_BYTES = {
     "ComplexDouble": 16, "ComplexFloat": 8, "Double": 8, "Long": 8, "Float": 4, "Int": 4, "QInt32": 4,
     "Half": 2, "BFloat16": 2, "Short": 2,
 }  # fmt: skip
+
+
+def load_safely(path: Path, read_as_dicts: Iterable[str] = ()) -> object:
+    """Return a file's tensors and plain values. The tensors of a zip archive are memory-mapped.
+
+    `read_as_dicts` has the full names of classes for which a plain dict stands in. A subclass would not do,
+    since torch's safe reader fills in only the built-in kinds of dictionary.
+    """
+    import torch
+
+    archive = path
+    with ExitStack() as stack:
+        if is_old_format(path):
+            archive = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="refscore-")), path.name)
+            convert(path, archive)
+        if not zipfile.is_zipfile(archive):
+            raise damaged_file(path, "it is not a whole file of either of torch's formats")
+        try:
+            with torch.serialization.safe_globals([(dict, name) for name in read_as_dicts]):
+                return torch.load(archive, map_location="cpu", weights_only=True, mmap=archive == path)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, ValueError) as error:
+            raise _refusal(archive, path, error) from error
+
+
+def _refusal(archive: Path, source: Path, error: Exception) -> InputError:
+    """Say why torch did not load a file. Only one that fails its own checksums is called damaged."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            if entry := opened.testzip():
+                return damaged_file(source, f"{entry} fails its checksum")
+    except zipfile.BadZipFile as damage:
+        return damaged_file(source, damage)
+    if isinstance(error, pickle.UnpicklingError):
+        return InputError(
+            f"{source} is not loaded: it holds Python objects beside weights and settings, and reading those"
+            " could run code. If you trust it, save its state_dict and hyper_parameters alone in a new file."
+        )
+    return InputError(f"torch could not load {source}: {' '.join(str(error).split())}")
 
 
 def damaged_file(path: Path, cause: object) -> InputError:

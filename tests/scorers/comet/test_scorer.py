@@ -240,10 +240,8 @@ def test_each_text_is_encoded_once_across_calls_and_options(tmp_path, encoded):
 
 
 def test_a_full_cache_keeps_sources_and_references(tmp_path, encoded, monkeypatch):
-    from refscore.scorers.comet.cache import EncodedCache
-
     six_entries = 6 * (1024 + 4 * tiny_comet.WIDTH)
-    monkeypatch.setattr("refscore.scorers.comet.native.EncodedCache", partial(EncodedCache, six_entries))
+    monkeypatch.setattr("refscore.scorers.comet.native._CACHE_BYTES", six_entries)
     scorer = CometScorer(model=tiny_comet.build(tmp_path))
     first = scorer.score(**ROWS).scores
     encoded.clear()

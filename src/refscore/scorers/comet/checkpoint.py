@@ -1,8 +1,5 @@
 """Reading a COMET checkpoint without running anything that is in it."""
 
-import pickle
-import tempfile
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +7,10 @@ import torch
 from torch import Tensor
 
 from refscore._runtime.errors import InputError
-from refscore.neural.torch_files import convert, damaged_file, is_old_format
+from refscore.neural.torch_files import load_safely
 from refscore.scorers.comet.settings import UnsupportedModelError
 
-# Classes of Lightning that checkpoints name. A plain dict stands in for each: torch's safe reader fills in
-# only the built-in kinds of dictionary, so a subclass would not do.
+# Checkpoints name these classes, but can be read without Lightning.
 _LIGHTNING_CLASSES = (
     "pytorch_lightning.utilities.parsing.AttributeDict",
     "lightning_fabric.utilities.data.AttributeDict",
@@ -29,42 +25,11 @@ _SETTINGS_KEYS = ("hparams", "module_arguments", "hyper_parameters")
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """Return a checkpoint's weights, memory-mapped if it is a zip archive, and its `hyper_parameters`."""
-    if is_old_format(path):
-        with tempfile.TemporaryDirectory(prefix="refscore-") as folder:
-            convert(path, Path(folder, "model.ckpt"))
-            content = _load(Path(folder, "model.ckpt"), path)
-    else:
-        content = _load(path, path)
+    content = load_safely(path, _LIGHTNING_CLASSES)
     if not isinstance(content, dict) or "state_dict" not in content:
         raise InputError(f"{path} is not a COMET checkpoint: it has no state_dict.")
     settings = {name: value for key in _SETTINGS_KEYS for name, value in (content.get(key) or {}).items()}
     return dict(content["state_dict"]), settings
-
-
-def _load(archive: Path, source: Path) -> object:
-    if not zipfile.is_zipfile(archive):
-        raise damaged_file(source, "it is not a whole file of either of torch's formats")
-    with torch.serialization.safe_globals([(dict, name) for name in _LIGHTNING_CLASSES]):
-        try:
-            return torch.load(archive, map_location="cpu", weights_only=True, mmap=archive == source)
-        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, ValueError) as error:
-            raise _refusal(archive, source, error) from error
-
-
-def _refusal(archive: Path, source: Path, error: Exception) -> InputError:
-    """Say why torch did not load a file. Only one that fails its own checksums is called damaged."""
-    try:
-        with zipfile.ZipFile(archive) as opened:
-            if entry := opened.testzip():
-                return damaged_file(source, f"{entry} fails its checksum")
-    except zipfile.BadZipFile as damage:
-        return damaged_file(source, damage)
-    if isinstance(error, pickle.UnpicklingError):
-        return InputError(
-            f"{source} is not loaded: it holds Python objects beside weights and settings, and reading those"
-            " could run code. If you trust it, save its state_dict and hyper_parameters alone in a new file."
-        )
-    return InputError(f"torch {torch.__version__} could not load {source}: {' '.join(str(error).split())}")
 
 
 class Weights:

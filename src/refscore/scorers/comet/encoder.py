@@ -9,7 +9,8 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
-from refscore.neural.devices import pad_batch, use_fast_cpu_linear
+from refscore.neural.batching import pad_batch
+from refscore.neural.devices import use_fast_cpu_linear
 from refscore.neural.torch_files import damaged_file
 from refscore.scorers.comet.checkpoint import Weights
 from refscore.scorers.comet.files import find_encoder_file, find_tokenizer
@@ -28,7 +29,7 @@ class Encoded(NamedTuple):
     """For each token, the probability of "correct" and of each error label, if the model tags errors."""
 
     @property
-    def size_in_bytes(self) -> int:
+    def nbytes(self) -> int:
         return sum(tensor.nbytes for tensor in self if tensor is not None)
 
 
@@ -91,7 +92,7 @@ class Encoder:
         tokens = states[layer].float() if isinstance(layer, int) else self._mix(states, mask)
         if pool == "cls":
             return tokens[:, 0]
-        # Going by id, a literal "<pad>" is left out of the maximum and the sum, but not the divisor.
+        # As in unbabel-comet, a "<pad>" in the text counts as padding here, but not in the mean's divisor.
         is_padding = (ids == self.tokenizer.pad_id).unsqueeze(-1)
         if pool == "max":
             return tokens.masked_fill(is_padding, -torch.inf).amax(1)
@@ -129,8 +130,7 @@ def _load_network(
     positions = torch.arange(config.max_position_embeddings, device=device).unsqueeze(0)
     network.embeddings.position_ids = positions
     network.embeddings.token_type_ids = torch.zeros_like(positions)
-    if device.type == "cpu" and dtype == torch.float32:
-        use_fast_cpu_linear(network)
+    use_fast_cpu_linear(network)
     return network.eval().requires_grad_(False)
 
 

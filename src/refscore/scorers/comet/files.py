@@ -1,16 +1,14 @@
 """Finding a COMET model's files, in a folder or on the Hub. Nothing here needs torch."""
 
-import errno
-import hashlib
 import os
-import shlex
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError
-from refscore._runtime.messages import Option
+from refscore.neural.hub import MissingFileError, is_hub_id, local_path, model_file
 
 DEFAULT_MODEL = "Unbabel/wmt22-comet-da"
 
@@ -54,41 +52,25 @@ class ModelFiles:
     def digest(self) -> str:
         """Return a short name for the checkpoint's content, to tell checkpoints apart in a signature."""
         if not zipfile.is_zipfile(self.checkpoint):
-            return digest_of(self.checkpoint)
+            return digest(self.checkpoint, length=12)
         # The archive lists a checksum for each tensor, which saves reading gigabytes.
         with zipfile.ZipFile(self.checkpoint) as archive:
             listed = [(entry.file_size, entry.CRC) for entry in archive.infolist()]
-        return hashlib.sha256(repr(listed).encode()).hexdigest()[:12]
-
-
-def digest_of(*paths: Path) -> str:
-    """Return a short name for the content of some files."""
-    digest = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    return digest.hexdigest()[:12]
+        return digest(repr(listed), length=12)
 
 
 def find_model(model: str, revision: str | None) -> ModelFiles:
     """Return the files of a local folder, a local .ckpt file or a Hub id, downloading them if need be."""
-    path = Path(os.path.abspath(os.path.expanduser(model)))
-    if path.exists():
-        if revision is not None:
-            raise InputError(
-                Option("revision", revision), f" applies to a model on the Hub, but {model} is local."
-            )
+    if path := local_path(model, revision):
         return _find_local_model(path)
-    if not _is_hub_id(model):
+    if not is_hub_id(model):
         raise FileNotFoundError(f"There is no COMET model folder at {model}, and that is not a Hub id.")
     remedy = "pass a local folder as the model"
     if "/" not in model:
         remedy += f" (Unbabel's models have ids such as {DEFAULT_MODEL})"
     try:
-        # The cache names a snapshot's folder after its commit, so both files come from one commit.
-        commit = _download(model, _HPARAMS, revision, remedy).parent.name
-        return ModelFiles(model, commit, _download(model, _CHECKPOINT, commit, remedy))
+        commit = model_file(model, _HPARAMS, revision, remedy).parent.name
+        return ModelFiles(model, commit, model_file(model, _CHECKPOINT, commit, remedy))
     except MissingFileError as error:
         raise FileNotFoundError(f"{error} It is not a COMET model.") from error
 
@@ -115,25 +97,21 @@ def _find_local_model(path: Path) -> ModelFiles:
 def find_encoder_file(encoder: str, filename: str, model_folder: Path) -> Path:
     """Return a file of the pretrained encoder that a checkpoint names, for its tokenizer or config.
 
-    A relative folder is sought in the model's own first. One of that name in the working directory, where
-    unbabel-comet looks, may belong to another model.
+    A relative path is looked up in the model's own folder first. unbabel-comet looks in the working
+    directory, but a folder of that name there may belong to another model.
     """
     own = model_folder / encoder
-    folder = own if (own / "config.json").is_file() else Path(encoder)
-    if folder.is_dir():
-        if not (folder / filename).is_file():
-            raise MissingFileError(f"The model's encoder folder {folder} has no {filename}.")
-        return folder / filename
-    if not _is_hub_id(encoder):
+    source = str(own) if (own / "config.json").is_file() else encoder
+    if not (os.path.isdir(source) or is_hub_id(source)):
         raise FileNotFoundError(
             f"The model takes its tokenizer and encoder config from the folder {encoder}, which is missing."
         )
     remedy = f"put the config.json and tokenizer.json of the model's encoder in {own}"
-    return _download(encoder, filename, None, remedy)
+    return model_file(source, filename, remedy=remedy)
 
 
 def find_tokenizer(encoder_model: str, encoder: str, model_folder: Path, *other_names: str) -> Path:
-    """Return the file that defines an encoder's tokenizer: the first that it has of the usual ones."""
+    """Return the file that defines an encoder's tokenizer: tokenizer.json, or else an older kind."""
     if encoder_model == "MiniLM":  # unbabel-comet gives it this tokenizer, whatever the checkpoint names.
         encoder = "xlm-roberta-base"
     missing = []
@@ -143,88 +121,6 @@ def find_tokenizer(encoder_model: str, encoder: str, model_folder: Path, *other_
         except MissingFileError as error:
             missing.append(error)
     raise missing[0]
-
-
-class MissingFileError(FileNotFoundError):
-    """The repository or folder is there, but the file is not in it."""
-
-
-class NotCachedError(ConnectionError):
-    """A file has not been downloaded, and cannot be now."""
-
-
-def download_command(model: str, revision: str | None) -> str:
-    """Return the command that fetches every file that a model needs."""
-    flags = ["--model", model] * (model != DEFAULT_MODEL) + (["--revision", revision] if revision else [])
-    return shlex.join(["refscore", "download", "comet", *flags])
-
-
-def _is_hub_id(name: str) -> bool:
-    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
-
-    try:
-        validate_repo_id(name)
-    except ValueError:
-        return False
-    return True
-
-
-def _download(repository: str, filename: str, revision: str | None, remedy: str) -> Path:
-    """Return a file from the Hub or its cache, or say which of the many ways of failing this is.
-
-    `remedy` says how to do without the Hub.
-    """
-    from huggingface_hub import _CACHED_NO_EXIST, errors, hf_hub_download, try_to_load_from_cache
-
-    try:
-        return Path(hf_hub_download(repository, filename, revision=revision))
-    except errors.GatedRepoError as error:
-        raise PermissionError(
-            f"{repository} is gated. Accept its licence at https://huggingface.co/{repository}, "
-            "then log in with `hf auth login` or set HF_TOKEN."
-        ) from error
-    except errors.RepositoryNotFoundError as error:
-        raise FileNotFoundError(
-            f"{repository} is neither a local folder nor a model on the Hub. "
-            f"Check the spelling, set HF_TOKEN if it is private, or {remedy}."
-        ) from error
-    except errors.RevisionNotFoundError as error:
-        raise FileNotFoundError(f"{repository} has no revision {revision!r} on the Hub.") from error
-    except errors.LocalEntryNotFoundError as error:
-        if try_to_load_from_cache(repository, filename, revision=revision) is _CACHED_NO_EXIST:
-            raise MissingFileError(f"{repository} has no file {filename}.") from error
-        # A refusal too is reported as a file that is not in the cache, with the refusal as the cause.
-        raise _unreachable(repository, filename, error.__cause__ or error, remedy) from error
-    except errors.EntryNotFoundError as error:
-        raise MissingFileError(f"{repository} has no file {filename}.") from error
-    except errors.HfHubHTTPError as error:
-        raise _unreachable(repository, filename, error, remedy) from error
-    except Exception as error:  # What a transfer raises depends on huggingface_hub's version.
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
-            step = "Make room in the Hub's cache, or set HF_HOME to another folder."
-        else:
-            step = "Check the connection, and run this again."
-        said = str(error).partition("\n")[0].rstrip(".")
-        raise OSError(f"The download of {filename} of {repository} broke off ({said}). {step}") from error
-
-
-def _unreachable(repository: str, filename: str, cause: BaseException, remedy: str) -> OSError:
-    status = getattr(getattr(cause, "response", None), "status_code", None)
-    if status in (401, 403):
-        return PermissionError(
-            f"The Hub refused access to {repository} (HTTP {status}). Check HF_TOKEN and any proxy, "
-            f"or {remedy}."
-        )
-    if status == 429:
-        return ConnectionError(
-            f"The Hub's rate limit was reached while fetching {repository}. Wait five minutes, set HF_TOKEN"
-            f" for a higher limit, or {remedy}."
-        )
-    reason = f"HTTP {status}" if status else type(cause).__name__
-    return NotCachedError(
-        f"{filename} of {repository} is not in the cache, and the Hub cannot be reached ({reason}). "
-        f"To do without it, {remedy}."
-    )
 
 
 def default_model_lacks() -> str | None:
@@ -238,7 +134,7 @@ def default_model_lacks() -> str | None:
     encoder = files.read_hparams().get("pretrained_model", "xlm-roberta-large")
 
     def is_there(name: str) -> bool:
-        is_cached = _is_hub_id(encoder) and isinstance(try_to_load_from_cache(encoder, name), str)
+        is_cached = is_hub_id(encoder) and isinstance(try_to_load_from_cache(encoder, name), str)
         return is_cached or (files.folder / encoder / name).is_file()
 
     is_whole = is_there("config.json") and is_there("tokenizer.json")

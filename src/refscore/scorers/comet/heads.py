@@ -18,7 +18,7 @@ _EMBEDDINGS_IN = {"regression_metric": 6, "referenceless_regression_metric": 4}
 
 
 class Head:
-    """Scores translations from embeddings. A model that joins its texts has one embedding a row."""
+    """Scores translations from embeddings. A model that joins its texts has one embedding per row."""
 
     def __init__(self, settings: Settings, weights: Weights, width: int) -> None:
         self._model_class = settings.model_class
@@ -44,22 +44,17 @@ class Head:
             return _ranking_score(translation, *others)
         if self._model_class == "regression_metric":
             source, reference = others
-            parts = [
-                translation,
-                reference,
-                *_compare(translation, reference),
-                *_compare(translation, source),
-            ]
+            parts = [translation, reference, compare(translation, reference), compare(translation, source)]
         elif self._model_class == "referenceless_regression_metric":
             (source,) = others
-            parts = [translation, source, *_compare(translation, source)]
+            parts = [translation, source, compare(translation, source)]
         else:
             parts = [translation]
         return self.finish(functional.linear(torch.cat(parts, dim=1), *self.first_layer))
 
     @property
     def first_layer(self) -> tuple[Tensor, Tensor]:
-        """Its weight and bias."""
+        """The first layer's weight and bias."""
         return self._layers[0]
 
     def finish(self, values: Tensor) -> Tensor:
@@ -70,8 +65,9 @@ class Head:
         return scores.squeeze(-1)
 
 
-def _compare(translation: Tensor, other: Tensor) -> tuple[Tensor, Tensor]:
-    return translation * other, (translation - other).abs()
+def compare(first: Tensor, second: Tensor) -> Tensor:
+    """Return the product and the absolute difference of two embeddings, side by side."""
+    return torch.cat([first * second, (first - second).abs()], dim=-1)
 
 
 def _ranking_score(translation: Tensor, source: Tensor, reference: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """Loading a model once for all the scorers that ask for it."""
 
-import os
+import shlex
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -9,10 +9,10 @@ from refscore._runtime.extras import require
 from refscore._runtime.locks import Lock
 from refscore._runtime.messages import Option
 from refscore.neural.devices import choose_device
+from refscore.neural.hub import NotCachedError, local_path
 from refscore.scorers.comet.files import (
+    DEFAULT_MODEL,
     ModelFiles,
-    NotCachedError,
-    download_command,
     find_encoder_file,
     find_model,
     find_tokenizer,
@@ -30,13 +30,11 @@ class LoadedModel:
     def __init__(self, files: ModelFiles, backend: str, device: "torch.device", dtype: str) -> None:
         self.files = files
         self._stamp = files.stamp()
-        self.model = (
-            _load_unbabel(files, device) if backend == "unbabel" else _load_native(files, device, dtype)
-        )
+        self.model = _load_backend(files, backend, device, dtype)
         self.digest = files.digest()
 
     def is_outdated(self) -> bool:
-        """Whether the files were replaced, as in training. Mapped weights may change with them."""
+        """Tell whether the files were written again, as in training. Memory-mapped weights change too."""
         try:
             return self.files.stamp() != self._stamp
         except FileNotFoundError:
@@ -49,21 +47,23 @@ _LOCK = Lock()
 
 
 def load_model(model: str, revision: str | None, backend: str, device: str | None, dtype: str) -> LoadedModel:
-    """Return the model with these settings, which is loaded only if no living scorer has it."""
+    """Return the model with these settings, loading it unless another scorer already holds it."""
     with _LOCK:
         require("torch", "unbabel" if backend == "unbabel" else "comet")
         if backend == "native":
             require("transformers", "comet")
         place = choose_device(device)
         # A folder is searched each time, which is cheap. A Hub id that is loaded needs no network again.
-        local = find_model(model, revision) if os.path.exists(os.path.expanduser(model)) else None
+        local = find_model(model, revision) if local_path(model, revision) else None
         key = (local or (model, revision), backend, place, dtype)
         loaded = _LOADED.get(key)
         if loaded is None or loaded.is_outdated():
             try:
                 loaded = LoadedModel(local or find_model(model, revision), backend, place, dtype)
             except NotCachedError as error:
-                command = download_command(model, revision)
+                flags = ["--model", model] if model != DEFAULT_MODEL else []
+                flags += ["--revision", revision] if revision else []
+                command = shlex.join(["refscore", "download", "comet", *flags])
                 raise NotCachedError(f"{error} With a connection, `{command}` gets all files.") from error
             _LOADED[key] = loaded
         return loaded
@@ -81,22 +81,18 @@ def download_model(model: str, revision: str | None) -> ModelFiles:
     return files
 
 
-def _load_native(files: ModelFiles, device: "torch.device", dtype: str) -> Model:
-    import torch
+def _load_backend(files: ModelFiles, backend: str, device: "torch.device", dtype: str) -> Model:
+    if backend == "unbabel":
+        from refscore.scorers.comet.unbabel import UnbabelModel
 
+        return UnbabelModel(files, device)
     from refscore.scorers.comet.native import NativeModel
 
     try:
-        return NativeModel(files, device, getattr(torch, dtype))
+        return NativeModel(files, device, dtype)
     except UnsupportedModelError as error:
         raise UnsupportedModelError(
             f"Cannot load {files.checkpoint}: {error}. If the checkpoint is sound, ",
             Option("backend", "unbabel"),
             " loads it with unbabel-comet, which leaves any missing weight at a random value.",
         ) from None
-
-
-def _load_unbabel(files: ModelFiles, device: "torch.device") -> Model:
-    from refscore.scorers.comet.unbabel import UnbabelModel
-
-    return UnbabelModel(files, device)

@@ -7,12 +7,13 @@ from statistics import fmean
 import torch
 from tqdm.auto import tqdm
 
-from refscore._runtime.locks import Lock
-from refscore.neural.devices import default_token_budget, exact_inference, run_in_batches
-from refscore.scorers.comet.cache import EncodedCache
+from refscore._runtime.digests import digest
+from refscore.neural.batching import Ids
+from refscore.neural.cache import EmbeddingCache
+from refscore.neural.devices import exact_inference
 from refscore.scorers.comet.checkpoint import Weights, read_checkpoint
 from refscore.scorers.comet.encoder import Encoded, Encoder
-from refscore.scorers.comet.files import ModelFiles, digest_of
+from refscore.scorers.comet.files import ModelFiles
 from refscore.scorers.comet.heads import Head
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
 from refscore.scorers.comet.settings import resolve_settings
@@ -20,50 +21,47 @@ from refscore.scorers.comet.spans import find_error_spans, xcomet_score
 from refscore.scorers.comet.tokenizer import Tokens
 
 _HEAD_BATCH = 256
+# About 100,000 embeddings of XLM-R large.
+_CACHE_BYTES = 512 << 20
 
-Ids = tuple[int, ...]
 Encode = Callable[[Iterable[Ids]], dict[Ids, Encoded]]
 
 
 class NativeModel:
     """A checkpoint loaded onto a device, with its cache of encoded texts."""
 
-    def __init__(self, files: ModelFiles, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, files: ModelFiles, device: torch.device, dtype: str) -> None:
         tensors, saved = read_checkpoint(files.checkpoint)
         weights = Weights(tensors, device)
         self._settings = settings = resolve_settings(files.read_hparams(), saved)
         self._device = device
-        self._encoder = Encoder(settings, weights, files.folder, device, dtype)
+        self._encoder = Encoder(settings, weights, files.folder, device, getattr(torch, dtype))
         self._tokenizer = tokenizer = self._encoder.tokenizer
         self.head = Head(settings, weights, self._encoder.width)
-        self._cache = EncodedCache()
-        self._lock = Lock()
+        self._cache: EmbeddingCache[Encoded] = EmbeddingCache(device, _CACHE_BYTES)
 
-        self.encoder_digest = digest_of(*self._encoder.files)
+        self.encoder_digest = digest(*self._encoder.files, length=12)
         self.inputs = settings.inputs
         self.max_tokens = tokenizer.max_joined_tokens if settings.joins_texts else tokenizer.max_tokens
         self.layer_transformation = settings.layer_transformation
 
     def predict(self, rows: Sequence[Row], *, batch_tokens: int | None, progress_bar: bool) -> list[RowScore]:
-        """Score each row. Calls take turns: one already keeps the device busy, and may fill the cache."""
+        """Score each row."""
         score = self._score_joined if self._settings.joins_texts else self._score_apart
-        budget = batch_tokens or default_token_budget(self._device)
-        with self._lock, exact_inference(self._device):
-            return score(rows, partial(self._encode, token_budget=budget, progress_bar=progress_bar))
+        with exact_inference(self._device):
+            return score(rows, partial(self._encode, batch_tokens=batch_tokens, progress_bar=progress_bar))
 
     def embed(
         self, texts: Sequence[str], *, batch_tokens: int | None, progress_bar: bool
     ) -> tuple[torch.Tensor, int]:
-        """Return a row for each text, on the device, and how many texts were cut."""
-        budget = batch_tokens or default_token_budget(self._device)
-        with self._lock, exact_inference(self._device):
-            tokens = self._tokenizer.tokenize(texts)
-            encoded = self._encode((each.ids for each in tokens.values()), budget, progress_bar)
-            rows = torch.stack([encoded[tokens[text].ids].embedding for text in texts]).to(self._device)
+        """Return the texts' embeddings, on the device, and how many texts were cut."""
+        tokens = self._tokenizer.tokenize(texts)
+        encoded = self._encode((each.ids for each in tokens.values()), batch_tokens, progress_bar)
+        rows = torch.stack([encoded[tokens[text].ids].embedding for text in texts]).to(self._device)
         return rows, sum(each.truncated for each in tokens.values())
 
     def _score_apart(self, rows: Sequence[Row], encode: Encode) -> list[RowScore]:
-        """The estimators and the ranking model, which encode each text alone."""
+        """Score with an estimator or a ranking model, which encodes each text alone."""
         texts = [[text for text in row if text is not None] for row in rows]
         columns = list(zip(*texts, strict=True))
         # Translations come first, so that sources and references are the last to leave the cache.
@@ -76,7 +74,7 @@ class NativeModel:
         ]
 
     def _score_joined(self, rows: Sequence[Row], encode: Encode) -> list[RowScore]:
-        """The unified model and xCOMET, which encode the translation together with the other texts."""
+        """Score with a unified model or xCOMET, which encodes all texts of a row together."""
         tags_errors = self._settings.word_layer is not None
         texts = (text for row in rows for text in row if text is not None)
         tokens = self._tokenizer.tokenize(texts, offsets=tags_errors)
@@ -113,18 +111,11 @@ class NativeModel:
             lambda positions: self._tokenizer.decode(passes[0].ids[positions]),
         )
 
-    def _encode(self, sequences: Iterable[Ids], token_budget: int, progress_bar: bool) -> dict[Ids, Encoded]:
-        """Return the encoding of each distinct sequence, from the cache where it is there."""
-        distinct = list(dict.fromkeys(sequences))
-        encoded = {ids: found for ids in distinct if (found := self._cache.get(ids)) is not None}
-        new = [ids for ids in distinct if ids not in encoded]
-        tokens = sum(map(len, new))
-        with tqdm(total=tokens, desc="COMET", unit="token", unit_scale=True, disable=not progress_bar) as bar:
-            outputs = run_in_batches(new, self._encoder.encode, token_budget, bar.update)
-        encoded.update(zip(new, outputs, strict=True))
-        for ids in distinct:
-            self._cache.store(ids, encoded[ids])
-        return encoded
+    def _encode(
+        self, sequences: Iterable[Ids], batch_tokens: int | None, progress_bar: bool
+    ) -> dict[Ids, Encoded]:
+        bar = partial(tqdm, desc="COMET", unit="token", unit_scale=True, disable=not progress_bar)
+        return self._cache.embed(sequences, self._encoder.encode, bar, batch_tokens)
 
     def _run_head(self, columns: Sequence[Sequence[Encoded]]) -> list[float]:
         scores: list[float] = []

@@ -1,4 +1,4 @@
-"""Every pair of an input's candidates under a COMET model, for minimum Bayes risk."""
+"""Scoring every candidate against every reference with a COMET model, for minimum Bayes risk."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning, Plural
 from refscore.core.candidate_pairs import Pool, PoolScores
 from refscore.neural.devices import exact_inference
-from refscore.scorers.comet.heads import Head
+from refscore.scorers.comet.heads import Head, compare
 from refscore.scorers.comet.native import NativeModel
 from refscore.scorers.comet.rows import Model, Row
 
@@ -21,7 +21,7 @@ _TILE = 32
 def score_pools(
     model: Model, pools: Sequence[Pool], *, batch_tokens: int | None, progress_bar: bool
 ) -> PoolScores | None:
-    """Return None for a model that must read the two texts of a pair together."""
+    """Score each pool's pairs, or return None if the model has no quicker way than one row per pair."""
     if "ref" not in model.inputs.used:
         rows = [Row(text, pool.source, None) for pool in pools for text in pool.candidates]
         found = model.predict(rows, batch_tokens=batch_tokens, progress_bar=progress_bar)
@@ -56,20 +56,16 @@ def _score_pairs(head: Head, own: Tensor, theirs: Tensor, source: Tensor) -> Flo
     """
     weight, bias = head.first_layer
     of_own, of_theirs, of_pair, of_source = torch.split(weight.T, [n * own.shape[1] for n in (1, 1, 2, 2)])
-    from_own = own @ of_own + _compared(own, source) @ of_source + bias
+    from_own = own @ of_own + compare(own, source) @ of_source + bias
     from_theirs = theirs @ of_theirs
     scores = torch.empty(len(own), len(theirs), device=own.device)
     for rows in _tiles(0, len(own)):
         for columns in _tiles(rows.start if theirs is own else 0, len(theirs)):
-            from_pair = _compared(own[rows, None], theirs[columns]) @ of_pair
+            from_pair = compare(own[rows, None], theirs[columns]) @ of_pair
             scores[rows, columns] = head.finish(from_pair + from_own[rows, None] + from_theirs[columns])
             if theirs is own and rows != columns:
                 scores[columns, rows] = head.finish(from_pair + from_own[columns] + from_theirs[rows, None]).T
     return scores.cpu().numpy().astype(np.float64)
-
-
-def _compared(first: Tensor, second: Tensor) -> Tensor:
-    return torch.cat([first * second, (first - second).abs()], dim=-1)
 
 
 def _tiles(start: int, stop: int) -> Iterator[slice]:
@@ -77,5 +73,5 @@ def _tiles(start: int, stop: int) -> Iterator[slice]:
 
 
 def _cut(model: Model, texts: int) -> dict[CountedWarning, int]:
-    sign = f" cut to the model's limit of {model.max_tokens} tokens; the rest was not scored."
-    return {CountedWarning("truncated", Plural("{} text was", "{} texts were"), sign): texts} if texts else {}
+    rest = f" cut to the model's limit of {model.max_tokens} tokens; the rest was not scored."
+    return {CountedWarning("truncated", Plural("{} text was", "{} texts were"), rest): texts} if texts else {}

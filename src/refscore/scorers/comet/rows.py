@@ -7,7 +7,7 @@ from refscore.scorers.comet.settings import Inputs
 
 
 class Row(NamedTuple):
-    """One translation with the texts that the model reads beside it. Rows of one call have the same ones."""
+    """One translation and the texts that the model reads with it. What it does not read is None."""
 
     translation: str
     source: str | None
@@ -35,7 +35,7 @@ class Model(Protocol):
     """A loaded COMET model. `predict` may be called from several threads."""
 
     encoder_digest: str
-    """Of the tokenizer and the encoder's config, which are not in the checkpoint."""
+    """A digest of the tokenizer and the encoder's config, which are not in the checkpoint."""
     inputs: Inputs
     max_tokens: int
     layer_transformation: str

@@ -15,6 +15,7 @@ from refscore._runtime.extras import INSTALL_COMMANDS
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning, Option, Part, Place, Plural
 from refscore.core.candidate_pairs import Pool, PoolScores
+from refscore.core.options import replacing
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, Statistics, Sums, divide
@@ -35,7 +36,7 @@ class CometOptions:
     revision: str | None = None
     backend: Literal["native", "unbabel"] = "native"
     #: "cpu", "cuda", "cuda:N" or "mps". By default, the best one present.
-    device: str | None = None
+    device: str | None = replacing("gpus", default=None)
     dtype: Literal["float32", "float16", "bfloat16"] = "float32"
     #: The most tokens in a batch, padding included. The default suits the device.
     batch_tokens: int | None = None
@@ -49,7 +50,7 @@ class CometOptions:
         if self.batch_tokens is not None and self.batch_tokens < 1:
             raise InputError(f"batch_tokens must be at least 1, not {self.batch_tokens}.")
         if self.gpus is not None and self.gpus < 0:
-            raise InputError(f"gpus must not be negative, unlike {self.gpus}.")
+            raise InputError(f"gpus must not be negative, but it is {self.gpus}.")
         names_both = self.gpus is not None and self.device not in (None, "auto")
         if names_both and (self.gpus == 0) != (self.device == "cpu"):
             raise InputError(
@@ -69,12 +70,9 @@ class CometScorer(Scorer[CometOptions]):
     name = "comet"
     options_class = CometOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {"default": {}}
-    config_option = "model"
     needs_references = False
     uses_sources = True
     reports_rows = True
-    local_options = ("device", "model", "progress_bar")
-    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {"device": ("gpus",)}
 
     _loaded: LoadedModel | None = None
 
@@ -105,9 +103,9 @@ class CometScorer(Scorer[CometOptions]):
         return super().with_options(**options)
 
     def measure(self, batch: Batch) -> Statistics:
-        """Measure checked rows. Texts that the model does not read are left out, of the signature too."""
+        """Measure the rows. Texts that the model does not read are dropped, and are not in the signature."""
         self.check_columns(batch)
-        if self.options.model == DEFAULT_MODEL:  # Its needs are known, so a mistake costs no download.
+        if self.options.model == DEFAULT_MODEL:  # Check its inputs before 2 GB are downloaded.
             self._check_inputs(batch, inputs_of("regression_metric", ()))
         inputs = self._model().model.inputs
         self._check_inputs(batch, inputs)
@@ -166,8 +164,8 @@ class CometScorer(Scorer[CometOptions]):
         one_device = CountedWarning(
             "one-device",
             Option("gpus", options.gpus),
-            ", but one process uses one device. For more, start a process for each, with"
-            " its own device and share of the rows.",
+            " was given, but one process uses one device. To use more, start a process for each"
+            " device, and give each a share of the rows.",
         )
         warnings = {cut: int(truncated.sum()), one_device: int((options.gpus or 0) > 1)}
         spans = [found[first].error_spans for first in firsts]

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import transformers
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
+from refscore.neural.batching import Ids, tokenize_in_batches
 from refscore.neural.torch_files import damaged_file
 from refscore.scorers.comet.settings import UnsupportedModelError
 
 
 class Tokens(NamedTuple):
-    ids: tuple[int, ...]
+    ids: Ids
     truncated: bool
     offsets: Sequence[tuple[int, int]] = ()
 
@@ -35,18 +36,14 @@ class SubwordTokenizer:
         """Return the tokens of each distinct text, between <s> and </s>, cut to `max_tokens` in all."""
         distinct = list(dict.fromkeys(texts))
         kept = self.max_tokens - 2
-        tokens = {}
-        # In slices, since a long text's encoding is large until it has been cut.
-        for start in range(0, len(distinct), 256):
-            part = distinct[start : start + 256]
-            encodings = self._tokenizer.encode_batch(part, add_special_tokens=False)
-            for text, encoding in zip(part, encodings, strict=True):
-                tokens[text] = Tokens(
-                    ids=(self._start_id, *encoding.ids[:kept], self._end_id),
-                    truncated=len(encoding) > kept,
-                    offsets=[(0, 0), *encoding.offsets[:kept], (0, 0)] if offsets else (),
-                )
-        return tokens
+        return {
+            text: Tokens(
+                ids=(self._start_id, *encoding.ids[:kept], self._end_id),
+                truncated=len(encoding) > kept,
+                offsets=[(0, 0), *encoding.offsets[:kept], (0, 0)] if offsets else (),
+            )
+            for text, encoding in zip(distinct, tokenize_in_batches(self._tokenizer, distinct), strict=True)
+        }
 
     def join(self, texts: Sequence[Tokens]) -> Tokens:
         """Return `<s> first </s></s> second </s>` and so on. When it is cut, no </s> is put back."""

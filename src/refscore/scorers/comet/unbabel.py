@@ -10,14 +10,15 @@ from typing import Any
 
 import torch
 
+from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError, MissingExtraError
 from refscore._runtime.extras import INSTALL_COMMANDS, missing_package
 from refscore._runtime.locks import Lock
 from refscore._runtime.messages import Option
 from refscore.neural.devices import exact_inference
 from refscore.scorers.comet.checkpoint import read_checkpoint
-from refscore.scorers.comet.files import ModelFiles, digest_of, find_encoder_file, find_tokenizer
-from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
+from refscore.scorers.comet.files import ModelFiles, find_encoder_file, find_tokenizer
+from refscore.scorers.comet.rows import Row, RowScore
 from refscore.scorers.comet.settings import JOINING_CLASSES, inputs_of, layer_transformation_of
 
 _HOW_TO_INSTALL = (
@@ -47,9 +48,10 @@ class UnbabelModel:
         model_class, saved = hparams["class_identifier"], self._model.hparams
         # unbabel-comet takes a relative folder from the working directory.
         encoder, here = saved["pretrained_model"], Path()
-        self.encoder_digest = digest_of(
+        self.encoder_digest = digest(
             find_encoder_file(encoder, "config.json", here),
             find_tokenizer(saved["encoder_model"], encoder, here, "vocab.txt", "sentencepiece.model"),
+            length=12,
         )
         self._joins_texts = model_class in JOINING_CLASSES
         self.inputs = inputs_of(model_class, saved.get("input_segments", ()))
@@ -78,7 +80,7 @@ class UnbabelModel:
             )
             truncated = [self._is_truncated(list(sample.values())) for sample in samples]
         spans = output.get("metadata", {}).get("error_spans", [None] * len(rows))
-        return list(map(RowScore, output.scores, truncated, map(_as_error_spans, spans)))
+        return list(map(RowScore, output.scores, truncated, spans))
 
     def _is_truncated(self, texts: list[str]) -> bool:
         encoder = self._model.encoder
@@ -86,21 +88,6 @@ class UnbabelModel:
         # Each text brings two special tokens, and some encoders put only one between joined texts.
         joined = sum(lengths) - (len(texts) - 1) * (2 - encoder.size_separator) if self._joins_texts else 0
         return bool(max(lengths) > encoder.max_positions - 2 or joined > encoder.max_positions)
-
-
-def _as_error_spans(spans: list[Any] | None) -> list[ErrorSpan] | None:
-    if spans is None:
-        return None
-    return [
-        ErrorSpan(
-            text=span["text"],
-            start=span["start"],
-            end=span["end"],
-            severity=span["severity"],
-            confidence=span["confidence"],
-        )
-        for span in spans
-    ]
 
 
 def _import_unbabel_comet() -> Any:

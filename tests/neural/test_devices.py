@@ -2,13 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refscore.neural.devices import (
-    choose_device,
-    exact_inference,
-    pad_batch,
-    run_in_batches,
-    use_fast_cpu_linear,
-)
+from refscore.neural.batching import pad_batch, run_in_batches
+from refscore.neural.devices import choose_device, exact_inference, use_fast_cpu_linear
 
 SEQUENCES = st.lists(st.lists(st.integers(0, 9), max_size=30), max_size=40)
 
