@@ -10,7 +10,7 @@ import numpy as np
 from refscore._runtime.errors import InputError, warn
 from refscore._runtime.kernels import Floats
 from refscore.core.scorer import Scorer
-from refscore.integrations.coco.rows import COUNTED_ORDERS, Captions, CaptionScorer, with_mean
+from refscore.integrations.coco.captions import COUNTED_ORDERS, Captions, CaptionScorer, with_mean
 from refscore.scorers.cider_d.idf import IdfTable
 from refscore.scorers.cider_d.scorer import CiderDScorer
 from refscore.text.batch import Batch

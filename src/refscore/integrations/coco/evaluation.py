@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from refscore._runtime.errors import InputError, InputTypeError, warn
+from refscore.integrations.coco.captions import CaptionScorer, rows_of, some_ids
 from refscore.integrations.coco.cider import Cider
-from refscore.integrations.coco.rows import CaptionScorer, rows_of, some_ids
 from refscore.integrations.coco.scorers import SPICE_VARIABLE, Bleu, Meteor, Rouge, Spice
 from refscore.integrations.coco.tokenizer import Annotations, captions_by_image, tokenized
 from refscore.text.batch import Batch
@@ -17,9 +17,6 @@ class COCOEvalCap(CaptionScorer):
 
     `spice` is a `Spice` with the options to use, or False to leave SPICE out.
     """
-
-    # For subclasses whose constructor sets pycocoevalcap's attributes itself.
-    _spice: Spice | bool = True
 
     def __init__(self, coco: Any, cocoRes: Any, *, spice: Spice | bool = True) -> None:
         if not isinstance(spice, Spice | bool):

@@ -7,10 +7,10 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from typing import Any
 
-from refscore.integrations.coco.accumulators import BleuScorer, CiderDScorer, CiderScorer
+from refscore.integrations.coco.accumulators import BleuScorer, CiderScorer
 from refscore.integrations.coco.cider import Cider, CiderD, PlainCider
 from refscore.integrations.coco.evaluation import COCOEvalCap
-from refscore.integrations.coco.scorers import Bleu, Meteor, Rouge, Spice, get_stanford_models
+from refscore.integrations.coco.scorers import Bleu, Meteor, Rouge, Spice
 from refscore.integrations.coco.tokenizer import PTBTokenizer
 
 #: What scripts import from each module.
@@ -31,7 +31,6 @@ CAPTION_MODULES: Modules = {
     "meteor.meteor": _named(Meteor),
     "rouge.rouge": _named(Rouge),
     "spice.spice": _named(Spice),
-    "spice.get_stanford_models": _named(get_stanford_models),
     "tokenizer.ptbtokenizer": _named(PTBTokenizer),
 }
 _PACKAGES: Mapping[str, Modules] = {
@@ -40,7 +39,6 @@ _PACKAGES: Mapping[str, Modules] = {
     "pyciderevalcap": {
         "cider.cider": {"Cider": PlainCider},
         "ciderD.ciderD": _named(CiderD),
-        "ciderD.ciderD_scorer": {"CiderScorer": CiderDScorer},
     },
 }
 _STAND_INS = str(Path(__file__).with_name("stand_ins"))

@@ -11,13 +11,7 @@ import numpy as np
 from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Floats
 from refscore.core.result import Result
-from refscore.integrations.coco.rows import (
-    COUNTED_ORDERS,
-    Captions,
-    CaptionScorer,
-    refuse_overriding,
-    with_mean,
-)
+from refscore.integrations.coco.captions import COUNTED_ORDERS, Captions, CaptionScorer, with_mean
 from refscore.scorers.bleu.scorer import BleuScorer
 from refscore.scorers.meteor.scorer import MeteorScorer
 from refscore.scorers.rouge.scorer import RougeScorer
@@ -84,15 +78,6 @@ class Meteor(CaptionScorer):
     def method(self) -> str:
         return "METEOR"
 
-    def close(self, *_: object) -> None:
-        """Scripts call this to end the jar's process. Here there is none."""
-
-    __exit__ = __del__ = close
-
-    def _score(self, hypothesis_str: str, reference_list: Sequence[str]) -> float:
-        """Scripts use this for a single sentence."""
-        return self.compute_score({0: reference_list}, {0: [hypothesis_str]})[0]
-
     def _score_rows(self, rows: Batch) -> tuple[float, list[float]]:
         if _METEOR_SEPARATOR in " ".join(rows.distinct.texts):
             # pycocoevalcap deletes the jar's field separator from predictions, but not from references.
@@ -111,7 +96,6 @@ class Rouge(CaptionScorer):
 
     def compute_score(self, gts: Captions, res: Captions) -> tuple[np.float64, Floats]:
         """Return the mean score, and the score of each image."""
-        refuse_overriding(self, Rouge, "calc_score")
         return self._score_rows(self._rows(gts, res))
 
     def calc_score(self, candidate: Sequence[str], refs: Sequence[str]) -> float:
@@ -158,10 +142,6 @@ class Spice(CaptionScorer):
             for row in range(len(rows))
         ]
         return np.float64(result.score), images
-
-
-def get_stanford_models() -> None:
-    """Scripts call this to download SPICE's Java parser, which is not needed here."""
 
 
 class _AtEachSpace(Tokenizer):

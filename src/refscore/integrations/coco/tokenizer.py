@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from refscore._runtime.errors import InputError, InputTypeError
-from refscore.integrations.coco.rows import REPAIR_ADVICE, CaptionScorer
+from refscore.integrations.coco.captions import REPAIR_ADVICE, CaptionScorer
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_texts
 from refscore.text.inspection.inspector import unrepaired

@@ -1,21 +1,14 @@
 """Sharing a value among the ranks of `torch.distributed`, so that a failure on one stops them all."""
 
-import builtins
 import os
 import pickle
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from refscore._runtime.errors import InputError, RefscoreError
+from refscore._runtime.errors import InputError
 
 Value = TypeVar("Value")
-_OWN_ERRORS = {kind.__name__: kind for kind in RefscoreError.__subclasses__()}
-
-
-class _Failure(NamedTuple):
-    kind: str
-    message: str
 
 
 def rank_and_size(group: Any = None) -> tuple[int, int]:
@@ -41,35 +34,31 @@ def require_process_group(group: Any = None) -> None:
 
 def on_every_rank(step: Callable[[], Value], group: Any = None) -> list[Value]:
     """Run `step`, and return its value from each rank. If it raises on one rank, this raises on all."""
-    size = rank_and_size(group)[1]
+    rank, size = rank_and_size(group)
     if size == 1:
         return [step()]
-    own_error = None
-    message: bytes | _Failure
-    try:
-        message = pickle.dumps(step())  # Here, so that a value that cannot travel is a failure too.
-    except Exception as error:
-        own_error, message = error, _Failure(_public_name(error), str(error))
     messages: list[Any] = [None] * size
-    sys.modules["torch.distributed"].all_gather_object(messages, message, group=group)
-    if own_error is not None:
-        raise own_error
-    for rank, received in enumerate(messages):
-        if isinstance(received, _Failure):
-            raise _as_error(rank, received)
+    gather = sys.modules["torch.distributed"].all_gather_object
+    try:
+        message = pickle.dumps(step())  # Here, so that a value that cannot be pickled is a failure too.
+    except Exception as error:
+        gather(
+            messages,
+            _for_other_ranks(error, f"Rank {rank} failed with {type(error).__name__}: {error}"),
+            group=group,
+        )
+        raise
+    gather(messages, message, group=group)
+    for received in messages:
+        if isinstance(received, Exception):
+            raise received
     return list(map(pickle.loads, messages))
 
 
-def _public_name(error: Exception) -> str:
-    own = (kind.__name__ for kind in type(error).__mro__ if kind.__name__ in _OWN_ERRORS)
-    return next(own, type(error).__name__)
-
-
-def _as_error(rank: int, failure: _Failure) -> Exception:
-    """Keep the class of our own errors and of Python's, so that all ranks take the same `except` branch."""
-    text = f"Rank {rank} failed with {failure.kind}: {failure.message}"
+def _for_other_ranks(error: Exception, text: str) -> Exception:
+    """Keep the error's class where it can travel, so that all ranks take the same `except` branch."""
     try:
-        error: Exception = (_OWN_ERRORS.get(failure.kind) or getattr(builtins, failure.kind))(text)
-    except (AttributeError, TypeError):
+        copy: Exception = pickle.loads(pickle.dumps(type(error)(text)))
+    except Exception:
         return RuntimeError(text)
-    return error
+    return copy

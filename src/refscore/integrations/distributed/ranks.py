@@ -2,22 +2,19 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from refscore._runtime.errors import InputError, InputTypeError, warn
-from refscore.catalog import make_scorers
+from refscore.catalog import Metrics, make_scorers
 from refscore.core.driver import Scorers, count, fit, uses_sources
 from refscore.core.scorer import References
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size, require_process_group
 from refscore.integrations.distributed.shards import measure_shard, report_shards
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list, check_row_count
-
-if TYPE_CHECKING:
-    from refscore.catalog import Metrics
 
 _PADDED = (
     "The last row of the last rank repeats another row, as when a sampler pads the shards to one length."
@@ -35,7 +32,7 @@ class _Outline(NamedTuple):
 
 
 def score_across_ranks(
-    metrics: "Metrics",
+    metrics: Metrics,
     predictions: Iterable[str],
     references: References | None = None,
     sources: Iterable[str] | None = None,

@@ -1,28 +1,26 @@
 """Scoring a Ray Data dataset on Ray's workers. Only numbers come back to the driver."""
 
 import math
-from collections import deque
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore._runtime.extras import require
-from refscore.catalog import make_scorers
-from refscore.core.driver import Counts, Scorers, count, fit, uses_sources
-from refscore.integrations.distributed.shards import Shard, measure_shard, report_shards
+from refscore.catalog import Metrics, make_scorers
+from refscore.core.driver import Scorers, count, fit, uses_sources
+from refscore.integrations.distributed.shards import measure_shard, report_shards
 from refscore.text.batch import Batch
 
-if TYPE_CHECKING:
-    from refscore.catalog import Metrics
-
-#: The most rows in one task: few enough to share a slow model's work out evenly.
+#: The most rows that a worker reads at a time.
 _PIECE_ROWS = 5_000
 
 
 class _Piece(NamedTuple):
     """Some rows of one block of the dataset."""
 
-    block: int
+    #: Ray's reference to an Arrow table.
+    block: Any
     start: int
     rows: int
     #: The first row's number in the whole dataset.
@@ -30,28 +28,14 @@ class _Piece(NamedTuple):
     #: The columns of predictions, references and sources. None for those that are not read.
     columns: Sequence[str | None]
 
-    def read(self, table: Any) -> Batch:
-        rows = table.slice(self.start, self.rows)
+    def read(self) -> Batch:
+        rows = require("ray", "ray").get(self.block).slice(self.start, self.rows)
         predictions, references, sources = (rows[name] if name else None for name in self.columns)
         return Batch.check(predictions, references, sources, self.first_row)
 
 
-class _Worker:
-    """A Ray actor. Its scorers live as long as it does, so each loads its model once."""
-
-    def __init__(self, scorers: Scorers, details: bool) -> None:
-        self.scorers = scorers
-        self.details = details
-
-    def ready(self) -> None:
-        """Return once the actor has been given its resources."""
-
-    def measure(self, table: Any, piece: _Piece) -> Shard | None:
-        return measure_shard(self.scorers, piece.read(table), self.details)
-
-
 def score_ray_dataset(
-    metrics: "Metrics",
+    metrics: Metrics,
     dataset: Any,
     *,
     prediction_column: str = "prediction",
@@ -73,21 +57,10 @@ def score_ray_dataset(
     workers = _count_workers(ray.cluster_resources(), workers, gpus_per_worker)
     columns = [prediction_column, reference_column, source_column if uses_sources(scorers) else None]
     try:
-        blocks = _materialize(dataset)
-        pieces = _cut(ray.get(list(map(ray.remote(_outline).remote, blocks))), columns, workers)
+        pieces = _cut(ray, _materialize(dataset), columns, workers)
         if any(scorer.needs_corpus_pass for scorer in scorers):
-            task, shared = ray.remote(_count), ray.put(scorers)
-            counts = ray.get([task.remote(shared, blocks[piece.block], piece) for piece in pieces])
-            scorers = fit(scorers, counts)
-        # An actor that is lost with its machine starts again, and repeats the piece that it had.
-        actor = ray.remote(num_cpus=1, num_gpus=gpus_per_worker, max_restarts=2, max_task_retries=2)(_Worker)
-        shared = ray.put(scorers)
-        actors = [actor.remote(shared, details) for _ in range(min(workers, len(pieces)))]
-        try:
-            shards = _measure_pieces(ray, actors, blocks, pieces)
-        finally:
-            for each in actors:
-                ray.kill(each)
+            scorers = fit(scorers, _map(ray, partial(count, scorers), pieces, workers, 0))
+        shards = _map(ray, partial(measure_shard, scorers, details=details), pieces, workers, gpus_per_worker)
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, ValueError | TypeError):  # Bad input reads as it does on one machine.
             raise error.cause from None
@@ -122,14 +95,12 @@ def _materialize(dataset: Any) -> list[Any]:
     return blocks
 
 
-def _outline(table: Any) -> tuple[int, list[str]]:
-    return table.num_rows, table.column_names
-
-
-def _cut(outlines: list[tuple[int, list[str]]], columns: list[str | None], workers: int) -> list[_Piece]:
+def _cut(ray: Any, blocks: list[Any], columns: list[str | None], workers: int) -> list[_Piece]:
+    outline = ray.remote(lambda table: (table.num_rows, table.column_names))
+    outlines = ray.get(list(map(outline.remote, blocks)))
     size = min(_PIECE_ROWS, max(1, math.ceil(sum(rows for rows, _ in outlines) / workers)))
     pieces, rows_before = [], 0
-    for block, (rows, names) in enumerate(outlines):
+    for block, (rows, names) in zip(blocks, outlines, strict=True):
         for name in columns:
             if rows and name and name not in names:
                 raise InputError(
@@ -142,24 +113,14 @@ def _cut(outlines: list[tuple[int, list[str]]], columns: list[str | None], worke
     return pieces
 
 
-def _count(scorers: Scorers, table: Any, piece: _Piece) -> Counts:
-    return count(scorers, piece.read(table))
-
-
-def _measure_pieces(
-    ray: Any, actors: list[Any], blocks: list[Any], pieces: list[_Piece]
-) -> list[Shard | None]:
-    """Give each piece to the next idle actor. `ActorPool` would wait for ever for one that cannot start."""
-    waiting = deque(enumerate(pieces))
-    running: dict[Any, tuple[Any, int | None]] = {actor.ready.remote(): (actor, None) for actor in actors}
-    shards: dict[int, Shard | None] = {}
-    while len(shards) < len(pieces):
-        (finished,), _ = ray.wait(list(running))
-        actor, number = running.pop(finished)
-        shard = ray.get(finished)
-        if number is not None:
-            shards[number] = shard
-        if waiting:
-            number, piece = waiting.popleft()
-            running[actor.measure.remote(blocks[piece.block], piece)] = actor, number
-    return [shards[number] for number in range(len(pieces))]
+def _map(ray: Any, step: Callable[[Batch], Any], pieces: list[_Piece], workers: int, gpus: float) -> Any:
+    """Return `step` of each piece, in order. Each worker gets one task, so that it loads a model once."""
+    task = ray.remote(num_gpus=gpus)(lambda step, share: [step(piece.read()) for piece in share])
+    shared = ray.put(step)
+    running = [task.remote(shared, pieces[first::workers]) for first in range(min(workers, len(pieces)))]
+    try:
+        shares = ray.get(running)
+    finally:
+        for each in running:
+            ray.cancel(each)
+    return [shares[at % workers][at // workers] for at in range(len(pieces))]

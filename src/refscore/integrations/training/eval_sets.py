@@ -1,12 +1,12 @@
 """Pairing a Trainer's rows with the raw references and sources that the user gave.
 
-The Trainer says neither which dataset it is evaluating nor in what order. The labels do, because each is
-made from one of its row's references, though perhaps cut short or missing some characters.
+The Trainer says neither which dataset it is evaluating nor in what order. The labels do, because each is one
+of its row's references as the tokenizer encodes it.
 """
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from refscore._runtime.errors import InputError
@@ -16,100 +16,114 @@ from refscore.text.checks import as_list, check_references, check_texts
 
 _FIXES = (
     " For several datasets (predict included), give references and sources as dicts with an entry for each."
-    " If the labels are not made from the references, pass check_labels=False to pair rows by position."
+    " If the labels are not the references, and the evaluation keeps the dataset's order, pass"
+    " check_labels=False to pair the rows by position."
 )
 _UNCHECKED = (
-    "Without references=, nothing shows which prediction each source belongs to."
-    " Pass references= too, or check_labels=False if the evaluation keeps the dataset's order."
+    "Nothing shows which prediction each raw text belongs to, because {}. If the evaluation keeps the"
+    " dataset's order (group_by_length does not), pass check_labels=False to pair the rows by position."
 )
 
 
-class RawRow(NamedTuple):
+class Example(NamedTuple):
     references: tuple[str, ...]
     source: str | None
 
 
-class EvalSet:
-    """The raw rows of one dataset. `round_trip` returns texts as the tokenizer would decode them."""
+class Label(NamedTuple):
+    text: str
+    #: Truncation cuts labels at one length, so only the longest can be less than a whole reference.
+    may_be_truncated: bool
 
-    def __init__(
-        self, suffix: str, references: Any, sources: Any, round_trip: Callable[[list[str]], list[str]]
-    ) -> None:
+
+class EvalSet:
+    """The raw texts of one dataset. `suffix` is its key in the user's dicts, for messages."""
+
+    def __init__(self, suffix: str, references: Any, sources: Any, tokenizer: Any) -> None:
         self.name = f"{'sources' if references is None else 'references'}{suffix}"
-        self._round_trip = round_trip
-        groups = None if references is None else _groups(references, f"references{suffix}")
+        self._tokenizer = tokenizer
+        groups = None if references is None else _groups(references, self.name)
         texts = None if sources is None else check_texts(sources, f"sources{suffix}")
         if groups is not None and texts is not None and len(groups) != len(texts):
             raise InputError(f"{self.name} has {len(groups)} rows and sources{suffix} has {len(texts)}.")
-        count = len(groups or texts or ())
-        if not count:
+        rows = range(len(groups or texts or ()))
+        if not rows:
             raise InputError(f"{self.name} is empty (or a used-up generator).")
-        self.rows = [
-            RawRow(groups[at] if groups else (), texts[at] if texts else None) for at in range(count)
-        ]
+        self.examples = [Example(groups[at] if groups else (), texts[at] if texts else None) for at in rows]
 
-    def first_mismatch(self, labels: Sequence[str]) -> int | None:
-        """Return the first label that does not fit the row in its place. Further labels must be padding."""
-        for at, label in enumerate(labels):
-            # A distributed sampler fills the last batch with the first rows again.
-            row = at % len(self.rows)
-            if not _fits(label, self._raw_forms[row]) and not _fits(label, self._decoded_forms[row]):
-                return at
-        return None
+    def pair(self, labels: Sequence[Label]) -> list[Example] | str:
+        """Return the examples in the order of the labels, or else the reason why they cannot be paired."""
+        size = len(self.examples)
+        places = {label: self._places(label) for label in set(labels)}
+        # A distributed sampler fills the last batch with the first rows again.
+        row = next((at for at, label in enumerate(labels) if at % size not in places[label]), None)
+        if row is None and len(labels) >= size:
+            return self.examples
+        if row is None or len(labels) != size:
+            return f"The evaluation has {len(labels)} rows, and {self.name} has {size}."
+        owners = {label: {self.examples[at] for at in found} for label, found in places.items()}
+        if all(len(found) == 1 for found in owners.values()):
+            reordered = [example for label in labels for example in owners[label]]
+            if Counter(reordered) == Counter(self.examples):
+                return reordered
+        return (
+            f"The label of row {row} is {labels[row].text!r:.80}, which is not made from {self.name}[{row}],"
+            f" {self.examples[row].references[0]!r:.80}. Either this is other data, or the rows are in"
+            " another order (as with group_by_length) and their labels do not tell them apart."
+        )
 
-    def rearranged(self, labels: Sequence[str]) -> list[RawRow] | None:
-        """Return the rows in the labels' order, if there is just one way to do so."""
-        forms = sorted({(form, at) for at, row in enumerate(self._decoded_forms) for form in row})
-        found: list[RawRow] = []
-        for label in labels:
-            start = bisect_left(forms, (label, 0))
-            whole = forms[start : bisect_left(forms, (label, len(self.rows)))]
-            cut_short = whole or forms[start : bisect_left(forms, (label + "\U0010ffff", 0))]
-            candidates = {self.rows[at] for _, at in cut_short}
-            if len(candidates) != 1:
-                return None
-            found += candidates
-        return found if Counter(found) == Counter(self.rows) else None
+    def _places(self, label: Label) -> set[int]:
+        """Return the rows that have this label among their references."""
+        first = last = _without_spaces(label.text)
+        if label.may_be_truncated:
+            first = first.rstrip("\ufffd")  # A cut between the bytes of a character decodes to this.
+            last = first + "\U0010ffff"
+        start, stop = (bisect_left(self._decoded, key) for key in ((first, 0), (last, len(self.examples))))
+        return {row for _, row in self._decoded[start:stop]}
 
     @cached_property
-    def _raw_forms(self) -> list[list[str]]:
-        return [[_squash(text) for text in row.references] for row in self.rows]
+    def _decoded(self) -> list[tuple[str, int]]:
+        """Each reference as it would be decoded from a label, with its row, sorted for look-up."""
+        texts = [text for example in self.examples for text in example.references]
+        rows = [row for row, example in enumerate(self.examples) for _ in example.references]
+        # Some translation models have another vocabulary for the target side.
+        ids = self._tokenizer(text_target=texts, add_special_tokens=False, verbose=False)["input_ids"]
+        decoded = self._tokenizer.batch_decode(ids, skip_special_tokens=True)
+        return sorted(zip(map(_without_spaces, decoded), rows, strict=True))
 
-    @cached_property
-    def _decoded_forms(self) -> list[list[str]]:
-        decoded = iter(self._round_trip([text for row in self.rows for text in row.references]))
-        return [[_squash(next(decoded)) for _ in row.references] for row in self.rows]
 
-
-def read_eval_sets(
-    references: Any, sources: Any, round_trip: Callable[[list[str]], list[str]]
-) -> list[EvalSet]:
+def read_eval_sets(references: Any, sources: Any, tokenizer: Any) -> list[EvalSet]:
     """Check the user's columns, each a list for one dataset or a dict of lists for several."""
     given = [column for column in (references, sources) if column is not None]
     names = [set(column) if isinstance(column, Mapping) else None for column in given]
     if names[1:] and names[0] != names[1]:
         raise InputError("references and sources must both be lists, or both be dicts with the same keys.")
     if not given or names[0] is None:
-        return [EvalSet("", references, sources, round_trip)] if given else []
+        return [EvalSet("", references, sources, tokenizer)] if given else []
     if not names[0]:
         raise InputError("The dict of references or sources has no entry.")
     return [
-        EvalSet(f"[{name!r}]", references and references[name], sources and sources[name], round_trip)
+        EvalSet(f"[{name!r}]", references and references[name], sources and sources[name], tokenizer)
         for name in given[0]
     ]
 
 
-def pair_rows(sets: Sequence[EvalSet], labels: Sequence[str], check_labels: bool) -> list[RawRow]:
-    """Return the raw row of each decoded label. Labels beyond those are a sampler's padding."""
-    if check_labels:
-        if not sets[0].rows[0].references:
-            raise InputError(_UNCHECKED)
-        matches = _pair_by_labels(sets, labels)
+def pair_examples(sets: Sequence[EvalSet], labels: Sequence[Label], check_labels: bool) -> list[Example]:
+    """Return the example of each label. Labels beyond those are a sampler's padding."""
+    outcomes: list[list[Example] | str]
+    if not check_labels:
+        wrong_size = f"The evaluation has {len(labels)} rows, and no dataset that was given has as many."
+        outcomes = [each.examples for each in sets if len(each.examples) == len(labels)] or [wrong_size]
+    elif not sets[0].examples[0].references:
+        raise InputError(_UNCHECKED.format("there are no references= to compare the labels with"))
+    elif len({label.text for label in labels}) == 1 and all(len(set(each.examples)) > 1 for each in sets):
+        raise InputError(_UNCHECKED.format("the labels are missing or all the same"))
     else:
-        matches = [each.rows for each in sets if len(each.rows) == len(labels)]
+        outcomes = [each.pair(labels) for each in sets]
+    matches = [outcome for outcome in outcomes if isinstance(outcome, list)]
     if not matches:
-        raise InputError(_describe_mismatch(sets, labels))
-    if any(rows != matches[0] for rows in matches):
+        raise InputError(" ".join(map(str, outcomes)) + _FIXES)
+    if any(examples != matches[0] for examples in matches):
         raise InputError(
             f"The {len(labels)} rows being evaluated fit more than one of the datasets given. Make a"
             " compute_metrics for each, and set trainer.compute_metrics before each evaluation."
@@ -117,42 +131,10 @@ def pair_rows(sets: Sequence[EvalSet], labels: Sequence[str], check_labels: bool
     return matches[0]
 
 
-def _pair_by_labels(sets: Sequence[EvalSet], labels: Sequence[str]) -> list[list[RawRow]]:
-    forms = list(map(_squash, labels))
-    same_size = [each for each in sets if len(each.rows) == len(labels)]
-    smaller = [each for each in sets if len(each.rows) < len(labels)]
-    return (
-        [each.rows for each in same_size if each.first_mismatch(forms) is None]
-        or [rows for each in same_size if (rows := each.rearranged(forms))]
-        or [each.rows for each in smaller if any(forms) and each.first_mismatch(forms) is None]
-        # One label for all rows is a placeholder, which says nothing of the dataset or its order.
-        or [each.rows for each in same_size if len(forms) > 1 and len(set(forms)) == 1]
-    )
-
-
-def _describe_mismatch(sets: Sequence[EvalSet], labels: Sequence[str]) -> str:
-    for each in sets:
-        row = each.first_mismatch(list(map(_squash, labels))) if len(each.rows) == len(labels) else None
-        if row is not None:
-            return (
-                f"The label of row {row} is {labels[row]!r:.80}, which is not made from {each.name}[{row}],"
-                f" {each.rows[row].references[0]!r:.80}. Either this is other data, or the rows are in"
-                f" another order (as with group_by_length) and their labels do not tell them apart.{_FIXES}"
-            )
-    sizes = ", ".join(f"{each.name} has {len(each.rows)}" for each in sets)
-    return f"The evaluation has {len(labels)} rows, and {sizes}.{_FIXES}"
-
-
 def _groups(references: Any, name: str) -> list[tuple[str, ...]]:
     rows = as_list(references, name)
     return list(map(tuple, Batch([""] * len(rows), *check_references(rows, name)).reference_groups()))
 
 
-def _squash(text: str) -> str:
-    """Keep what survives tokenisation: letters and digits, without case or spaces."""
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
-def _fits(label: str, forms: Sequence[str]) -> bool:
-    """Whether a label is one of these references, cut short or wrapped in a template."""
-    return any(label in form or (form and form in label) for form in forms)
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())

@@ -1,28 +1,26 @@
 """A Trainer callback that generates and scores at each evaluation."""
 
+import gc
 import json
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from refscore._runtime.errors import InputError, RefscoreWarning, warn
 from refscore._runtime.messages import Option, count_of
-from refscore.catalog import ALIASES, make_scorers
+from refscore.catalog import ALIASES, Metrics, make_scorers
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
+from refscore.integrations.training.model_state import random_state_kept, watch_for_fsdp_wrappers
 from refscore.integrations.training.prompts import Prompt, PromptSet
-from refscore.integrations.training.running_trainer import caller_with, check_direction, watched_key
 from refscore.integrations.training.scoring import scores_to_log
-from refscore.integrations.training.undisturbed import random_state_kept
 from refscore.text.batch import Batch
 from refscore.text.checks import check_texts
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.repairs import cleaned
-
-if TYPE_CHECKING:
-    from refscore.catalog import Metrics
 
 
 class GenerationCallback:
@@ -50,7 +48,7 @@ class GenerationCallback:
     def __init__(
         self,
         dataset: Any,
-        metrics: "Metrics",
+        metrics: Metrics,
         *,
         prompt_column: str | None = None,
         reference_column: str | None = None,
@@ -84,6 +82,8 @@ class GenerationCallback:
         self._logged: set[str] = set()
         self._is_training = False
         self._evaluated: dict[str, object] = {}
+        self._moved_for: Any = None
+        watch_for_fsdp_wrappers()
         #: The answers of the latest evaluation, as the first metric scored them.
         self.predictions: list[str] = []
 
@@ -96,8 +96,7 @@ class GenerationCallback:
     @random_state_kept()
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         """Try every row and every metric, so that nothing fails hours into the run."""
-        check_direction(args, self._prefix, self._scorers)
-        self._warn_if_misnamed(watched_key(args))
+        self._check_best_model_metric(args)
         generator = self._generator(parts)
         on_every_rank(lambda: [len(generator.encode(batch)) for batch in self._own_batches(generator, args)])
         longest = max(range(len(self._set)), key=lambda row: len(str(self._set.contents[row])))
@@ -106,23 +105,24 @@ class GenerationCallback:
         self._is_training, self._logged = True, set()
 
     def on_step_end(self, *_: Any, **__: Any) -> None:
-        """The weights have changed."""
+        """The weights have changed, so the next evaluation must generate again."""
         self._logged = set()
 
     def on_train_end(self, *_: Any, **__: Any) -> None:
         """From now on the weights may change between any two evaluations, as when the best are loaded."""
         self._is_training = False
 
-    def on_prediction_step(self, *_: Any, **__: Any) -> None:
-        """Move ahead of the other callbacks, so that the loggers among them get the scores too.
+    def on_prediction_step(self, args: Any, state: Any, *_: Any, **__: Any) -> None:
+        """Move to the front of the Trainer's callbacks, so that the loggers among them get the scores too.
 
-        The Trainer puts its loggers first, and hands a callback neither them nor itself.
+        The Trainer puts its loggers first, and hands a callback neither them nor itself. Its list is the one
+        that holds both this callback and the Trainer's own DefaultFlowCallback.
         """
-        if handler := caller_with("call_event").get("self"):
-            # A new list, because the handler is going through the old one.
-            handler.callbacks = sorted(
-                handler.callbacks, key=lambda each: not isinstance(each, GenerationCallback)
-            )
+        if state is not self._moved_for:
+            self._moved_for, flow = state, sys.modules["transformers"].DefaultFlowCallback
+            for holder in gc.get_referrers(self):
+                if type(holder) is list and any(issubclass(type(each), flow) for each in holder):
+                    holder.insert(0, holder.pop(holder.index(self)))
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **parts: Any) -> None:
         """Add the scores to an evaluation's numbers. The Trainer goes on to use this very dict."""
@@ -141,9 +141,7 @@ class GenerationCallback:
     def _generator(self, parts: Mapping[str, Any]) -> Generator:
         processor = self._processor or parts.get("processing_class")
         options = self._template_options, self._generation, self._max_prompt_length
-        # Until it trains, the Trainer gives callbacks the model without FSDP's wrapper around it.
-        trainer = caller_with("evaluation_loop").get("self")
-        return Generator(trainer.model if trainer else parts["model"], processor, *options)
+        return Generator(parts["model"], processor, *options)
 
     def _try_metrics(self) -> None:
         rows = replace(self._set.rows, predictions=["a"] * len(self._set))
@@ -151,10 +149,19 @@ class GenerationCallback:
             scorer.check_rows(rows)
             scorer.measure(next(rows.blocks(2)))
 
-    def _warn_if_misnamed(self, watched: str) -> None:
-        """Not an error, since `compute_metrics` may give that key."""
+    def _check_best_model_metric(self, args: Any) -> None:
+        """Refuse arguments that would keep the worst checkpoint, such as the one with the highest TER."""
+        watched = f"eval_{str(args.metric_for_best_model).removeprefix('eval_')}"
         name = watched.removeprefix(self._prefix)
         for scorer in self._scorers:
+            terms = {key: term for term, key, _ in getattr(scorer, "terms", ())}
+            owner = scorer if name in scorer.keys else terms.get(name)
+            if owner and bool(args.greater_is_better) != owner.higher_is_better:
+                raise InputError(
+                    f"The worst checkpoint by {owner.title} would be kept. Set"
+                    f" greater_is_better={owner.higher_is_better} in the training arguments."
+                )
+            # This is only a warning, because `compute_metrics` may give that key.
             if ALIASES.get(name, name) == scorer.name and name not in scorer.keys:
                 keys = ", ".join(self._prefix + key for key in scorer.keys)
                 warn(
@@ -216,9 +223,9 @@ class GenerationCallback:
             return bool(answer.text and not prediction) or min(lengths, default=0) > answer.cut_at
 
         if rows := sum(map(lost_words, answers, batch.predictions, batch.reference_groups())):
-            sign = f"The length limit stopped {count_of(rows, 'answer')} short of the references' length."
+            cause = f"The length limit stopped {count_of(rows, 'answer')} short of the references' length."
             self._warnings.issue(
-                RefscoreWarning(sign, " Raise ", Option("max_new_tokens"), ".", kind="cut-short")
+                RefscoreWarning(cause, " Raise ", Option("max_new_tokens"), ".", kind="cut-short")
             )
 
     def _write_samples(self, folder: Path, step: int, batch: Batch) -> None:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from refscore._runtime.errors import InputError
 from refscore._runtime.messages import Option, Part, Place
 from refscore.integrations.training.conversations import in_blocks
+from refscore.integrations.training.model_state import ready_to_generate
 from refscore.integrations.training.prompts import Prompt
-from refscore.integrations.training.token_rows import wordless_ids
-from refscore.integrations.training.undisturbed import undisturbed
+from refscore.integrations.training.token_ids import wordless_ids
 from refscore.text.cleaning.chat import REASONING
 
 # `generate`'s own default of 20 tokens would cut most answers short.
@@ -89,7 +89,7 @@ class Generator:
     def answer(self, prompts: Sequence[Prompt], seed: int) -> list[Answer]:
         """Generate for one batch."""
         torch = sys.modules["torch"]
-        with undisturbed(self._model, seed):
+        with ready_to_generate(self._model, seed):
             inputs = self.encode(prompts)
             for name, value in inputs.items():
                 if isinstance(value, torch.Tensor):

@@ -1,18 +1,14 @@
 """A metric as a per-sample reward, for TRL's trainers and for self-critical training."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from refscore._runtime.errors import InputError, unknown_name
-from refscore.catalog import make_scorers
-from refscore.core.scorer import Scorer
+from refscore.catalog import Metric, make_scorers
 from refscore.core.smoothing import smoothed
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.conversations import texts_of
 from refscore.text.batch import Batch
-
-if TYPE_CHECKING:
-    from refscore.catalog import Metric
 
 _NEEDS_IDF = (
     "A CIDEr reward needs fixed document frequencies: taken from each batch, they would change a caption's"
@@ -21,15 +17,8 @@ _NEEDS_IDF = (
 )
 
 
-def reward(
-    scorer: "Metric",
-    *,
-    key: str | None = None,
-    reference_column: str | None = None,
-    source_column: str | None = None,
-    **options: Any,
-) -> "Reward":
-    """Return a function that gives each completion its own score.
+class Reward:
+    """A function that gives each completion its own score. It can be pickled, for other processes.
 
     `scorer` is a metric's name, a scorer or a loaded module, or maps several of them to their weights. Each
     of `options` goes to the metrics that have it. `key` picks one of a metric's results, such as "rougeL";
@@ -40,24 +29,26 @@ def reward(
     >>> rouge_l(["a red kite", "a dog"], ["a red kite", "a cat"])
     [1.0, 0.5]
     """
-    if isinstance(scorer, str):
-        chosen = make_scorers({scorer: options})
-    else:
-        chosen = [each.with_options(**options) if options else each for each in make_scorers(scorer)]
-    if len(chosen) > 1:
-        raise InputError('A reward is one metric, or a weighted sum such as {"bleu": 0.5, "rougeL": 0.5}.')
-    if chosen[0].needs_corpus_pass:
-        raise InputError(_NEEDS_IDF)
-    return Reward(smoothed(chosen[0]), key or chosen[0].keys[0], reference_column, source_column)
-
-
-class Reward:
-    """What `reward` returns. It is a class so that it can be pickled, for workers in other processes."""
 
     def __init__(
-        self, scorer: Scorer[Any], key: str, reference_column: str | None, source_column: str | None
+        self,
+        scorer: Metric,
+        *,
+        key: str | None = None,
+        reference_column: str | None = None,
+        source_column: str | None = None,
+        **options: Any,
     ) -> None:
-        self.scorer = scorer
+        if isinstance(scorer, str):
+            chosen = make_scorers({scorer: options})
+        else:
+            chosen = [each.with_options(**options) if options else each for each in make_scorers(scorer)]
+        if len(chosen) > 1:
+            raise InputError('A reward is one metric, or a weighted sum: {"bleu": 0.5, "rougeL": 0.5}.')
+        if chosen[0].needs_corpus_pass:
+            raise InputError(_NEEDS_IDF)
+        self.scorer = scorer = smoothed(chosen[0])
+        key = key or scorer.keys[0]
         # A blend's key may be that of one term.
         terms = getattr(scorer, "terms", ()) if key != scorer.name else ()
         self._ascends = next((each for each, own, _ in terms if own == key), scorer).higher_is_better
@@ -112,6 +103,9 @@ class Reward:
         scores = result.segment_scores(self._key)
         # Trainers maximise a reward, so an error rate must count downwards.
         return scores if self._ascends else [0.0 - score for score in scores]
+
+
+reward = Reward
 
 
 def _find(columns: Mapping[str, Any], kind: str, chosen: str | None, required: bool) -> Any:

@@ -3,25 +3,30 @@
 import sys
 import weakref
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from refscore._runtime.errors import InputError, InputTypeError, RefscoreWarning, warn
 from refscore._runtime.messages import count_of
-from refscore.catalog import make_scorers
+from refscore.catalog import Metrics, make_scorers
 from refscore.core.driver import uses_sources
 from refscore.core.scorer import References
 from refscore.integrations.first_warnings import FirstWarnings
-from refscore.integrations.training.eval_sets import pair_rows, read_eval_sets
-from refscore.integrations.training.running_trainer import caller_with, check_direction
+from refscore.integrations.training.eval_sets import Label, pair_examples, read_eval_sets
 from refscore.integrations.training.scoring import scores_to_log
-from refscore.integrations.training.token_rows import Generations, decode, decode_answers
+from refscore.integrations.training.token_ids import (
+    Generations,
+    decode,
+    decode_answers,
+    token_counts,
+    unknown_id,
+    warn_if_cut_short,
+)
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.shapes import emptied
 from refscore.text.repairs import cleaned
-
-if TYPE_CHECKING:
-    from refscore.catalog import Metrics
 
 # A rare symbol in the labels hardly moves a score. A script or an alphabet that the tokenizer lacks does.
 _MOST_UNKNOWN = 0.01
@@ -37,19 +42,8 @@ _TASK_PREFIX = (
 _UNFINISHED = "Dropped {} left from an evaluation that did not finish."
 
 
-def compute_metrics(
-    tokenizer: Any,
-    metrics: "Metrics",
-    references: References | Mapping[str, References] | None = None,
-    sources: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
-    *,
-    details: bool = False,
-    check_labels: bool = True,
-    strip_prompt: bool | None = None,
-    source_prefix: str | None = None,
-    clean: Any = None,
-) -> "MetricsCallback":
-    """Return a `compute_metrics` function for a Trainer that has `predict_with_generate=True`.
+class MetricsCallback:
+    """A `compute_metrics` function for a Trainer that has `predict_with_generate=True`. It can be pickled.
 
     Args:
         tokenizer: The model's tokenizer or processor.
@@ -60,29 +54,23 @@ def compute_metrics(
         details: Also return each metric's further numbers, such as "bleu_1" and "rouge1_recall".
         check_labels: Pair the raw texts with the rows by their labels. If false, by position alone.
         strip_prompt: Whether predictions start with the prompt, as a decoder-only model's do. By default
-            this is found by comparing them with the inputs.
+            they are compared with the inputs, and refused if the tokens leave it in doubt.
         source_prefix: A task prefix to remove from sources that are decoded from the inputs.
         clean: Repairs for the decoded predictions, such as "llm".
     """
-    return MetricsCallback(
-        tokenizer, metrics, references, sources, details, check_labels, strip_prompt, source_prefix, clean
-    )
-
-
-class MetricsCallback:
-    """What `compute_metrics` returns. It is a class so that it can be pickled, for hyperparameter search."""
 
     def __init__(
         self,
         tokenizer: Any,
-        metrics: "Metrics",
-        references: Any,
-        sources: Any,
-        details: bool,
-        check_labels: bool,
-        strip_prompt: bool | None,
-        source_prefix: str | None,
-        clean: Any,
+        metrics: Metrics,
+        references: References | Mapping[str, References] | None = None,
+        sources: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
+        *,
+        details: bool = False,
+        check_labels: bool = True,
+        strip_prompt: bool | None = None,
+        source_prefix: str | None = None,
+        clean: Any = None,
     ) -> None:
         if not hasattr(tokenizer, "batch_decode"):
             raise InputTypeError(f"The first argument must be the model's tokenizer, not {tokenizer!r:.80}.")
@@ -91,7 +79,7 @@ class MetricsCallback:
         self._tokenizer: Any = inner if hasattr(inner, "batch_decode") else tokenizer
         self.scorers = make_scorers(metrics)
         self._uses_sources = uses_sources(self.scorers)
-        self._sets = read_eval_sets(references, sources if self._uses_sources else None, self._round_trip)
+        self._sets = read_eval_sets(references, sources if self._uses_sources else None, self._tokenizer)
         self._details = details
         self._check_labels = check_labels
         self._strip_prompt = strip_prompt
@@ -110,13 +98,7 @@ class MetricsCallback:
         if not compute_result:
             self._batches = batches
             return {}
-        caller, strip_prompt = caller_with("evaluation_loop"), self._strip_prompt
-        if trainer := caller.get("self"):
-            if trainer.is_in_train:
-                check_direction(trainer.args, f"{caller.get('metric_key_prefix', 'eval')}_", self.scorers)
-            if getattr(getattr(trainer.model, "config", None), "is_encoder_decoder", False):
-                strip_prompt = bool(strip_prompt)
-        decoded = self._texts(Generations.join(batches), strip_prompt)
+        decoded = self._texts(Generations.join(batches))
         batch = cleaned(decoded, self._cleaner)
         for warning, count in emptied(decoded, batch).items():
             self._warnings.issue(RefscoreWarning.of(warning, count))
@@ -134,26 +116,28 @@ class MetricsCallback:
             warn(_UNFINISHED.format(count_of(rows, "row")))
         self._loaders = list(map(weakref.ref, loaders))
 
-    def _texts(self, generations: Generations, strip_prompt: bool | None) -> Batch:
-        predictions = decode_answers(self._tokenizer, generations.answers(self._tokenizer, strip_prompt))
+    def _texts(self, generations: Generations) -> Batch:
+        answers = generations.answers(self._tokenizer, self._strip_prompt)
+        warn_if_cut_short(generations, answers, self._tokenizer)
+        predictions = decode_answers(self._tokenizer, answers)
         labels = decode(self._tokenizer, generations.labels)
-        rows = pair_rows(self._sets, labels, self._check_labels) if self._sets else []
+        lengths = token_counts(generations.labels, self._tokenizer)
+        longest = max(lengths)
+        marked = [Label(text, length == longest) for text, length in zip(labels, lengths, strict=True)]
+        rows = pair_examples(self._sets, marked, self._check_labels) if self._sets else []
         references: list[Any] = [row.references for row in rows if row.references]
         if not references:
             if not any(labels) and any(scorer.needs_references for scorer in self.scorers):
                 raise InputError(_NO_LABELS)
             references = labels
-            self._check_unknown_tokens(generations)
+            unknown = np.count_nonzero(np.concatenate(generations.labels) == unknown_id(self._tokenizer))
+            if unknown > _MOST_UNKNOWN * sum(lengths):
+                raise InputError(_LOSSY_LABELS.format(f"{unknown / sum(lengths):.0%}"))
+            if unknown:
+                warn(_LOSSY_LABELS.format("A few"))
         sources = [row.source for row in rows if row.source is not None] or self._decoded_sources(generations)
         count = len(references)
         return Batch.check(predictions[:count], references, sources and sources[:count])
-
-    def _check_unknown_tokens(self, generations: Generations) -> None:
-        share = generations.unknown_share(self._tokenizer)
-        if share > _MOST_UNKNOWN:
-            raise InputError(_LOSSY_LABELS.format(f"{share:.0%}"))
-        if share:
-            warn(_LOSSY_LABELS.format("A few"))
 
     def _decoded_sources(self, generations: Generations) -> list[str] | None:
         if not self._uses_sources or generations.inputs is None:
@@ -170,11 +154,8 @@ class MetricsCallback:
                 raise InputError(f"The input of row {row}, {text!r:.80}, does not start with {prefix!r}.")
         return [text.removeprefix(prefix).lstrip() for text in texts]
 
-    def _round_trip(self, texts: list[str]) -> list[str]:
-        # Some translation models have another vocabulary for the target side.
-        ids = self._tokenizer(text_target=texts, add_special_tokens=False, verbose=False)["input_ids"]
-        decoded: list[str] = self._tokenizer.batch_decode(ids, skip_special_tokens=True)
-        return decoded
+
+compute_metrics = MetricsCallback
 
 
 def _open_loaders() -> list[Any]:

@@ -11,23 +11,25 @@ from numpy.typing import NDArray
 from refscore._runtime.errors import InputError, warn
 from refscore.integrations.distributed.collective import on_every_rank
 
-Row = NDArray[np.int32]
+Ids = NDArray[np.int32]
 
 #: The Trainer's padding, in labels, inputs and predictions alike. No tokenizer can decode it.
 _IGNORED = -100
 #: `generate`'s default limit, counted with and without the decoder's start token.
 _DEFAULT_LENGTHS = (20, 21)
-#: Predictions that are this many times as long as their labels have room for a prompt.
-_PROMPTED_LENGTH = 1.1
 
 _LOGITS = (
     "The predictions are logits, not generated token ids. Use Seq2SeqTrainer, with predict_with_generate=True"
     " in its Seq2SeqTrainingArguments. For a decoder-only model, use refscore.GenerationCallback."
 )
-_ASK_FOR_INPUTS = 'Set include_for_metrics=["inputs"] in the training arguments, so that it can be removed'
 _MAYBE_PROMPTED = (
-    "The predictions look like a decoder-only model's, which start with the prompt."
-    f" {_ASK_FOR_INPUTS}. If they hold no prompt, pass strip_prompt=False."
+    "The predictions may start with their prompts, as a decoder-only model's do. Set"
+    ' include_for_metrics=["inputs"] in the training arguments, so that the prompts can be removed. If the'
+    " predictions hold no prompt, as for a speech or captioning model, pass strip_prompt=False."
+)
+_COPY_OR_SILENCE = (
+    "Every prediction is its input and nothing more. Pass strip_prompt=False if the model is an"
+    " encoder-decoder that copied its input, or strip_prompt=True if it is a decoder that added nothing."
 )
 _ANSWER_IN_PROMPT = (
     "The model's inputs already contain the labels, so it was shown the answers that it is scored on. For"
@@ -41,12 +43,12 @@ _CUT_SHORT = (
 
 @dataclass
 class Generations:
-    """One row of ids per example in each list, with the padding still in place."""
+    """One row of ids per example in each list. Only the labels still hold the Trainer's -100."""
 
-    predictions: list[Row]
-    labels: list[Row]
+    predictions: list[Ids]
+    labels: list[Ids]
     #: None unless the Trainer includes them, and they are token ids.
-    inputs: list[Row] | None
+    inputs: list[Ids] | None
     #: How many sequences were generated for each example. Only the first, the best beam, is kept.
     sequences: int
 
@@ -66,7 +68,7 @@ class Generations:
         if extra or not sequences:
             raise InputError(_uneven(f"There are {len(predictions)} predictions for {len(labels)} labels."))
         inputs = _input_rows(getattr(output, "inputs", None), len(labels))
-        return cls(predictions[::sequences], labels, inputs, sequences)
+        return cls(list(map(_unpadded, predictions[::sequences])), labels, inputs, sequences)
 
     @classmethod
     def join(cls, batches: Sequence["Generations"]) -> "Generations":
@@ -81,77 +83,43 @@ class Generations:
             batches[0].sequences,
         )
 
-    def answers(self, tokenizer: Any, strip_prompt: bool | None) -> list[Row]:
-        """Return the predictions without any prompt. `strip_prompt=None` finds out if there is one."""
-        answers = (
-            self.predictions if strip_prompt is False else self._without_prompts(tokenizer, strip_prompt)
-        )
-        _warn_if_cut_short(self.predictions, answers, self.labels, tokenizer)
-        return answers
-
-    def unknown_share(self, tokenizer: Any) -> float:
-        """Return the share of the labels' tokens that are the unknown token."""
-        unknown = np.count_nonzero(np.concatenate(self.labels) == unknown_id(tokenizer))
-        return int(unknown) / max(_count_tokens(self.labels, tokenizer), 1)
-
-    def _without_prompts(self, tokenizer: Any, required: bool | None) -> list[Row]:
+    def answers(self, tokenizer: Any, strip_prompt: bool | None) -> list[Ids]:
+        """Return the predictions without their prompts, or refuse if the tokens leave those in doubt."""
+        if strip_prompt is False:
+            return self.predictions
         if self.inputs is None:
-            if required:
-                raise InputError(f"strip_prompt=True, but the prompt is not known. {_ASK_FOR_INPUTS}.")
-            if self._masked_prompts_precede_labels(tokenizer):
-                raise InputError(_ANSWER_IN_PROMPT)
-            if self._look_decoder_only(tokenizer):
+            if strip_prompt or not _start_as_a_decoder_does(self.predictions, tokenizer):
                 raise InputError(_MAYBE_PROMPTED)
             return self.predictions
-        prompts = list(map(_unpadded, self.inputs))
-        pairs = list(zip(map(_unpadded, self.predictions), prompts, strict=True))
-        echoed = [np.array_equal(row[: len(prompt)], prompt) for row, prompt in pairs]
-        if not all(echoed):
-            if required:
-                raise InputError(f"strip_prompt=True, but prediction {echoed.index(False)} lacks its prompt.")
-            return self.predictions
-        answers = [row[len(prompt) :] for row, prompt in pairs]
-        if not required and _are_copies(prompts, answers, tokenizer):
-            return self.predictions
-        if _hold_labels(prompts, self.labels, tokenizer):
+        answers = []
+        for at, (row, prompt) in enumerate(zip(self.predictions, self.inputs, strict=True)):
+            # A decoder-only model returns its whole input, and adds at least one token to it.
+            if len(row) <= len(prompt) or not np.array_equal(row[: len(prompt)], prompt):
+                if strip_prompt:
+                    raise InputError(f"strip_prompt=True, but prediction {at} does not continue its prompt.")
+                return self.predictions
+            answers.append(row[len(prompt) :])
+        # Only a BERT-to-BERT model starts and ends its output with the same tokens as its input.
+        is_bert = getattr(tokenizer, "sep_token_id", None) in self.inputs[0]
+        if is_bert and not strip_prompt and not any(decode(tokenizer, answers)):
+            raise InputError(_COPY_OR_SILENCE)
+        if _hold_labels(self.inputs, self.labels, tokenizer):
             raise InputError(_ANSWER_IN_PROMPT)
         return answers
 
-    def _masked_prompts_precede_labels(self, tokenizer: Any) -> bool:
-        """Whether the predictions are a prompt that the labels mask, followed by the labels themselves."""
-        if not _hold_labels(self.predictions, self.labels, tokenizer):
-            return False
-        pairs = zip(self.predictions, self.labels, strict=True)
-        return any(decode(tokenizer, [row[: np.argmax(labels != _IGNORED)] for row, labels in pairs]))
 
-    def _look_decoder_only(self, tokenizer: Any) -> bool:
-        if getattr(tokenizer, "padding_side", None) == "left":
-            return True
-        # GPT's and Llama's tokenizers end no text with a special token. As the decoder of a captioning
-        # model they still start every prediction with the same one.
-        special = set(getattr(tokenizer, "all_special_ids", ()))
-        starts = {int(row[0]) for row in self.predictions if len(row)}
-        if not special or (len(starts) == 1 and starts <= special):
-            return False
-        if not special.isdisjoint(tokenizer.encode("a")[-1:]):
-            return False
-        # Texts that were merely encoded, not generated, have no end token and are about as long as labels.
-        predicted, labelled = (_count_tokens(rows, tokenizer) for rows in (self.predictions, self.labels))
-        return _any_ends(self.predictions, tokenizer) or predicted > _PROMPTED_LENGTH * labelled
-
-
-def decode(tokenizer: Any, rows: Sequence[Row]) -> list[str]:
+def decode(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
     """Return each row's text, without padding and special tokens."""
     texts = tokenizer.batch_decode([_unpadded(row).tolist() for row in rows], skip_special_tokens=True)
     return [text.strip() for text in texts]
 
 
-def decode_answers(tokenizer: Any, rows: Sequence[Row]) -> list[str]:
+def decode_answers(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
     """Decode likewise, but keep the unknown token: dropping that wrong word would raise precision."""
     texts, unknown = decode(tokenizer, rows), unknown_id(tokenizer)
     for at, row in enumerate(rows):
         if unknown is not None and unknown in row:
-            hidden, (first, *rest) = wordless_ids(tokenizer), _unpadded(row).tolist()
+            hidden, (first, *rest) = wordless_ids(tokenizer), row.tolist()
             # Llama pads with it after the end of sequence, which is also BART's first token.
             said = [first, *takewhile(lambda token: token != tokenizer.eos_token_id, rest)]
             texts[at] = tokenizer.decode([token for token in said if token not in hidden]).strip()
@@ -171,35 +139,35 @@ def wordless_ids(tokenizer: Any) -> set[int]:
     return special - {unknown_id(tokenizer)}
 
 
-def _unpadded(row: Row) -> Row:
+def _unpadded(row: Ids) -> Ids:
     return row.compress(row != _IGNORED)
 
 
-def _are_copies(prompts: list[Row], answers: list[Row], tokenizer: Any) -> bool:
-    """Whether predictions that start with their inputs are copies of them, and not continuations."""
-    if not any(map(len, answers)):  # A decoder-only model adds at least one token.
-        return True
-    # A BERT-to-BERT model that copies its input repeats the separator too, and is then padded.
-    separator = getattr(tokenizer, "sep_token_id", None)
-    return all(separator in prompt for prompt in prompts) and not any(decode(tokenizer, answers))
+def _start_as_a_decoder_does(predictions: list[Ids], tokenizer: Any) -> bool:
+    """Whether all start with an encoder-decoder's start token, which no prompt starts with.
+
+    That is the padding token for T5 and Marian, and the end token for BART. It proves nothing if the
+    tokenizer pads on the left, starts texts with that token, or leaves texts open as a decoder's does.
+    """
+    text, starts = tokenizer.encode("a"), {int(token) for row in predictions for token in row[:1]}
+    if tokenizer.padding_side == "left" or text[-1] not in wordless_ids(tokenizer):
+        return False
+    return len(starts) == 1 and starts <= {tokenizer.pad_token_id, tokenizer.eos_token_id} - {text[0]}
 
 
-def _hold_labels(rows: list[Row], labels: list[Row], tokenizer: Any) -> bool:
+def _hold_labels(rows: list[Ids], labels: list[Ids], tokenizer: Any) -> bool:
     """Whether all rows have their labels' tokens in the same places, as a decoder's training inputs do."""
     for row, label in zip(rows, labels, strict=True):
         places = np.flatnonzero(np.isin(label, _fillers(tokenizer), invert=True))
         if len(places) and (places[-1] >= len(row) or not np.array_equal(row[places], label[places])):
             return False
-    return _count_tokens(labels, tokenizer) > 0
+    return any(token_counts(labels, tokenizer))
 
 
-def _count_tokens(rows: list[Row], tokenizer: Any) -> int:
-    return int(np.isin(np.concatenate(rows), _fillers(tokenizer), invert=True).sum())
-
-
-def _any_ends(rows: list[Row], tokenizer: Any) -> bool:
-    """Whether any row has the end-of-sequence token."""
-    return getattr(tokenizer, "eos_token_id", None) in np.concatenate(rows)
+def token_counts(rows: list[Ids], tokenizer: Any) -> list[int]:
+    """Return the length of each row without its padding."""
+    ignored, padding = _fillers(tokenizer)
+    return [int(np.count_nonzero((row != ignored) & (row != padding))) for row in rows]
 
 
 def _fillers(tokenizer: Any) -> list[int]:
@@ -208,18 +176,18 @@ def _fillers(tokenizer: Any) -> list[int]:
     return [_IGNORED, next((each for each in ids if each is not None), _IGNORED)]
 
 
-def _warn_if_cut_short(predictions: list[Row], answers: list[Row], labels: list[Row], tokenizer: Any) -> None:
-    end, fillers = getattr(tokenizer, "eos_token_id", None), _fillers(tokenizer)
-    widest = max(len(_unpadded(row)) for row in predictions)
+def warn_if_cut_short(generations: Generations, answers: list[Ids], tokenizer: Any) -> None:
+    """Warn if the length limit stopped a prediction before it was as long as its label."""
+    predictions, labels, end = generations.predictions, generations.labels, tokenizer.eos_token_id
+    widest = max(map(len, predictions))
     # Where no text has an end token, its absence says nothing.
-    if end is None or not (widest in _DEFAULT_LENGTHS or _any_ends([*labels, *predictions], tokenizer)):
+    if end is None or not (widest in _DEFAULT_LENGTHS or end in np.concatenate([*labels, *predictions])):
         return
-    for row, answer, label in zip(map(_unpadded, predictions), map(_unpadded, answers), labels, strict=True):
-        if not len(row) or len(row) < widest or row[-1] in fillers:
+    for row, answer, label_length in zip(predictions, answers, token_counts(labels, tokenizer), strict=True):
+        if not len(row) or len(row) < widest or row[-1] in _fillers(tokenizer):
             continue
         # BART is made to end its last token with the end of sequence, even in mid-sentence.
-        stopped = row[-1] != end or widest in _DEFAULT_LENGTHS
-        if stopped and _count_tokens([label], tokenizer) > len(answer):
+        if (row[-1] != end or widest in _DEFAULT_LENGTHS) and label_length > len(answer):
             warn(_CUT_SHORT.format(len(answer)))
             return
 
@@ -228,17 +196,17 @@ def _uneven(what: str) -> str:
     return f"{what} With several processes, the Trainer can gather only num_return_sequences=1."
 
 
-def _input_rows(inputs: Any, count: int) -> list[Row] | None:
+def _input_rows(inputs: Any, count: int) -> list[Ids] | None:
     if isinstance(inputs, Mapping):
         # Under batch_eval_metrics this is the whole batch, and unlike the predictions it is not gathered.
         own = _rows(inputs.get("input_ids"))
         rows = None if own is None else list(chain.from_iterable(on_every_rank(lambda: own)))[:count]
     else:
         rows = _rows(inputs)
-    return rows if rows is not None and len(rows) == count else None
+    return list(map(_unpadded, rows)) if rows is not None and len(rows) == count else None
 
 
-def _rows(value: Any) -> list[Row] | None:
+def _rows(value: Any) -> list[Ids] | None:
     """Return the rows of an array, a tensor or a list of batches, or None if they are not token ids."""
     if isinstance(value, tuple) and value and getattr(value[0], "ndim", 0) >= 2:
         return _rows(value[0])  # A model's further outputs, such as encoder states, follow the first.

@@ -27,14 +27,14 @@ REPAIR_ADVICE = "refscore's own scorers, such as refscore.CiderDScorer, repair t
 
 
 class _AtSpaces(WhiteSpaceTokenizer):
-    """These scorers' users never said that their text is split into words, as `tokenizer="none"` does."""
+    """Like `tokenizer="none"`, but it lets the inspection warn of text that has no spaces, as Chinese."""
 
     name = "white-space"
     splits_unspaced_text = False
 
 
 class _Warnings(FirstWarnings):
-    """These classes take none of the options that a warning names, so each says what does."""
+    """A warning may name an option that these classes lack, so it also says which scorers have it."""
 
     def issue(self, warning: RefscoreWarning) -> None:
         if any(isinstance(part, Option) for part in warning.parts):
@@ -45,7 +45,16 @@ class _Warnings(FirstWarnings):
 
 
 class CaptionScorer:
-    """What the classes share: the modules' warnings, once for each instance, about images and not rows."""
+    """The base of all the classes. Each instance gives each warning once, and names the image."""
+
+    def __init_subclass__(cls) -> None:
+        """pycocoevalcap's `compute_score` calls these methods. Ours does not, so it would ignore them."""
+        steps = vars(cls).keys() & {"calc_score", "compute_doc_freq", "compute_cider"}
+        if steps and not cls.__module__.startswith(__name__.rpartition(".")[0]):
+            raise InputError(
+                f"{cls.__name__} overrides {min(steps)}, which refscore does not call, so the score would not"
+                " be yours. Use the real pycocoevalcap for this class."
+            )
 
     @cached_property
     def _warnings(self) -> FirstWarnings:
@@ -69,16 +78,6 @@ class CaptionScorer:
             self._warnings.issue(warning)
 
 
-def refuse_overriding(scorer: object, original: type, *steps: str) -> None:
-    """pycocoevalcap's `compute_score` would go through a subclass's version of these methods."""
-    for step in steps:
-        if getattr(type(scorer), step, None) is not getattr(original, step, None):
-            raise InputError(
-                f"{type(scorer).__name__} overrides {step}, which refscore's {original.__name__} does not"
-                " call, so the score would not be yours. Use the real pycocoevalcap for this class."
-            )
-
-
 def with_mean(scores: Floats) -> tuple[np.float64, Floats]:
     """Return the corpus score and the images' scores, as `compute_score` does."""
     return scores.mean(), scores
@@ -86,19 +85,15 @@ def with_mean(scores: Floats) -> tuple[np.float64, Floats]:
 
 def rows_of(gts: Captions, res: Captions) -> Batch:
     """Return one row per image, in the order of `gts`, for the caller to inspect. Errors name the image."""
-    return replace(_checked_rows(gts, res), is_inspected=True)
-
-
-def _checked_rows(gts: Captions, res: Captions) -> Batch:
     _check_images(gts, res)
     groups, candidates = list(gts.values()), [res[image] for image in gts]
     if set(map(type, groups + candidates)) == {list} and set(map(len, candidates)) == {1}:
         try:
-            return Batch.check([candidate for (candidate,) in candidates], groups)
+            return replace(Batch.check([text for (text,) in candidates], groups), is_inspected=True)
         except (TypeError, ValueError):
             pass  # That error counts rows. The slower check below names the image.
     predictions, references = zip(*(_checked_row(gts, res, image) for image in gts), strict=True)
-    return Batch.check(predictions, references)
+    return replace(Batch.check(predictions, references), is_inspected=True)
 
 
 def some_ids(ids: Sequence[Any]) -> str:
