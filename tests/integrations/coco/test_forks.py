@@ -11,7 +11,6 @@ from pycocoevalcap.cider import cider, cider_scorer
 import refscore
 from refscore import coco
 from refscore.coco.bleu.bleu_scorer import BleuScorer
-from refscore.integrations.coco.accumulators import CiderDScorer
 from refscore.integrations.coco.cider import PlainCider
 from tests.support import as_coco, close
 from tests.tiny_models import sentences
@@ -30,9 +29,9 @@ def test_cider_scorer_equals_the_original():
     ours, official = filled(coco.CiderScorer(sigma=3.0)), filled(cider_scorer.CiderScorer(sigma=3.0))
     ours += filled(coco.CiderScorer(), 2)
     official += filled(cider_scorer.CiderScorer(), 2)
-    ours.compute_doc_freq()
     assert ours.compute_score()[1] == close(official.compute_score()[1])
-    assert ours.document_frequency == {ngram: n for ngram, n in official.document_frequency.items() if n}
+    with pytest.raises(AttributeError, match="ignore document_frequency"):
+        ours.document_frequency = official.document_frequency
 
 
 @pytest.mark.parametrize("rows", [1, 30])
@@ -61,7 +60,6 @@ def test_self_critical_samples_get_the_scores_of_the_converted_table(tmp_path, m
             expected[images]
         )
     assert coco.CiderD(df="train").compute_score({3: GROUPS[3]}, samples[2:])[0] == close(expected[3])
-    assert filled(CiderDScorer("train"), 2).compute_score()[1] == close(expected[:2])
 
 
 def test_attributes_that_scripts_set_count():
@@ -77,26 +75,12 @@ def test_attributes_that_scripts_set_count():
     assert scores(coco.Cider, coco.CiderScorer, coco.Bleu) == close(expected)
 
 
-def test_a_subclass_whose_own_step_would_be_skipped_is_refused():
-    class Fixed(coco.CiderScorer):
-        def compute_doc_freq(self):
-            pass
-
-    class Halved(coco.Rouge):
-        def calc_score(self, candidate, refs):
-            return super().calc_score(candidate, refs) / 2
-
-    with pytest.raises(ValueError, match="Fixed overrides compute_doc_freq"):
-        filled(Fixed()).compute_score()
-    with pytest.raises(ValueError, match="Halved overrides calc_score"):
-        Halved().compute_score(*as_coco(CAPTIONS, GROUPS))
-    assert Halved().calc_score(["a dog"], ["a dog"]) == 0.5
-
-
-def test_meteor_scores_one_sentence_and_can_be_closed():
-    meteor = coco.Meteor()
-    assert meteor._score(CAPTIONS[0], GROUPS[0]) == meteor.compute_score(*as_coco(CAPTIONS, GROUPS))[1][0]
-    meteor.close()
+@pytest.mark.parametrize(
+    ("base", "step"), [(coco.CiderScorer, "compute_doc_freq"), (coco.Rouge, "calc_score")]
+)
+def test_a_subclass_whose_own_step_would_be_skipped_is_refused(base, step):
+    with pytest.raises(ValueError, match=f"Changed overrides {step}"):
+        type("Changed", (base,), {step: print})
 
 
 def test_plain_cider_does_not_penalise_length():

@@ -116,12 +116,11 @@ from pycocoevalcap.meteor import Meteor, meteor
 from pycocoevalcap.rouge import Rouge
 from pycocoevalcap.cider.cider_scorer import CiderScorer
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
-from pycocoevalcap.spice.get_stanford_models import get_stanford_models
 from pycocoevalcap.wmd import WMD
 from pyciderevalcap.ciderD.ciderD import CiderD
 
 def home(_):
-    PTBTokenizer(verbose=False), get_stanford_models()
+    PTBTokenizer(verbose=False)
     classes = Meteor, meteor.Meteor, WMD, pycocoevalcap.cider.cider.Cider
     return {each.__module__.split(".")[0] for each in classes}
 

@@ -27,8 +27,15 @@ def ids(texts, **options):
     return np.where(rows == 0, -100, rows)
 
 
+def generated(texts):
+    """As T5 writes them, after its start token."""
+    return np.pad(ids(texts), ((0, 0), (1, 0)))
+
+
 def output(predictions=PREDICTIONS, labels=LABELS, inputs=None, **label_options):
-    return transformers.EvalPrediction(ids(predictions), ids(labels, **label_options), inputs and ids(inputs))
+    return transformers.EvalPrediction(
+        generated(predictions), ids(labels, **label_options), inputs and ids(inputs)
+    )
 
 
 def rouge(*arguments, **options):
@@ -47,7 +54,7 @@ def test_results_are_flat_floats_whatever_the_options():
 
 
 def test_pairs_lists_processors_and_pickled_copies_work():
-    pair = TOKENIZER(PREDICTIONS)["input_ids"], TOKENIZER(LABELS)["input_ids"]
+    pair = generated(PREDICTIONS).tolist(), TOKENIZER(LABELS)["input_ids"]
     assert pickle.loads(pickle.dumps(rouge(REFERENCES)))(pair) == expected()
     processor = SimpleNamespace(tokenizer=TOKENIZER, batch_decode=None)
     assert refscore.compute_metrics(processor, "rouge")(pair) == refscore.compute_metrics(TOKENIZER, "rouge")(
@@ -65,9 +72,8 @@ def test_raw_references_follow_their_rows_in_any_order_and_batch_size(order, bat
     assert scores == expected()
 
 
-def test_labels_may_be_cut_short_lossy_or_templated():
+def test_labels_may_be_cut_short_or_lossy():
     assert rouge(REFERENCES)(output(truncation=True, max_length=3)) == expected()
-    assert rouge(REFERENCES)(output(labels=[f"say: {label}" for label in LABELS])) == expected()
     raw = [label.replace(" ", " Łódź ", 1) for label in LABELS]
     assert rouge(raw)(output(labels=raw)) == expected(references=raw)
 
@@ -100,25 +106,33 @@ def test_rows_that_labels_cannot_tell_apart_are_paired_only_in_order():
         rouge({"one": references, "other": labels})(output(predictions, labels))
 
 
-def test_unrelated_labels_need_the_check_turned_off():
-    with pytest.raises(ValueError, match="check_labels=False"):
-        rouge(REFERENCES)(output(labels=SOURCES))
-    assert rouge(REFERENCES, check_labels=False)(output(labels=SOURCES)) == expected()
-    with pytest.raises(ValueError, match="has 5 rows"):
-        rouge(REFERENCES, check_labels=False)(output(PREDICTIONS[:5], LABELS[:5]))
+def test_a_label_that_is_only_part_of_the_reference_in_its_place_is_not_paired_with_it():
+    references, predictions = [["a dog"], ["a dog red"], ["the cat red mat"]], ["red", "dog", "cat"]
+    labels = ["a dog red", "a dog", "the cat red mat"]
+    assert rouge(references)(output(predictions, labels)) == expected(predictions, labels)
 
 
 @pytest.mark.parametrize(
-    "labels", [None, np.full((6, 3), -100), ids(["red red red"] * 6)], ids=["none", "masked", "constant"]
+    "labels",
+    [ids(SOURCES), ids([f"say: {label}" for label in LABELS]), None, np.full((6, 3), -100), ids(["red"] * 6)],
+    ids=["unrelated", "templated", "none", "masked", "constant"],
 )
-def test_raw_references_need_no_real_labels(labels):
-    assert rouge(REFERENCES)(transformers.EvalPrediction(ids(PREDICTIONS), labels)) == expected()
+def test_labels_that_are_not_the_references_need_the_check_turned_off(labels):
+    rows = transformers.EvalPrediction(generated(PREDICTIONS), labels)
+    with pytest.raises(ValueError, match="check_labels=False"):
+        rouge(REFERENCES)(rows)
+    assert rouge(REFERENCES, check_labels=False)(rows) == expected()
+
+
+def test_pairing_by_position_needs_as_many_rows():
+    with pytest.raises(ValueError, match="has 5 rows"):
+        rouge(REFERENCES, check_labels=False)(output(PREDICTIONS[:5], LABELS[:5]))
 
 
 @pytest.mark.parametrize("labels", [None, np.full((6, 3), -100)], ids=["none", "masked"])
 def test_having_neither_labels_nor_references_is_refused(labels):
     with pytest.raises(ValueError, match="references="):
-        rouge()((ids(PREDICTIONS), labels))
+        rouge()((generated(PREDICTIONS), labels))
 
 
 @pytest.mark.parametrize("labels", [ids(LABELS), np.full((6, 3), -100)], ids=["labels", "masked"])
@@ -126,19 +140,28 @@ def test_a_prompt_is_found_behind_any_padding(labels):
     whole = [f"{source} {prediction}" for source, prediction in zip(SOURCES, PREDICTIONS, strict=True)]
     prompts = ids(SOURCES, add_special_tokens=False, padding_side="left")
     prompted = transformers.EvalPrediction(ids(whole, padding_side="left"), labels, prompts)
-    assert rouge(REFERENCES)(prompted) == expected()
+    assert rouge(REFERENCES, check_labels=False)(prompted) == expected()
 
 
-def test_only_generated_ids_are_suspected_of_a_prompt_or_a_limit():
-    tokenizer = make_tokenizer(decoder_only=True)
-    tokenizer.padding_side = "right"
-    callback = refscore.compute_metrics(tokenizer, "rouge")
-    labels = tokenizer(["the red dog", "a cat"])["input_ids"]
-    short, long = (tokenizer([text, "a cat"])["input_ids"] for text in ("the dog", "a cat the red dog"))
-    assert callback((short, labels))["rouge1"] == close(0.9)
-    for predictions in (long, [[*row, tokenizer.eos_token_id] for row in short]):
-        with pytest.raises(ValueError, match=r"decoder-only.*strip_prompt=False"):
-            callback((predictions, labels))
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize(
+    ("decoder_only", "starts"),
+    [
+        (True, ["", ""]),
+        (True, ["</s>", "</s>"]),
+        (True, ["<pad>", "<pad>"]),
+        (False, ["", ""]),
+        (False, ["<pad>", ""]),
+    ],
+)
+def test_predictions_that_may_hold_a_prompt_are_refused_without_the_inputs(side, decoder_only, starts):
+    tokenizer = make_tokenizer(decoder_only)
+    tokenizer.padding_side = side
+    texts = ([f"{start} the dog" for start in starts], ["the dog", "the red dog"])
+    pair = [tokenizer(each)["input_ids"] for each in texts]
+    with pytest.raises(ValueError, match=r"include_for_metrics.*strip_prompt=False"):
+        refscore.compute_metrics(tokenizer, "rouge")(pair)
+    assert refscore.compute_metrics(tokenizer, "rouge", strip_prompt=False)(pair)["rouge1"] == close(0.9)
 
 
 def test_an_error_leaves_no_rows_behind():
@@ -164,6 +187,9 @@ def test_predictions_that_copy_their_inputs_are_kept():
     padded = tokenizer(SOURCES, padding=True)["input_ids"]
     copies = transformers.EvalPrediction(padded, ids(SOURCES), ids(SOURCES))
     assert refscore.compute_metrics(tokenizer, "rouge")(copies)["rougeL"] == 1
+    copies.predictions = [[*row, 0] for row in padded]
+    with pytest.raises(ValueError, match=r"strip_prompt=False.*strip_prompt=True"):
+        refscore.compute_metrics(tokenizer, "rouge")(copies)
 
 
 @pytest.mark.parametrize(
@@ -218,7 +244,7 @@ def test_rouge_lsum_splits_sentences_as_the_summarisation_example_does():
     official = rouge_scorer.RougeScorer(["rougeLsum"]).score(
         *("\n".join(nltk.sent_tokenize(text)) for text in (meant, said))
     )
-    rows = transformers.EvalPrediction(*(tokenizer([text])["input_ids"] for text in (said, meant)))
+    rows = transformers.EvalPrediction(*(tokenizer([text])["input_ids"] for text in (f"<pad>{said}", meant)))
     scores = refscore.compute_metrics(tokenizer, "rouge", [meant])(rows)
     assert scores["rougeL"] < scores["rougeLsum"] == close(official["rougeLsum"].fmeasure)
 

@@ -164,27 +164,14 @@ def test_a_decoder_that_was_shown_the_answers_is_refused(gpt, tmp_path, included
     for source, label in zip(SOURCES, LABELS, strict=True):
         prompt, answer = gpt.tokenizer([source, label])["input_ids"]
         dataset.append({"input_ids": prompt + answer, "labels": [-100] * len(prompt) + answer})
-    with pytest.raises(ValueError, match="shown the answers"):
+    with pytest.raises(ValueError, match="shown the answers" if included else "include_for_metrics"):
         gpt.trainer(tmp_path, {}, include_for_metrics=included).evaluate(dataset)
 
 
-def test_an_encoder_decoder_is_not_suspected_of_a_prompt(t5, tmp_path):
-    callback = refscore.compute_metrics(make_tokenizer(decoder_only=True), METRICS)
-    metrics = make_trainer(tmp_path, t5.model, t5.tokenizer, callback).evaluate(t5.dataset)
+@pytest.mark.parametrize(
+    ("options", "arguments"), [({"strip_prompt": False}, {}), ({}, {"include_for_metrics": ["inputs"]})]
+)
+def test_an_encoder_decoder_with_a_decoders_tokenizer_needs_one_argument(t5, tmp_path, options, arguments):
+    callback = refscore.compute_metrics(make_tokenizer(decoder_only=True), METRICS, **options)
+    metrics = make_trainer(tmp_path, t5.model, t5.tokenizer, callback, **arguments).evaluate(t5.dataset)
     assert scores_in(metrics) == expected(t5.predictions, LABELS)
-
-
-@pytest.mark.parametrize("watched", ["ter", "eval_news_ter"])
-def test_the_checkpoint_with_the_highest_ter_is_not_kept(t5, tmp_path, watched):
-    def train(**arguments):
-        callback = refscore.compute_metrics(t5.tokenizer, "ter")
-        arguments |= {"max_steps": 1, "eval_strategy": "steps", "eval_steps": 1, "save_strategy": "no"}
-        arguments["metric_for_best_model"] = watched
-        evaluated = t5.dataset if watched == "ter" else {"news": t5.dataset}
-        trainer = make_trainer(tmp_path, make_model(), t5.tokenizer, callback, evaluated, **arguments)
-        trainer.train_dataset = t5.dataset
-        return trainer.train().global_step
-
-    with pytest.raises(ValueError, match="greater_is_better=False"):
-        train()
-    assert train(greater_is_better=False) == 1

@@ -49,8 +49,8 @@ class CaptionScorer:
 
     def __init_subclass__(cls) -> None:
         """pycocoevalcap's `compute_score` calls these methods. Ours does not, so it would ignore them."""
-        steps = vars(cls).keys() & {"calc_score", "compute_doc_freq", "compute_cider"}
-        if steps and not cls.__module__.startswith(__name__.rpartition(".")[0]):
+        theirs = {name for base in cls.__mro__ if CaptionScorer not in base.__bases__ for name in vars(base)}
+        if steps := theirs & {"calc_score", "compute_doc_freq", "compute_cider"}:
             raise InputError(
                 f"{cls.__name__} overrides {min(steps)}, which refscore does not call, so the score would not"
                 " be yours. Use the real pycocoevalcap for this class."

@@ -16,7 +16,6 @@ from refscore.text.inspection.sample import Sample
 from refscore.text.inspection.shapes import one_sided_lists
 from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 from refscore.text.tokenizers.ptb.words import NUMBER_LABELS
-from refscore.text.tokens import Tokens
 
 #: Each image's annotations, by its id. An annotation has its text under "caption".
 Annotations = Mapping[Any, Iterable[Mapping[str, Any] | str]]
@@ -39,7 +38,7 @@ class PTBTokenizer(CaptionScorer):
         {7: ["the man 's dog runs"]}
         """
         groups = captions_by_image(captions_for_image)
-        # Only here are the marks still whole: the scorers will see "<|im_end|>" as five tokens.
+        # Special tokens must be found now, because the scorers will see "<|im_end|>" as five tokens.
         if texts := Batch.check(_checked(groups)):
             images = [image for image, group in groups.items() for _ in group]
             self._warn(unrepaired(texts, REPAIR_ADVICE) | one_sided_lists(Sample(texts)), images)
@@ -77,25 +76,18 @@ def _checked(groups: Mapping[Any, list[Any]]) -> list[str]:
 
 
 def _tokenize_as_one_file(captions: list[str]) -> list[str]:
-    """The jar is given one file, where the start of a line can change the end of the one before."""
+    """Tokenise as the jar does. It reads one file, so a line's start can change the end of the last."""
     tokens = _PTB.encode(captions)
     words = np.array(tokens.vocabulary, object)[tokens.ids].tolist()
     lines = [" ".join(words[start:stop]) for start, stop in pairwise(tokens.offsets.tolist())]
-    for line in _with_doubtful_ends(tokens):
-        if captions[line].rstrip().endswith("."):
-            # The last word keeps the end of the following caption out of doubt.
+    doubtful = set(filter(_DOUBTFUL_END.fullmatch, tokens.vocabulary))
+    for line, text in enumerate(lines):
+        if text.rpartition(" ")[2] in doubtful and captions[line].rstrip().endswith("."):
+            # The added word keeps the next caption's own full stop from being in doubt too.
             following = f"{_text_after(captions, line)} x"
             both = _PTB.split(f"{captions[line]} {following}")
             lines[line] = " ".join(both[: len(both) - len(_PTB.split(following))])
     return lines
-
-
-def _with_doubtful_ends(tokens: Tokens) -> list[int]:
-    texts = np.flatnonzero(tokens.lengths())
-    last_words = tokens.ids[tokens.offsets[texts + 1] - 1]
-    doubtful = [word for word in np.unique(last_words) if _DOUBTFUL_END.fullmatch(tokens.vocabulary[word])]
-    found: list[int] = texts[np.isin(last_words, doubtful)].tolist()
-    return found
 
 
 def _text_after(captions: list[str], line: int) -> str:

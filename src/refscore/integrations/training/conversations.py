@@ -13,7 +13,7 @@ def is_conversation(item: object) -> bool:
 
 
 def texts_of(column: object, name: str, role: str) -> list[Any]:
-    """Replace each conversation by what `role` said last. The checker judges the other items."""
+    """Replace each conversation by the last message of `role`, and leave other items as they are."""
     return [_last_message(item, role) if is_conversation(item) else item for item in as_list(column, name)]
 
 
@@ -28,7 +28,7 @@ def in_blocks(messages: list[Any]) -> list[Any]:
 
 
 def _last_message(messages: list[Any], role: str) -> Any:
-    """Tool calls and their results are no part of the answer."""
+    """Return the text of the last message of `role`, without tool calls and their results."""
     contents = [message.get("content") for message in messages if message.get("role", role) == role]
     content = contents[-1] if contents else None
     if isinstance(content, list):  # Multimodal models split a message into typed blocks.

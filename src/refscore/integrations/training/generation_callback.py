@@ -11,6 +11,7 @@ from typing import Any
 from refscore._runtime.errors import InputError, RefscoreWarning, warn
 from refscore._runtime.messages import Option, count_of
 from refscore.catalog import ALIASES, Metrics, make_scorers
+from refscore.core.blend import terms_of
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
@@ -88,7 +89,7 @@ class GenerationCallback:
         self.predictions: list[str] = []
 
     def __getattr__(self, event: str) -> Callable[..., None]:
-        # In place of TrainerCallback's empty methods, so that this class needs no transformers to exist.
+        # This stands in for TrainerCallback's empty methods, so that importing needs no transformers.
         if not event.startswith("on_"):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {event!r}")
         return lambda *_, **__: None
@@ -109,7 +110,7 @@ class GenerationCallback:
         self._logged = set()
 
     def on_train_end(self, *_: Any, **__: Any) -> None:
-        """From now on the weights may change between any two evaluations, as when the best are loaded."""
+        """After training, weights may be loaded at any time, so every evaluation must generate again."""
         self._is_training = False
 
     def on_prediction_step(self, args: Any, state: Any, *_: Any, **__: Any) -> None:
@@ -125,7 +126,7 @@ class GenerationCallback:
                     holder.insert(0, holder.pop(holder.index(self)))
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **parts: Any) -> None:
-        """Add the scores to an evaluation's numbers. The Trainer goes on to use this very dict."""
+        """Add the scores to `logs`, the dict from which the Trainer then picks the best checkpoint."""
         timing = next((key for key in logs if key.startswith("eval_") and key.endswith("_runtime")), None)
         if timing is None:
             return
@@ -154,7 +155,7 @@ class GenerationCallback:
         watched = f"eval_{str(args.metric_for_best_model).removeprefix('eval_')}"
         name = watched.removeprefix(self._prefix)
         for scorer in self._scorers:
-            terms = {key: term for term, key, _ in getattr(scorer, "terms", ())}
+            terms = {key: term for term, key, _ in terms_of(scorer)}
             owner = scorer if name in scorer.keys else terms.get(name)
             if owner and bool(args.greater_is_better) != owner.higher_is_better:
                 raise InputError(
@@ -196,7 +197,7 @@ class GenerationCallback:
         return {self._prefix + key: value for key, value in _on_first_rank(score).items()}
 
     def _own_batches(self, generator: Generator, args: Any) -> Iterator[list[Prompt]]:
-        """Deal out whole batches, so that each row is padded as it would be on one rank."""
+        """Return this rank's batches. They are whole, so each row is padded as it would be on one rank."""
         rank, ranks = rank_and_size()
         rows, batch_size = range(len(self._set)), self._batch_size or args.per_device_eval_batch_size
         if not generator.takes_padding:
@@ -243,5 +244,5 @@ class GenerationCallback:
 
 
 def _on_first_rank(step: Callable[[], Any]) -> Any:
-    """Only one rank loads the metrics' models, and all get the very same numbers to decide by."""
+    """Run `step` on rank 0, which alone loads the metrics' models, and return its value on all ranks."""
     return on_every_rank(lambda: None if rank_and_size()[0] else step())[0]

@@ -1,4 +1,4 @@
-"""From prompts to a model's answers, with the model, its tokenizer and the random state left as they were."""
+"""Encoding prompts, calling a model's `generate`, and decoding its answers."""
 
 import copy
 import re
@@ -66,14 +66,14 @@ class Generator:
         ends = options.get("eos_token_id", [*_listed(config.eos_token_id), *_listed(tokenizer.eos_token_id)])
         self._ends = list(dict.fromkeys(_listed(ends)))
         self._options: dict[str, Any] = {"use_cache": True}
-        # Only where they differ, because BLIP's `generate` passes both itself.
+        # BLIP's `generate` passes these two itself, so they are set only where the model's differ.
         if self._ends != _listed(config.eos_token_id):
             self._options["eos_token_id"] = self._ends
         if tokenizer.pad_token_id != config.pad_token_id:
             self._options["pad_token_id"] = tokenizer.pad_token_id
         if "generation_config" not in options:
             self._options["do_sample"] = False
-        # A limit of the user's wins over the model's. Of the two kinds, `generate` would prefer new tokens.
+        # `generate` prefers max_new_tokens, so the model's must not override the user's max_length.
         if options.get("max_length") or ("generation_config" in options and config.max_length):
             own = config.max_new_tokens if "generation_config" in options else None
             self._options["max_new_tokens"] = own
@@ -166,7 +166,7 @@ class Generator:
         else:
             arguments |= {"return_token_type_ids": False, "return_attention_mask": True}
         inputs = dict(self._processor(**arguments))
-        # BERT's tokenizer adds these, and `generate` refuses them. A processor's own mark the images.
+        # `generate` refuses BERT's all-zero token types. A processor's token types mark images, and stay.
         is_unmarked = "token_type_ids" in inputs and not inputs["token_type_ids"].any()
         if is_unmarked and "token_type_ids" in self.tokenizer.model_input_names:
             del inputs["token_type_ids"]

@@ -33,7 +33,7 @@ class Prompt(NamedTuple):
 
 
 class PromptSet:
-    """Images stay in the dataset until a batch needs them."""
+    """A dataset's prompts, references and sources. Images are read only when a batch needs them."""
 
     def __init__(self, dataset: Any, scorers: Scorers, chosen: Mapping[str, str | None]) -> None:
         self._dataset = dataset = _as_table(dataset)
@@ -78,10 +78,10 @@ class PromptSet:
         images = [] if images is None else list(images) if isinstance(images, list | tuple) else [images]
         if not isinstance(content, list):
             return Prompt(row, content, images, {})
-        options, tools = _filled(cells.get("chat_template_kwargs") or {}), cells.get("tools")
-        if tools := json.loads(tools) if isinstance(tools, str) else _filled(tools):
+        options, tools = _without_nones(cells.get("chat_template_kwargs") or {}), cells.get("tools")
+        if tools := json.loads(tools) if isinstance(tools, str) else _without_nones(tools):
             options["tools"] = tools
-        return Prompt(row, *_with_images(_filled(content), images), options)
+        return Prompt(row, *_with_images(_without_nones(content), images), options)
 
 
 def _as_table(dataset: Any) -> Any:
@@ -164,8 +164,8 @@ def _with_images(messages: list[Any], images: list[Any]) -> tuple[list[Any], lis
     return messages, images or inline
 
 
-def _filled(value: Any) -> Any:
-    """Arrow gives every message and block all the keys that any has, and templates test for keys."""
+def _without_nones(value: Any) -> Any:
+    """Drop keys whose value is None. Arrow adds them to messages, and they mislead chat templates."""
     if isinstance(value, Mapping):
-        return {key: _filled(each) for key, each in value.items() if each is not None}
-    return list(map(_filled, value)) if isinstance(value, list) else value
+        return {key: _without_nones(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nones, value)) if isinstance(value, list) else value

@@ -5,7 +5,7 @@ from typing import Any
 
 from refscore._runtime.errors import InputError, unknown_name
 from refscore.catalog import Metric, make_scorers
-from refscore.core.smoothing import smoothed
+from refscore.core.blend import terms_of
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.conversations import texts_of
 from refscore.text.batch import Batch
@@ -47,11 +47,11 @@ class Reward:
             raise InputError('A reward is one metric, or a weighted sum: {"bleu": 0.5, "rougeL": 0.5}.')
         if chosen[0].needs_corpus_pass:
             raise InputError(_NEEDS_IDF)
-        self.scorer = scorer = smoothed(chosen[0])
-        key = key or scorer.keys[0]
-        # A blend's key may be that of one term.
-        terms = getattr(scorer, "terms", ()) if key != scorer.name else ()
-        self._ascends = next((each for each, own, _ in terms if own == key), scorer).higher_is_better
+        self.scorer = chosen[0].for_single_texts()
+        key = key or self.scorer.keys[0]
+        # A blend's key may be that of one of its terms.
+        owners = {own: term for term, own, _ in terms_of(self.scorer)} | {self.scorer.name: self.scorer}
+        self._ascends = owners.get(key, self.scorer).higher_is_better
         #: TRL logs the reward under this name.
         self.__name__ = key if self._ascends else f"negative_{key}"
         self._key = key

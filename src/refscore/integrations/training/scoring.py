@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from refscore.core.blend import terms_of
 from refscore.core.driver import Scorers
 from refscore.core.scorer import Scorer
 from refscore.integrations.first_warnings import FirstWarnings
@@ -27,13 +28,13 @@ def _as_scorer_expects(scorer: Scorer[Any], batch: Batch) -> Batch:
 
     So both sides are split here, as Transformers' summarisation example does.
     """
-    # A blend's terms, or else the scorer's own keys.
-    terms = getattr(scorer, "terms", [(scorer, key, 1) for key in scorer.keys])
-    rouge = next((each for each, key, _ in terms if key.startswith("rougeLsum")), None)
+    rouge = next((term for term, key, _ in terms_of(scorer) if key.startswith("rougeLsum")), None)
     if rouge is None or "split_summaries" in rouge.given:
         return batch
 
     def in_lines(texts: list[str]) -> list[str]:
-        return ["\n".join(split_sentences(text, all_scripts=rouge.variant == "unicode")) for text in texts]
+        return [
+            "\n".join(split_sentences(text, all_scripts=not rouge.options.ascii_breaks)) for text in texts
+        ]
 
     return replace(batch, predictions=in_lines(batch.predictions), references=in_lines(batch.references))

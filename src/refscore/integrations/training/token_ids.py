@@ -1,15 +1,14 @@
 """Reading what a Trainer hands to `compute_metrics`: rows of token ids, in any of its layouts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from refscore._runtime.errors import InputError, warn
-from refscore.integrations.distributed.collective import on_every_rank
+from refscore.integrations.distributed.collective import on_every_rank, rank_and_size
 
 Ids = NDArray[np.int32]
 
@@ -41,71 +40,60 @@ _CUT_SHORT = (
 )
 
 
-@dataclass
-class Generations:
-    """One row of ids per example in each list. Only the labels still hold the Trainer's -100."""
+class Generation(NamedTuple):
+    """One example's token ids. Only the label still holds the Trainer's -100."""
 
-    predictions: list[Ids]
-    labels: list[Ids]
-    #: None unless the Trainer includes them, and they are token ids.
-    inputs: list[Ids] | None
-    #: How many sequences were generated for each example. Only the first, the best beam, is kept.
-    sequences: int
+    prediction: Ids
+    label: Ids
+    #: None unless the Trainer includes the inputs, and they are token ids.
+    input: Ids | None
 
-    @classmethod
-    def read(cls, output: Any) -> "Generations":
-        """Read an `EvalPrediction`, or a pair of predictions and labels."""
-        is_pair = not hasattr(output, "label_ids")
-        generated, targets = output[:2] if is_pair else (output.predictions, output.label_ids)
-        predictions, labels = _rows(generated), _rows(targets)
-        if predictions is None:
-            raise InputError(_LOGITS)
-        if targets is None:  # Raw references can stand in for them.
-            labels = [row[:0] for row in predictions]
-        if not labels:
-            raise InputError("The labels must be token ids, one sequence for each example.")
-        sequences, extra = divmod(len(predictions), len(labels))
-        if extra or not sequences:
-            raise InputError(_uneven(f"There are {len(predictions)} predictions for {len(labels)} labels."))
-        inputs = _input_rows(getattr(output, "inputs", None), len(labels))
-        return cls(list(map(_unpadded, predictions[::sequences])), labels, inputs, sequences)
 
-    @classmethod
-    def join(cls, batches: Sequence["Generations"]) -> "Generations":
-        """Put the batches of one evaluation end to end."""
-        if len({batch.sequences for batch in batches}) > 1:
-            raise InputError(_uneven("The batches differ in their number of predictions per label."))
-        has_inputs = all(batch.inputs is not None for batch in batches)
-        return cls(
-            [row for batch in batches for row in batch.predictions],
-            [row for batch in batches for row in batch.labels],
-            [row for batch in batches for row in batch.inputs or ()] if has_inputs else None,
-            batches[0].sequences,
+def read_generations(output: Any) -> list[Generation]:
+    """Read an `EvalPrediction`, or a pair of predictions and labels. Of several beams, the best is kept."""
+    is_pair = not hasattr(output, "label_ids")
+    generated, targets = output[:2] if is_pair else (output.predictions, output.label_ids)
+    predictions, labels = _rows(generated), _rows(targets)
+    if predictions is None:
+        raise InputError(_LOGITS)
+    if targets is None:  # Raw references can stand in for them.
+        labels = [row[:0] for row in predictions]
+    if not labels:
+        raise InputError("The labels must be token ids, one sequence for each example.")
+    beams, extra = divmod(len(predictions), len(labels))
+    if extra or not beams or (beams > 1 and rank_and_size()[1] > 1):
+        raise InputError(
+            f"There are {len(predictions)} predictions for {len(labels)} labels. With several processes, the"
+            " Trainer can gather only num_return_sequences=1."
         )
+    inputs = _input_rows(getattr(output, "inputs", None), len(labels)) or [None] * len(labels)
+    return list(map(Generation, map(_unpadded, predictions[::beams]), labels, inputs))
 
-    def answers(self, tokenizer: Any, strip_prompt: bool | None) -> list[Ids]:
-        """Return the predictions without their prompts, or refuse if the tokens leave those in doubt."""
-        if strip_prompt is False:
-            return self.predictions
-        if self.inputs is None:
-            if strip_prompt or not _start_as_a_decoder_does(self.predictions, tokenizer):
-                raise InputError(_MAYBE_PROMPTED)
-            return self.predictions
-        answers = []
-        for at, (row, prompt) in enumerate(zip(self.predictions, self.inputs, strict=True)):
-            # A decoder-only model returns its whole input, and adds at least one token to it.
-            if len(row) <= len(prompt) or not np.array_equal(row[: len(prompt)], prompt):
-                if strip_prompt:
-                    raise InputError(f"strip_prompt=True, but prediction {at} does not continue its prompt.")
-                return self.predictions
-            answers.append(row[len(prompt) :])
-        # Only a BERT-to-BERT model starts and ends its output with the same tokens as its input.
-        is_bert = getattr(tokenizer, "sep_token_id", None) in self.inputs[0]
-        if is_bert and not strip_prompt and not any(decode(tokenizer, answers)):
-            raise InputError(_COPY_OR_SILENCE)
-        if _hold_labels(self.inputs, self.labels, tokenizer):
-            raise InputError(_ANSWER_IN_PROMPT)
-        return answers
+
+def without_prompts(rows: list[Generation], tokenizer: Any, strip_prompt: bool | None) -> list[Ids]:
+    """Return the predictions without their prompts, or refuse if the tokens leave those in doubt."""
+    predictions = [row.prediction for row in rows]
+    inputs = [row.input for row in rows if row.input is not None]
+    if strip_prompt is False:
+        return predictions
+    if len(inputs) < len(rows):
+        if strip_prompt or not _have_decoder_start(predictions, tokenizer):
+            raise InputError(_MAYBE_PROMPTED)
+        return predictions
+    answers = []
+    for at, (row, prompt) in enumerate(zip(predictions, inputs, strict=True)):
+        # A decoder-only model returns its whole input, and adds at least one token to it.
+        if len(row) <= len(prompt) or not np.array_equal(row[: len(prompt)], prompt):
+            if strip_prompt:
+                raise InputError(f"strip_prompt=True, but prediction {at} does not continue its prompt.")
+            return predictions
+        answers.append(row[len(prompt) :])
+    # Only a BERT-to-BERT model starts and ends its output with the same tokens as its input.
+    if tokenizer.sep_token_id in inputs[0] and not strip_prompt and not any(decode(tokenizer, answers)):
+        raise InputError(_COPY_OR_SILENCE)
+    if _hold_labels(inputs, [row.label for row in rows], tokenizer):
+        raise InputError(_ANSWER_IN_PROMPT)
+    return answers
 
 
 def decode(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
@@ -115,7 +103,7 @@ def decode(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
 
 
 def decode_answers(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
-    """Decode likewise, but keep the unknown token: dropping that wrong word would raise precision."""
+    """Like `decode`, but keep the unknown token. It is a wrong word, so dropping it raises precision."""
     texts, unknown = decode(tokenizer, rows), unknown_id(tokenizer)
     for at, row in enumerate(rows):
         if unknown is not None and unknown in row:
@@ -128,8 +116,8 @@ def decode_answers(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
 
 def unknown_id(tokenizer: Any) -> int | None:
     """Return the token for characters that the tokenizer lacks, unless it has another use, as in GPT-2."""
-    unknown, *others = (getattr(tokenizer, f"{name}_token_id", None) for name in ("unk", "bos", "eos", "pad"))
-    return None if unknown in others else unknown
+    others = tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.pad_token_id
+    return None if tokenizer.unk_token_id in others else tokenizer.unk_token_id
 
 
 def wordless_ids(tokenizer: Any) -> set[int]:
@@ -139,11 +127,15 @@ def wordless_ids(tokenizer: Any) -> set[int]:
     return special - {unknown_id(tokenizer)}
 
 
+def _padding(tokenizer: Any) -> Any:
+    return tokenizer.eos_token_id if tokenizer.pad_token_id is None else tokenizer.pad_token_id
+
+
 def _unpadded(row: Ids) -> Ids:
     return row.compress(row != _IGNORED)
 
 
-def _start_as_a_decoder_does(predictions: list[Ids], tokenizer: Any) -> bool:
+def _have_decoder_start(predictions: list[Ids], tokenizer: Any) -> bool:
     """Whether all start with an encoder-decoder's start token, which no prompt starts with.
 
     That is the padding token for T5 and Marian, and the end token for BART. It proves nothing if the
@@ -158,7 +150,7 @@ def _start_as_a_decoder_does(predictions: list[Ids], tokenizer: Any) -> bool:
 def _hold_labels(rows: list[Ids], labels: list[Ids], tokenizer: Any) -> bool:
     """Whether all rows have their labels' tokens in the same places, as a decoder's training inputs do."""
     for row, label in zip(rows, labels, strict=True):
-        places = np.flatnonzero(np.isin(label, _fillers(tokenizer), invert=True))
+        places = np.flatnonzero(np.isin(label, [_IGNORED, _padding(tokenizer)], invert=True))
         if len(places) and (places[-1] >= len(row) or not np.array_equal(row[places], label[places])):
             return False
     return any(token_counts(labels, tokenizer))
@@ -166,34 +158,24 @@ def _hold_labels(rows: list[Ids], labels: list[Ids], tokenizer: Any) -> bool:
 
 def token_counts(rows: list[Ids], tokenizer: Any) -> list[int]:
     """Return the length of each row without its padding."""
-    ignored, padding = _fillers(tokenizer)
-    return [int(np.count_nonzero((row != ignored) & (row != padding))) for row in rows]
+    padding = _padding(tokenizer)
+    return [int(np.count_nonzero((row != _IGNORED) & (row != padding))) for row in rows]
 
 
-def _fillers(tokenizer: Any) -> list[int]:
-    """Return the ids that the Trainer pads with."""
-    ids = (getattr(tokenizer, name, None) for name in ("pad_token_id", "eos_token_id"))
-    return [_IGNORED, next((each for each in ids if each is not None), _IGNORED)]
-
-
-def warn_if_cut_short(generations: Generations, answers: list[Ids], tokenizer: Any) -> None:
+def warn_if_cut_short(rows: list[Generation], answers: list[Ids], tokenizer: Any) -> None:
     """Warn if the length limit stopped a prediction before it was as long as its label."""
-    predictions, labels, end = generations.predictions, generations.labels, tokenizer.eos_token_id
-    widest = max(map(len, predictions))
+    predictions, labels = [row.prediction for row in rows], [row.label for row in rows]
+    widest, end = max(map(len, predictions)), tokenizer.eos_token_id
     # Where no text has an end token, its absence says nothing.
     if end is None or not (widest in _DEFAULT_LENGTHS or end in np.concatenate([*labels, *predictions])):
         return
     for row, answer, label_length in zip(predictions, answers, token_counts(labels, tokenizer), strict=True):
-        if not len(row) or len(row) < widest or row[-1] in _fillers(tokenizer):
+        if not len(row) or len(row) < widest or row[-1] == _padding(tokenizer):
             continue
         # BART is made to end its last token with the end of sequence, even in mid-sentence.
         if (row[-1] != end or widest in _DEFAULT_LENGTHS) and label_length > len(answer):
             warn(_CUT_SHORT.format(len(answer)))
             return
-
-
-def _uneven(what: str) -> str:
-    return f"{what} With several processes, the Trainer can gather only num_return_sequences=1."
 
 
 def _input_rows(inputs: Any, count: int) -> list[Ids] | None:

@@ -16,12 +16,14 @@ from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import Label, pair_examples, read_eval_sets
 from refscore.integrations.training.scoring import scores_to_log
 from refscore.integrations.training.token_ids import (
-    Generations,
+    Generation,
     decode,
     decode_answers,
+    read_generations,
     token_counts,
     unknown_id,
     warn_if_cut_short,
+    without_prompts,
 )
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import Cleaner
@@ -39,7 +41,6 @@ _TASK_PREFIX = (
     "Every input starts with {0!r}, which would be scored as part of the source. Pass the raw texts as"
     " sources=, or source_prefix={0!r} to remove it, or source_prefix='' to keep it."
 )
-_UNFINISHED = "Dropped {} left from an evaluation that did not finish."
 
 
 class MetricsCallback:
@@ -86,42 +87,42 @@ class MetricsCallback:
         self._source_prefix = source_prefix
         self._cleaner = Cleaner(clean)
         self._warnings = FirstWarnings()
-        self._batches: list[Generations] = []
+        self._rows: list[Generation] = []
         self._loaders: list[weakref.ref[Any]] = []
 
     def __call__(self, eval_prediction: Any, compute_result: bool = True) -> dict[str, float]:
         """Return the corpus scores. Under `batch_eval_metrics`, keep each batch until the last has come."""
         self._drop_unfinished_evaluation()
         # Taken out first, so that an error leaves nothing behind for the next evaluation.
-        batches, self._batches = self._batches, []
-        batches.append(Generations.read(eval_prediction))
+        rows, self._rows = self._rows, []
+        rows += read_generations(eval_prediction)
         if not compute_result:
-            self._batches = batches
+            self._rows = rows
             return {}
-        decoded = self._texts(Generations.join(batches))
+        decoded = self._texts(rows)
         batch = cleaned(decoded, self._cleaner)
         for warning, count in emptied(decoded, batch).items():
             self._warnings.issue(RefscoreWarning.of(warning, count))
         return scores_to_log(self.scorers, batch, self._details, self._warnings)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_batches": [], "_loaders": []}
+        return {**vars(self), "_rows": [], "_loaders": []}
 
     def _drop_unfinished_evaluation(self) -> None:
         """Forget earlier batches if a new pass over a data loader has begun since the last of them."""
         loaders = _open_loaders()
         earlier = [loader() for loader in self._loaders]
-        if self._batches and loaders and loaders.count(loaders[-1]) > earlier.count(loaders[-1]):
-            rows, self._batches = sum(len(batch.labels) for batch in self._batches), []
-            warn(_UNFINISHED.format(count_of(rows, "row")))
+        if self._rows and loaders and loaders.count(loaders[-1]) > earlier.count(loaders[-1]):
+            warn(f"Dropped {count_of(len(self._rows), 'row')} left from an evaluation that did not finish.")
+            self._rows = []
         self._loaders = list(map(weakref.ref, loaders))
 
-    def _texts(self, generations: Generations) -> Batch:
-        answers = generations.answers(self._tokenizer, self._strip_prompt)
+    def _texts(self, generations: list[Generation]) -> Batch:
+        answers = without_prompts(generations, self._tokenizer, self._strip_prompt)
         warn_if_cut_short(generations, answers, self._tokenizer)
         predictions = decode_answers(self._tokenizer, answers)
-        labels = decode(self._tokenizer, generations.labels)
-        lengths = token_counts(generations.labels, self._tokenizer)
+        label_ids = [each.label for each in generations]
+        labels, lengths = decode(self._tokenizer, label_ids), token_counts(label_ids, self._tokenizer)
         longest = max(lengths)
         marked = [Label(text, length == longest) for text, length in zip(labels, lengths, strict=True)]
         rows = pair_examples(self._sets, marked, self._check_labels) if self._sets else []
@@ -130,7 +131,7 @@ class MetricsCallback:
             if not any(labels) and any(scorer.needs_references for scorer in self.scorers):
                 raise InputError(_NO_LABELS)
             references = labels
-            unknown = np.count_nonzero(np.concatenate(generations.labels) == unknown_id(self._tokenizer))
+            unknown = np.count_nonzero(np.concatenate(label_ids) == unknown_id(self._tokenizer))
             if unknown > _MOST_UNKNOWN * sum(lengths):
                 raise InputError(_LOSSY_LABELS.format(f"{unknown / sum(lengths):.0%}"))
             if unknown:
@@ -139,10 +140,11 @@ class MetricsCallback:
         count = len(references)
         return Batch.check(predictions[:count], references, sources and sources[:count])
 
-    def _decoded_sources(self, generations: Generations) -> list[str] | None:
-        if not self._uses_sources or generations.inputs is None:
+    def _decoded_sources(self, generations: list[Generation]) -> list[str] | None:
+        inputs = [each.input for each in generations if each.input is not None]
+        if not self._uses_sources or not inputs:
             return None
-        texts = decode(self._tokenizer, generations.inputs)
+        texts = decode(self._tokenizer, inputs)
         if self._source_prefix is None:
             task, colon, _ = texts[0].partition(":")
             if colon and len(texts) > 1 and all(text.startswith(f"{task}:") for text in texts):
@@ -161,7 +163,7 @@ compute_metrics = MetricsCallback
 def _open_loaders() -> list[Any]:
     """Return the data loaders whose passes have begun and not ended, the newest last.
 
-    The Trainer signals the last batch of an evaluation and not the first. Accelerate keeps this list.
+    The Trainer marks the last batch of an evaluation but not the first, so Accelerate's list stands in.
     """
     state = sys.modules.get("accelerate.state")
     loaders = state.GradientState().dataloader_references if state else []
