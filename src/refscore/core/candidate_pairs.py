@@ -41,7 +41,7 @@ class PoolScores(NamedTuple):
 
 
 class Pairs(Batch):
-    """Rows that each pair two of an input's texts. In blocks, each text would be tokenised again."""
+    """A row for each pair of texts. It is never split into blocks, which would tokenise each text again."""
 
     def blocks(self, rows: int) -> Iterator[Batch]:
         yield self

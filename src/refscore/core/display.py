@@ -1,4 +1,4 @@
-"""Findings in a notebook: as a data frame, and as an HTML table in which users' text stays text."""
+"""Showing results in a notebook, as a data frame or as an HTML table with the user's text escaped."""
 
 import html
 import math

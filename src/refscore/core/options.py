@@ -4,7 +4,7 @@ import dataclasses
 import math
 import numbers
 import types
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from functools import cache
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -86,22 +86,24 @@ def check_option(name: str, value: object, kind: Any) -> Any:
 def share_out(
     options: Mapping[str, Any], takers: Sequence[Iterable[str]], whole: str
 ) -> list[dict[str, Any]]:
-    """Return the options of each of several scorers, given the names that each takes."""
+    """Give each of several scorers the options that it takes. Refuse an option that none of them takes."""
     known = dict.fromkeys(name for names in takers for name in names)
     for name in options.keys() - known.keys():
         raise InputTypeError(unknown_name(f"{whole} option", name, known))
     return [{name: options[name] for name in names if name in options} for names in takers]
 
 
-def check_order(order: int, option: str) -> int:
-    """Return the longest n-gram's length, if it is a usable one."""
-    if not 1 <= order <= _HIGHEST_ORDER:
-        raise InputError(f"{option} must be from 1 to {_HIGHEST_ORDER}, not {order}.")
-    return order
+def ngram_weights(
+    weights: Sequence[float] | None, orders: int, order_option: str, given: Container[str]
+) -> tuple[float, ...]:
+    """Return one weight for each n-gram order: the given ones, or equal ones.
 
-
-def check_weights(weights: Sequence[float] | None, orders: int, order_option: str) -> tuple[float, ...]:
-    """Return one weight per n-gram order: the given ones, or equal ones."""
+    If the user gave weights and no highest order, there are as many orders as weights.
+    """
+    if weights and order_option not in given:
+        orders = len(weights)
+    if not 1 <= orders <= _HIGHEST_ORDER:
+        raise InputError(f"{order_option} must be from 1 to {_HIGHEST_ORDER}, not {orders}.")
     if weights is None:
         return (1 / orders,) * orders
     if len(weights) != orders:

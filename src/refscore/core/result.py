@@ -1,4 +1,4 @@
-"""The one result shape: score, segment scores and signature."""
+"""What every scorer returns: the corpus score, each segment's score, and the signature."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import groupby
@@ -64,13 +64,16 @@ class Result:
 
     @property
     def signature(self) -> str:
-        """Everything that can change the number. Report it with the score."""
+        """The settings that can change the number. Report it with the score.
+
+        A function of yours appears by its name only. The signature cannot see what the function does.
+        """
         least, most = self.statistics.reference_range
         references = str(least) if least == most else f"{least}-{most}"
         # A part of a corpus keeps CIDEr's document frequencies of the whole.
         whole = self.statistics.corpus_rows if self.scorer.needs_corpus_pass else None
         corpus = "" if whole is None else f"|corpus-rows:{whole}"
-        # What the rows called for is kept out of the settings, so that any parts of a corpus can be merged.
+        # Repairs differ from block to block, so they are not in the settings, which must agree to merge.
         done = sorted({warning.signature for warning in self.statistics.warnings if warning.signature})
         fields = "".join(
             f"|{name}:{'+'.join(value for _, value in pairs)}" for name, pairs in groupby(done, itemgetter(0))

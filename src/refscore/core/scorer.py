@@ -98,7 +98,7 @@ class Scorer(ABC, Generic[Options]):
 
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
-        """For each way to run the metric: a label, whether it can run now, and what it has or lacks."""
+        """For `refscore info`: each way to run the metric, whether it is ready, and a remark on that."""
         built_in = (name for name, values in cls.variants.items() if not values.get("soft"))
         return [(cls.name, True, "variants: " + ", ".join(built_in))]
 
@@ -162,11 +162,11 @@ class Scorer(ABC, Generic[Options]):
         return self._repair(batch).batch
 
     def count_corpus(self, batch: Batch) -> CorpusCounts:
-        """Count what a row's score needs to know of these rows."""
+        """Count what the scores of other rows depend on in these rows, such as document frequencies."""
         raise NotImplementedError
 
     def with_corpus(self, counts: Any) -> "Scorer[Options]":
-        """Return a scorer for parts of the corpus that has these counts in all."""
+        """Return a scorer for any part of a corpus, given the counts of the whole corpus."""
         raise NotImplementedError
 
     def with_options(self, **options: Any) -> "Scorer[Options]":
@@ -223,7 +223,10 @@ class Scorer(ABC, Generic[Options]):
 
     @abstractmethod
     def _settings(self) -> Mapping[str, object]:
-        """Name all that can change the number, for the signature. None is left out. Runs after `_measure`."""
+        """Return all that can change the number, for the signature, which leaves out a value of None.
+
+        It is called after `_measure`, so it may use a model that has been loaded by then.
+        """
 
     def score_warning(self, result: Result) -> CountedWarning | None:
         """Return a warning if the corpus score is probably not what was meant."""

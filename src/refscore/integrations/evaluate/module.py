@@ -83,13 +83,25 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
 
         With `num_process`, every process must call it. Process 0 gets the score of all rows, the others None.
         """
-        if self._exchange is not None:
-            return self._compute_together(self._exchange, predictions, references, sources, options)
-        scorer, given, details = self._read_call(predictions, references, sources, options)
-        if not self._added:
-            return self._score(scorer, Batch.join(given), details)
+        exchange = self._exchange
+        try:
+            asked = options.pop("details", None)
+            details = self._details if asked is None else check_option("details", asked, bool)
+            scorer = self._scorer_with(options)
+            has_rows = any(column is not None for column in (predictions, references, sources))
+            given = self._check(predictions, references, sources) if has_rows else Batch.join([])
+        except Exception as error:
+            if exchange:
+                with self._lock:
+                    exchange.fail(error)
+            raise
+        if not exchange and not self._added:  # No lock is needed, so several threads can score at once.
+            return self._score(scorer, given, details)
         with self._lock:
-            result = self._score(scorer, Batch.join(self._added + given), details)
+            batches = exchange.gather(Batch.join(self._added), given) if exchange else [*self._added, given]
+            result = self._score(scorer, Batch.join(batches), details) if self.process_id == 0 else None
+            if exchange:
+                exchange.forget()
             self._added = []
             return result
 
@@ -142,32 +154,6 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
         run = repr((self.config_name, self.experiment_id, self.num_process))
         folder = Path(self.data_dir, digest(run, length=16)).absolute()
         return Exchange(folder, self.process_id, self.num_process, self.timeout)
-
-    def _compute_together(
-        self, exchange: Exchange, predictions: Any, references: Any, sources: Any, options: dict[str, Any]
-    ) -> dict[str, Any] | None:
-        with self._lock:
-            try:
-                scorer, given, details = self._read_call(predictions, references, sources, options)
-            except Exception as error:
-                exchange.fail(error)
-                raise
-            batches = exchange.gather(Batch.join(self._added), Batch.join(given))
-            result = self._score(scorer, Batch.join(batches), details) if self.process_id == 0 else None
-            exchange.forget()
-            self._added = []
-            return result
-
-    def _read_call(
-        self, predictions: Any, references: Any, sources: Any, options: dict[str, Any]
-    ) -> tuple[Scorer[Any], list[Batch], bool]:
-        """Return the scorer, the rows and the `details` flag that `compute` was called with."""
-        asked = options.pop("details", None)
-        details = self._details if asked is None else check_option("details", asked, bool)
-        scorer = self._scorer_with(options)
-        if predictions is None and references is None and sources is None:
-            return scorer, [], details
-        return scorer, [self._check(predictions, references, sources)], details
 
     def _check(self, predictions: Any, references: Any, sources: Any) -> Batch:
         batch = Batch.check(predictions, references, sources if self.scorer.uses_sources else None)

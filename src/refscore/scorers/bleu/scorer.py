@@ -9,7 +9,7 @@ import numpy as np
 from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import CountedWarning, Option
-from refscore.core.options import check_order, check_weights, replacing, variant_only
+from refscore.core.options import ngram_weights, replacing, variant_only
 from refscore.core.overlap import count_matches
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
@@ -87,11 +87,8 @@ class BleuScorer(Scorer[BleuOptions]):
         self.tokenizer = tokenizer_of(self, "13a", words_only=chosen.words_only)
         if chosen.lowercase:
             self.tokenizer = Lowercased(self.tokenizer)
-
-        # Weights alone are enough to say how many orders there are.
-        implied = chosen.weights and "max_order" not in self.given
-        self.orders = check_order(len(chosen.weights or ()) if implied else chosen.max_order, "max_order")
-        self.weights = check_weights(chosen.weights, self.orders, "max_order")
+        self.weights = ngram_weights(chosen.weights, chosen.max_order, "max_order", self.given)
+        self.orders = len(self.weights)
 
         if chosen.smooth and "smooth_method" in self.given:
             raise InputError(
@@ -106,7 +103,7 @@ class BleuScorer(Scorer[BleuOptions]):
                 )
             self.smooth_value = chosen.smooth_value
 
-        # Soft BLEU is for telling single segments apart, and unsmoothed many of them are 0.
+        # Soft BLEU is meant to tell single segments apart, and without smoothing many would score 0.
         by_default = chosen.soft and not self.given.keys() & {"smooth", "smooth_method"}
         self._segment_smoothing: Smoothing = "add-one" if by_default else self.smoothing
         self._effective_for_segments = (
@@ -114,7 +111,7 @@ class BleuScorer(Scorer[BleuOptions]):
         )
 
     def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
-        """Return the tokens that a text has in a row with these references, or else with itself."""
+        """Return a text's tokens. The script of its `references`, if any, decides how it is split."""
         return self._tokens(Batch.check([text], [references or text])).words(0)
 
     def check_rows(self, batch: Batch) -> None:
@@ -197,7 +194,7 @@ class BleuScorer(Scorer[BleuOptions]):
         return Measurement(columns)
 
     def _reference_length(self, batch: Batch, length: Offsets, reference_lengths: Offsets) -> Offsets:
-        """Return the length that each row's brevity is judged by. Of two equally close, the shorter."""
+        """Return each row's reference length for the brevity penalty. In a tie, the shorter one counts."""
         if len(reference_lengths) == len(batch):
             return reference_lengths
         rank = reference_lengths

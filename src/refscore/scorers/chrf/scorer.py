@@ -99,7 +99,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         }
 
     def score_pools(self, pools: Sequence[Pool]) -> PoolScores | None:
-        """Score every pair of each pool, whose n-grams are counted once, unless words depend on the pair."""
+        """Count each text's n-grams once. That is not possible where a reference decides the tokenizer."""
         if self.tokenizer.by_script and any(script_of(text) for pool in pools for text in pool.references):
             return None
         scores: dict[int, Floats] = {}

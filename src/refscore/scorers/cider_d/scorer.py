@@ -14,7 +14,7 @@ from refscore._runtime.kernels import Floats, Ids, run_in_blocks
 from refscore._runtime.locks import Lock
 from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
 from refscore.core.driver import total_of
-from refscore.core.options import check_order, check_weights, replacing, variant_only
+from refscore.core.options import ngram_weights, replacing, variant_only
 from refscore.core.scorer import BLOCK_ROWS, References, Scorer
 from refscore.core.statistics import Measurement, Statistics, Sums
 from refscore.core.tokenizing import lang_of, tokenizer_of
@@ -75,7 +75,7 @@ class CiderDScorer(Scorer[CiderOptions]):
     tokenizer: Tokenizer
     #: Whether `idf` was counted in the very references that are being scored.
     _idf_is_own = False
-    #: Whether `idf` brought another tokenizer than the options ask for.
+    #: Whether the scorer uses the IDF table's tokenizer in place of its default one.
     _follows_idf = False
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
@@ -83,12 +83,11 @@ class CiderDScorer(Scorer[CiderOptions]):
         super().__init__(variant, **options)
         chosen = self.options
         self.tokenizer = tokenizer_of(self, "ptb", words_only=True)
-        # The stemmer is English, so other languages get it only by asking.
+        # The stemmer is English, so in other languages it is used only if the user asks for it.
         english = language_code(lang_of(self)) == "en"
         self._stems = chosen.use_stemmer and (english or "use_stemmer" in self.given)
-        implied = chosen.weights and "n" not in self.given
-        self.orders = check_order(len(chosen.weights or ()) if implied else chosen.n, "n")
-        self.weights = check_weights(chosen.weights, self.orders, "n")
+        self.weights = ngram_weights(chosen.weights, chosen.n, "n", self.given)
+        self.orders = len(self.weights)
         if chosen.sigma is not None and not 1e-6 <= chosen.sigma <= 1e100:
             raise InputError(f"sigma must be a positive number of words, not {chosen.sigma}.")
 
@@ -130,7 +129,7 @@ class CiderDScorer(Scorer[CiderOptions]):
         return "CIDEr-D" if self.options.clips else "CIDEr"
 
     def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
-        """Return the tokens that a text has in a row with these references, or else with itself."""
+        """Return a text's tokens. The script of its `references`, if any, decides how it is split."""
         return self._tokens(Batch.check([text], [references or text])).words(0)
 
     def with_options(self, **options: Any) -> Scorer[CiderOptions]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscore._runtime.kernels import Ids, Offsets, kernel
+from refscore._runtime.kernels import Ids, Table, kernel
 from refscore.scorers.cider_d.ngrams import Ngrams
 
 
@@ -33,9 +33,11 @@ def build_trie(vocabulary: Sequence[str], ngrams: Sequence[Ngrams], counts: Sequ
     rank, size = np.zeros(1, np.int64), 1
     for order, count in zip(ngrams, counts, strict=True):
         kept = np.flatnonzero(count)
-        keys = rank[order.prefixes[kept]] << 32 | word_rank[order.words[kept]]
-        ordering = np.argsort(keys)
-        levels.append(_level(keys[ordering], count[kept[ordering]], size))
+        prefixes, words = rank[order.prefixes[kept]], word_rank[order.words[kept]]
+        ordering = np.argsort(prefixes << 32 | words)
+        starts = np.zeros(size + 1, np.int32)
+        starts[1:] = np.bincount(prefixes, minlength=size).cumsum()
+        levels.append(Level(starts, words[ordering], count[kept[ordering]]))
         rank, size = np.zeros(len(count), np.int64), len(kept)
         rank[kept[ordering]] = np.arange(size)
     return Trie([vocabulary[word] for word in used], levels)
@@ -55,33 +57,22 @@ def merge_tries(left: Trie, right: Trie) -> Trie:
     """Return the trie with the counts of both added up."""
     vocabulary = list(dict.fromkeys(sorted(left.vocabulary + right.vocabulary)))
     id_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    word_ids = [np.fromiter(map(id_of.__getitem__, side.vocabulary), np.int32) for side in (left, right)]
-    # Where each side's n-grams of the order before stand in the merged trie.
-    ranks, size, levels = [np.zeros(1, np.int64)] * 2, 1, []
-    for sides in zip(left.levels, right.levels, strict=True):
-        keys = np.concatenate(
-            [
-                (rank << 32).repeat(np.diff(side.starts)) | ids[side.words]
-                for side, rank, ids in zip(sides, ranks, word_ids, strict=True)
-            ]
+    left_ids, right_ids = (
+        np.fromiter(map(id_of.__getitem__, side.vocabulary), np.int32) for side in (left, right)
+    )
+    levels = []
+    origins = np.zeros((1, 2), np.int32)
+    for one, other in zip(left.levels, right.levels, strict=True):
+        room = len(one.words) + len(other.words)
+        merged = Level(
+            np.zeros(len(origins) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
         )
-        # Both halves are sorted already, and the stable sort merges them in linear time.
-        ordering = np.argsort(keys, kind="stable")
-        keys = keys[ordering]
-        is_new = np.diff(keys, prepend=-1) != 0
-        rank = np.empty(len(keys), np.int64)
-        rank[ordering] = is_new.cumsum() - 1
-        counts = np.bincount(rank, np.concatenate([side.counts for side in sides])).astype(np.int32)
-        levels.append(_level(keys[is_new], counts, size))
-        ranks, size = np.split(rank, [len(sides[0].words)]), len(counts)
+        prefix_origins, origins = origins, np.empty((room, 2), np.int32)
+        _merge_level(*one, left_ids, *other, right_ids, prefix_origins, *merged, origins)
+        size = merged.starts[-1]
+        levels.append(Level(merged.starts, merged.words[:size], merged.counts[:size]))
+        origins = origins[:size]
     return Trie(vocabulary, levels)
-
-
-def _level(keys: Offsets, counts: Ids, prefixes: int) -> Level:
-    """Make a level of sorted keys, each with a prefix in its upper 32 bits and a word in its lower ones."""
-    starts = np.zeros(prefixes + 1, np.int32)
-    starts[1:] = np.bincount(keys >> 32, minlength=prefixes).cumsum()
-    return Level(starts, keys.astype(np.int32), counts)
 
 
 @kernel
@@ -109,3 +100,53 @@ def _find(
                 high = middle
         if low < starts[prefix + 1] and words[low] == word:
             found_nodes[i], found_counts[i] = low, counts[low]
+
+
+_PAST_THE_END = 2**31 - 1
+
+
+@kernel
+def _merge_level(
+    left_starts: Ids,
+    left_words: Ids,
+    left_counts: Ids,
+    left_ids: Ids,
+    right_starts: Ids,
+    right_words: Ids,
+    right_counts: Ids,
+    right_ids: Ids,
+    prefix_origins: Table[Ids],
+    starts: Ids,
+    words: Ids,
+    counts: Ids,
+    origins: Table[Ids],
+) -> None:
+    """`origins` says which node of the left and of the right trie a merged node is, or -1."""
+    size = 0
+    for prefix in range(len(prefix_origins)):
+        left = left_end = right = right_end = 0
+        if prefix_origins[prefix, 0] >= 0:
+            left, left_end = (
+                left_starts[prefix_origins[prefix, 0]],
+                left_starts[prefix_origins[prefix, 0] + 1],
+            )
+        if prefix_origins[prefix, 1] >= 0:
+            right, right_end = (
+                right_starts[prefix_origins[prefix, 1]],
+                right_starts[prefix_origins[prefix, 1] + 1],
+            )
+        while left < left_end or right < right_end:
+            left_word = left_ids[left_words[left]] if left < left_end else _PAST_THE_END
+            right_word = right_ids[right_words[right]] if right < right_end else _PAST_THE_END
+            words[size], counts[size] = min(left_word, right_word), 0
+            origins[size, 0] = origins[size, 1] = -1
+            if left_word <= right_word:
+                counts[size] += left_counts[left]
+                origins[size, 0] = left
+                left += 1
+            if right_word <= left_word:
+                counts[size] += right_counts[right]
+                origins[size, 1] = right
+                right += 1
+            size += 1
+        starts[prefix + 1] = size

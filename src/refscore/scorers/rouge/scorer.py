@@ -125,7 +125,7 @@ class RougeScorer(Scorer[RougeOptions]):
         return self._types
 
     def tokenize(self, text: str, references: Sequence[str] = ()) -> list[str]:
-        """Return the tokens that a text has in a row with these references, or else with itself."""
+        """Return a text's tokens. The script of its `references`, if any, decides how it is split."""
         batch = Batch.check([text], [references or text])
         return self._stemmed(batch.tokens(self.tokenizer)).words(0)
 

@@ -26,7 +26,7 @@ MAX_WORDS = 5000
 
 @dataclass(frozen=True)
 class TerOptions:
-    """The model card describes each option. None is true for Chinese and Japanese, and otherwise false."""
+    """The model card describes each option. None means True for Chinese and Japanese, and else False."""
 
     normalized: bool | None = None
     ignore_punct: bool = False
@@ -65,7 +65,7 @@ class TerScorer(Scorer[TerOptions]):
         by_script = {script: usual(segmenter=each) for script, each in segmenter.by_script.items()}
         if by_script and not has_ideographs:
             by_script[Script.CHINESE] = tercom(normalized=True, asian=True, segmenter=None)
-            # Options that turn Tercom's rules for these two on or off are as good as a named tokenizer.
+            # If the user turned Tercom's rules for Chinese and Japanese on or off, that choice stands.
             if self.tokenizer.splits_unspaced_text or False in (
                 chosen.normalized,
                 chosen.support_zh_ja_chars,
@@ -108,7 +108,7 @@ class TerScorer(Scorer[TerOptions]):
         return tokens, predictions, references
 
     def measure(self, batch: Batch) -> Statistics:
-        """Measure checked rows, once none is found to be too long."""
+        """Refuse a text that is too long before any block is measured, since TER is slow."""
         if len(batch) > BLOCK_ROWS:
             self.check_rows(batch)
         return super().measure(batch)
