@@ -15,7 +15,7 @@ from refscore.version import __version__ as __version__
 if TYPE_CHECKING:
     from refscore.analysis.comparison.compare import compare as compare
     from refscore.analysis.correlation.correlate import correlate as correlate
-    from refscore.analysis.correlation.rated import correlate_outputs as correlate_outputs
+    from refscore.analysis.correlation.correlate import correlate_outputs as correlate_outputs
     from refscore.analysis.mbr import mbr as mbr
     from refscore.core.result import Result as Result
     from refscore.core.statistics import Statistics as Statistics
@@ -45,7 +45,7 @@ _HOMES = {
     "compare": "refscore.analysis.comparison.compare",
     "compute_metrics": "refscore.integrations.training.trainer",
     "correlate": "refscore.analysis.correlation.correlate",
-    "correlate_outputs": "refscore.analysis.correlation.rated",
+    "correlate_outputs": "refscore.analysis.correlation.correlate",
     "load": "refscore.integrations.evaluate.loading",
     "mbr": "refscore.analysis.mbr",
     "read_corpus": "refscore.io.corpus",
