@@ -102,7 +102,18 @@ def _read(context, builder, kind, slots):
     fields = builder.load(builder.load(builder.bitcast(next(slots), _ARRAY.as_pointer().as_pointer())))
     data, lengths = builder.extract_value(fields, 0), builder.extract_value(fields, 2)
     shape = [builder.load(builder.gep(lengths, [_INT32(axis)])) for axis in range(kind.ndim)]
-    return jit.borrowed_array(context, builder, kind, data, shape)
+    return _borrowed_array(context, builder, kind, data, shape)
+
+
+def _borrowed_array(context, builder, kind, data, shape):
+    """Emit the code that makes an array of memory that the kernel does not own."""
+    strides = [_SIZE(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    array = context.make_array(kind)(context, builder)
+    data = builder.bitcast(data, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
 
 
 def _define_allocator(module):

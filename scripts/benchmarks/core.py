@@ -1,10 +1,9 @@
 """BLEU, ROUGE and CIDEr-D through `compute`, beside the reference tools and the native ports."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, zip_longest
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 
 import bleuscore
@@ -20,14 +19,12 @@ from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 import refscore
 from benchmarks.harness import (
     Comparison,
-    Figure,
     Rows,
     Workload,
     check_agreement,
     median_time,
     workload,
 )
-from refscore.text.batch import Batch
 
 Call = Callable[[Workload], float]
 
@@ -106,26 +103,11 @@ def compare(
     return Comparison(task, peer, our_time, their_time, aim)
 
 
-def inspection_share(name: str, data: Workload, bleu_seconds: float) -> Figure:
-    scorer, seconds = refscore.BleuScorer("sacrebleu"), []
-
-    def inspect(fresh: Workload) -> None:
-        batch = Batch.check(*fresh)
-        _ = batch.has_empty_references  # Scoring finds this out in any case.
-        start = time.perf_counter()
-        scorer.inspect(batch)
-        seconds.append(time.perf_counter() - start)
-
-    median_time(inspect, data, budget=1)
-    return Figure(f"Input inspection's share of BLEU, {name}", 100 * median(seconds) / bleu_seconds, "%", 5)
-
-
 def workloads() -> Rows:
     captions, translation, summaries = map(workload, ("captions", "translation", "summaries"))
     for name, data in (("captions", captions), ("translation", translation)):
         bleu = ours("bleu", "bleu", variant="sacrebleu")
-        yield (row := compare(f"BLEU on {name}", data, bleu, "sacreBLEU", by_sacrebleu, 100))
-        yield inspection_share(name, data, row.ours)
+        yield compare(f"BLEU on {name}", data, bleu, "sacreBLEU", by_sacrebleu, 100)
         yield compare(
             f"BLEU `hf` on {name}", data, ours("bleu", "bleu", variant="hf"), "bleuscore", by_bleuscore, 3
         )

@@ -1,17 +1,19 @@
-"""The paths that only many texts take, against Python's own strings: reading them in place, on threads."""
+"""The paths that only many texts take, against Python's own strings: finding repeats, and threads."""
 
 import random
+import re
 import sys
+import unicodedata
 
 import numpy as np
 import pytest
 
 from refscore._runtime.errors import InputError
 from refscore.core.overlap import count_matches
-from refscore.text import interning
+from refscore.text import interning, suspects, unspaced
 from refscore.text.batch import Batch
-from refscore.text.interning import intern_words, join_texts
-from refscore.text.strings import locate
+from refscore.text.interning import Texts, intern_words, numbered_texts
+from refscore.text.normal_form import is_composed
 from refscore.text.tokenizers.mteval import Tokenizer13a
 from refscore.text.tokenizers.plain import WhiteSpaceTokenizer
 
@@ -35,25 +37,36 @@ def texts_of(seed, count=300):
 
 @pytest.fixture(autouse=True)
 def few_texts_count_as_many(monkeypatch):
-    monkeypatch.setattr("refscore.text.strings._LEAST_TEXTS", 100)
+    monkeypatch.setattr(interning, "_MANY_TEXTS", 100)
+    monkeypatch.setattr("refscore.text.batch._ROWS_TO_JOIN_AT_ONCE", range(100, 1000))
 
 
 @pytest.fixture(params=[1, 3])
 def threads(request, monkeypatch):
     monkeypatch.setenv("NUMBA_NUM_THREADS", str(request.param))
-    monkeypatch.setattr(interning, "_LEAST_CHARACTERS_OF_A_PART", 1)
+    monkeypatch.setattr(interning, "_LEAST_BYTES_OF_A_PART", 1)
     monkeypatch.setattr("refscore._runtime.kernels._LEAST_PARALLEL_COST", 1)
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_strings_are_read_as_python_reads_them(seed, threads):
-    texts = texts_of(seed)
-    texts += [*map(sys.intern, texts_of(seed)[:50]), "ab", "\u6261"]  # The last two have the same bytes.
-    strings = locate(texts)
-    assert strings.longest() == max(map(len, texts))
-    assert strings.first_positions().tolist() == list(map(texts.index, texts))
-    wanted = "".join(text.replace("\x1e", " ") + "\x1e" for text in texts).encode() + bytes(64)
-    assert join_texts(texts).tobytes() == wanted
+@pytest.mark.parametrize("end_mark", ["", "\x1e"])
+def test_repeats_are_found_as_python_finds_them(seed, end_mark):
+    texts = [text.replace("\x1e", end_mark) for text in (*texts_of(seed), "a b", "a\x1eb", "a b ")]
+    distinct, index = numbered_texts(texts)
+    assert distinct == list(dict.fromkeys(texts))
+    assert [distinct[at] for at in index] == texts
+    assert all(map(np.array_equal, distinct.joined, Texts(distinct).joined))
+
+
+def test_the_hints_miss_no_character(threads):
+    characters = [chr(code) for code in range(0x32400) if not 0xD800 <= code < 0xE000]
+    hints = dict(zip(characters, suspects.hints_in(Texts(characters)).tolist(), strict=True))
+    for hint, has_it in (
+        (suspects.MAY_BE_BLANK, str.isspace),
+        (suspects.MAY_BE_UNSPACED, re.compile(unspaced._BLOCKS).match),
+        (suspects._MAY_NOT_BE_NFC, lambda text: unicodedata.combining(text) or not is_composed(text)),
+    ):
+        assert all(hints[text] & hint for text in filter(has_it, characters))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -78,7 +91,6 @@ def test_a_vocabulary_may_outgrow_the_first_table():
 def test_subclasses_of_str_give_the_same_batch():
     texts = texts_of(0)
     mixed = [*texts[:-1], np.str_("a b")]
-    assert locate(mixed) is None
     plain, other = (Batch.check(column, texts).distinct for column in ([*texts[:-1], "a b"], mixed))
     assert plain.texts == other.texts
     assert plain.references.tolist() == other.references.tolist()
@@ -87,7 +99,7 @@ def test_subclasses_of_str_give_the_same_batch():
 @pytest.mark.parametrize("bad", ["a\ud800", "\U0001f600\udfff", "a" * 200_001, None, b"a", 1.5], ids=range(6))
 def test_one_bad_text_among_many_is_found(bad):
     with pytest.raises((InputError, TypeError), match=r"predictions\[300\]"):
-        Batch.check([*texts_of(0), bad, "a"])
+        Batch.check([*texts_of(0), bad, "a"], ["a"] * 302)
 
 
 @pytest.mark.parametrize("pooled", [False, True])

@@ -3,12 +3,10 @@
 CONTRIBUTING.md says what a kernel may do.
 """
 
-import ctypes
 import os
 import threading
-from collections import deque
 from collections.abc import Callable
-from itertools import pairwise
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
@@ -50,7 +48,7 @@ def quickest(function: _Function, steps: int) -> _Function:
     return cast(_Function, cast(Kernel, function).quickest(steps))
 
 
-# In a kernel, each of the next six is at most one instruction of the processor.
+# In a kernel, each of the next five is at most one instruction of the processor.
 
 
 def prefetch(array: NDArray[Any], index: int) -> None:
@@ -75,11 +73,6 @@ def eight_bytes(data: Bytes, at: int) -> np.uint64:
 def set_eight_bytes(data: Bytes, at: int, word: np.uint64) -> None:
     """Write what `eight_bytes` reads."""
     data[at : at + 8] = list(int(word).to_bytes(8, "little"))
-
-
-def array_at(address: int, length: int, dtype: type[np.generic]) -> NDArray[Any]:
-    """Return the items at an address in memory, whose owner the caller must keep alive."""
-    return np.frombuffer(ctypes.string_at(address, length * np.dtype(dtype).itemsize), dtype)
 
 
 #: How many steps early a loop should prefetch, for the memory to answer in time.
@@ -110,30 +103,10 @@ def run_in_blocks(work: Callable[[int, int], object], rows: int, cost: int) -> N
     # Python starts no thread once the main one has ended.
     threads = min(thread_count(), rows) if threading.main_thread().is_alive() else 1
     count = min(rows, max(4 * threads - 3, cost // _BLOCK_COST))
-    # Unlike an iterator, a deque gives each item out once in a Python that has no GIL too.
-    blocks = deque(pairwise(rows * block // count for block in range(count + 1)))
-    errors: dict[int, Exception] = {}
-
-    def next_block() -> tuple[int, int] | None:
-        try:
-            return blocks.popleft()
-        except IndexError:
-            return None
-
-    def take_blocks() -> None:
-        try:
-            for start, stop in iter(next_block, None):
-                work(start, stop)
-        except Exception as error:
-            errors[start] = error
-        finally:
-            blocks.clear()  # After an error or Ctrl-C, this leaves none for the other threads.
-
-    others = [threading.Thread(target=take_blocks) for _ in range(threads - 1)]
-    for thread in others:
-        thread.start()
-    take_blocks()
-    for thread in others:
-        thread.join()
-    if errors:
-        raise errors[min(errors)]
+    edges = [rows * block // count for block in range(count + 1)]
+    if threads == 1:
+        list(map(work, edges[:-1], edges[1:]))
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        # After an error or Ctrl-C, the blocks that have not started are cancelled.
+        list(pool.map(work, edges[:-1], edges[1:]))

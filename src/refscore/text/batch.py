@@ -1,9 +1,10 @@
 """Checked rows, with each distinct text held and tokenised once."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress, pairwise
-from typing import NamedTuple, TypeVar
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -11,14 +12,22 @@ from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Bytes, Ids, Offsets
 from refscore._runtime.locks import cached_property
 from refscore._runtime.messages import Place
-from refscore.text.checks import as_list, check_references, check_row_count, check_texts
-from refscore.text.strings import locate
-from refscore.text.suspects import BEYOND_LATIN, classes_of
+from refscore.text.checks import (
+    MAX_CHARACTERS,
+    as_list,
+    check_references,
+    check_row_count,
+    check_texts,
+    flattened,
+)
+from refscore.text.interning import Texts, numbered, numbered_texts
+from refscore.text.suspects import MAY_BE_BLANK, MAY_BE_UNSPACED, hints_in
 from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.tokens import Tokens, offsets_of
 from refscore.text.unspaced import scripts_of_rows
 
-_Item = TypeVar("_Item")
+# Fewer rows may be waiting for others to be added. More are measured in blocks, which are joined one by one.
+_ROWS_TO_JOIN_AT_ONCE = range(1000, 20_001)
 
 
 def unpadded(references: list[str]) -> list[str]:
@@ -29,7 +38,7 @@ def unpadded(references: list[str]) -> list[str]:
 class Distinct(NamedTuple):
     """A batch's distinct texts, and which of them each prediction and each reference is."""
 
-    texts: list[str]
+    texts: Texts
     predictions: Ids
     references: Ids
 
@@ -50,13 +59,23 @@ class Batch:
     first_row: int = 0
     #: True for a batch that was put together from others, whose inspection would be repeated.
     is_inspected: bool = False
-    _tokens: dict[Hashable, Tokens] = field(default_factory=dict, init=False, repr=False)
+    #: The repairs and the tokens made so far, so that several scorers can share them.
+    results: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def check(
         cls, predictions: object, references: object = None, sources: object = None, first_row: int = 0
     ) -> "Batch":
         """Check the user's columns. They may have no rows: it is for the scorer to refuse that."""
+        predictions = as_list(predictions, "predictions")
+        is_large = sources is None and len(predictions) in _ROWS_TO_JOIN_AT_ONCE
+        if is_large and isinstance(references, list) and (flat := flattened(references)):
+            check_row_count(len(predictions), references, "references")
+            batch = cls(predictions.copy(), *flat, first_row=first_row)
+            # Only valid text can be joined for the kernels, so doing that now spares a separate check.
+            with suppress(TypeError, UnicodeEncodeError):
+                if np.diff(batch.distinct_texts.texts.joined.starts).max() <= MAX_CHARACTERS:
+                    return batch
         checked = check_texts(predictions, "predictions", first_row)
         if references is None:
             texts: list[str] = []
@@ -121,9 +140,8 @@ class Batch:
     @cached_property
     def scripts(self) -> Bytes | None:
         """Each row's `Script`. None if no row is written without spaces."""
-        texts, _, references = self.distinct_texts
-        suspects = set(references[self.character_classes[references] & BEYOND_LATIN > 0].tolist())
-        return scripts_of_rows(self.references, self.reference_offsets, [texts[at] for at in suspects])
+        suspects = self._references_that(MAY_BE_UNSPACED)
+        return scripts_of_rows(self.references, self.reference_offsets, suspects)
 
     @cached_property
     def distinct(self) -> Distinct:
@@ -134,25 +152,24 @@ class Batch:
         if self.scripts is None:
             return self.distinct_texts
         scripts = self.scripts.tolist() + self.scripts.repeat(self.reference_counts()).tolist()
-        pairs, index = _numbered(zip(self.predictions + self.references, scripts, strict=True))
-        return Distinct([text for text, _ in pairs], index[: len(self)], index[len(self) :])
+        pairs, index = numbered(list(zip(self.predictions + self.references, scripts, strict=True)))
+        return Distinct(Texts(text for text, _ in pairs), index[: len(self)], index[len(self) :])
 
     @cached_property
-    def character_classes(self) -> Bytes:
-        """What kinds of character each of `distinct_texts` may have, so that most need no closer look."""
-        return classes_of(self.distinct_texts.texts)
+    def hints(self) -> Bytes:
+        """What each of `distinct_texts` may hold. Most have no hint, and need no closer look."""
+        return hints_in(self.distinct_texts.texts)
+
+    def _references_that(self, hint: int) -> set[str]:
+        if not np.count_nonzero(hinted := self.hints & hint):
+            return set()
+        texts, _, references = self.distinct_texts
+        return {texts[at] for at in references[hinted[references] > 0].tolist()}
 
     @cached_property
     def distinct_texts(self) -> Distinct:
         """The predictions and references with each text only once, whatever its rows' scripts."""
-        texts = self.predictions + self.references
-        if strings := locate(texts):
-            firsts = strings.first_positions()
-            is_first = firsts == np.arange(len(texts))
-            index = (is_first.cumsum(dtype=np.int32) - 1).take(firsts)
-            texts = list(compress(texts, is_first.tobytes()))
-        else:
-            texts, index = _numbered(texts)
+        texts, index = numbered_texts(self.predictions + self.references)
         return Distinct(texts, index[: len(self)], index[len(self) :])
 
     @cached_property
@@ -169,9 +186,9 @@ class Batch:
         """Tokenise `distinct.texts`, once however many scorers ask."""
         others = () if self.scripts is None else tokenizer.by_script.values()
         key = tokenizer.key, *(other.key for other in others)
-        if key not in self._tokens:
-            self._tokens[key] = tokenizer.encode_by_script(self.distinct.texts, self.distinct_scripts)
-        return self._tokens[key]
+        if key not in self.results:
+            self.results[key] = tokenizer.encode_by_script(self.distinct.texts, self.distinct_scripts)
+        return cast(Tokens, self.results[key])
 
     def place_of(self, text: str) -> Place:
         """Return the first place that holds `text`."""
@@ -189,17 +206,10 @@ class Batch:
     @cached_property
     def has_empty_references(self) -> bool:
         """Whether any reference is empty or only white space."""
-        return not all(self.references) or any(map(str.isspace, self.references))
+        return not all(map(str.strip, self._references_that(MAY_BE_BLANK)))
 
     def without_padding(self) -> "Batch":
         """Drop each row's empty references."""
         groups = list(map(unpadded, self.reference_groups()))
         references = list(chain.from_iterable(groups))
         return replace(self, references=references, reference_offsets=offsets_of(map(len, groups)))
-
-
-def _numbered(items: Iterable[_Item]) -> tuple[list[_Item], Ids]:
-    """Return the items without repeats, and which of those each item is."""
-    numbers: dict[_Item, int] = {}
-    index = np.array([numbers.setdefault(item, len(numbers)) for item in items], np.int32)
-    return list(numbers), index

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
+from functools import reduce
 from itertools import chain, islice
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,6 @@ import numpy as np
 from refscore._runtime.errors import InputError, InputTypeError
 from refscore._runtime.kernels import Offsets
 from refscore._runtime.messages import Part, Place
-from refscore.text.strings import locate
 from refscore.text.tokens import offsets_of
 
 MAX_CHARACTERS = 200_000
@@ -51,14 +52,20 @@ def check_texts(column: object, name: str, first_row: int = 0) -> list[str]:
 def check_references(column: object, name: str, first_row: int = 0) -> tuple[list[str], Offsets]:
     """Return the references of all rows end to end, and where each row's start."""
     rows = as_list(column, name)
-    if _all_plain(rows):
-        return rows.copy(), np.arange(len(rows) + 1, dtype=np.int64)
-    if set(map(type, rows)) <= {list, tuple} and all(rows):
-        texts = list(chain.from_iterable(rows))
-        if _all_plain(texts):
-            return texts, offsets_of(map(len, rows))
+    if (flat := flattened(rows)) and _all_plain(flat[0]):
+        return flat
     groups = [_check_group(group, Place(name, row)) for row, group in enumerate(rows, first_row)]
     return list(chain.from_iterable(groups)), offsets_of(map(len, groups))
+
+
+def flattened(rows: list[Any]) -> tuple[list[Any], Offsets] | None:
+    """Return what `check_references` does if the rows have a usual shape. The texts are not checked."""
+    kinds = set(map(type, rows))
+    if kinds == {str}:
+        return rows.copy(), np.arange(len(rows) + 1, dtype=np.int64)
+    if kinds <= {list, tuple} and all(rows):
+        return reduce(iadd, rows, []), offsets_of(map(len, rows))
+    return None
 
 
 def check_row_count(predictions: int, column: list[Any], name: str) -> None:
@@ -79,8 +86,6 @@ def check_row_count(predictions: int, column: list[Any], name: str) -> None:
 
 def _all_plain(texts: list[Any]) -> bool:
     """Whether `_check_text` would accept every item, found without looking at each in Python."""
-    if strings := locate(texts):
-        return strings.longest() <= MAX_CHARACTERS and not strings.has_surrogate()
     try:
         # A piece at a time, so that the copy stays in the processor's cache.
         for start in range(0, len(texts), 512):

@@ -1,8 +1,10 @@
 """Kernels that turn text into integer ids, and ids into other ids."""
 
-from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from itertools import accumulate, compress, count, pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -21,12 +23,14 @@ from refscore._runtime.kernels import (
     thread_count,
     trailing_zeros,
 )
-from refscore.text.strings import locate
+from refscore._runtime.locks import cached_property
 
-# Joined texts are UTF-8 with this mark after each, which within a text is white space and so is replaced by a
-# space. Zeros follow the last, so that a kernel can read ahead.
+_Item = TypeVar("_Item", bound=Hashable)
+
+# Kernels read many texts as one array of UTF-8, in which this mark ends each text. They also read ahead, so
+# some spare bytes follow the last.
 _END = "\x1e"
-_END_BYTE = ord(_END)
+_END_BYTE, _SPACE_AND_END = ord(_END), f" {_END}"
 _SPARE = 64
 # Sets of bytes, with one bit for each.
 _NO_SPACE = np.uint64(1 << _END_BYTE)
@@ -35,7 +39,16 @@ _ASCII_SPACES = np.uint64(sum(1 << code for code in range(33) if chr(code).isspa
 _OTHER_SPACES = [0x85, 0xA0, 0x1680, *range(0x2000, 0x200B), 0x2028, 0x2029, 0x202F, 0x205F, 0x3000]
 _OTHER_SPACES_IN_UTF8 = np.array([int.from_bytes(chr(code).encode(), "little") for code in _OTHER_SPACES])
 # Each part of a corpus has much of its vocabulary, so a smaller one would not repay a thread.
-_LEAST_CHARACTERS_OF_A_PART = 200_000
+_LEAST_BYTES_OF_A_PART = 200_000
+# A dict finds the repeats sooner than a kernel does if the texts are fewer, or on average longer.
+_MANY_TEXTS, _LONG_TEXT = 1000, 150
+
+
+class Joined(NamedTuple):
+    """Many texts in one array. Text i is `data[starts[i]:starts[i + 1]]`, with its end mark."""
+
+    data: Bytes
+    starts: Offsets
 
 
 class Interned(NamedTuple):
@@ -45,17 +58,65 @@ class Interned(NamedTuple):
     offsets: Offsets
     #: The distinct words in the order of their ids, as joined texts.
     spelling: Bytes
-    distinct: int
+    #: Where each word starts in `spelling`, and where the last one ends.
+    starts: Offsets
 
 
-def join_texts(texts: Sequence[str]) -> Bytes:
-    """Return the texts as the kernels read them."""
-    if strings := locate(texts):
-        return strings.joined(_END_BYTE, _SPARE)
-    joined = _END.join([*texts, "\0" * _SPARE])
-    if joined.count(_END) > len(texts):
-        return join_texts([text.replace(_END, " ") for text in texts])
-    return np.frombuffer(joined.encode(), np.uint8)
+class Texts(list[str]):
+    """Texts that are joined for the kernels only once, however many steps read them. Never change one."""
+
+    @cached_property
+    def joined(self) -> Joined:
+        """Within a text the end mark is white space, so a space takes its place."""
+        return _join(self) or Texts(text.replace(_END, " ") for text in self).joined
+
+
+def _join(texts: list[str]) -> Joined | None:
+    """Return None if a text has the end mark within it."""
+    data = bytearray()
+    # Small pieces stay in the processor's cache. The space gives even an empty text something to number.
+    for at in range(0, len(texts), 64):
+        data += _SPACE_AND_END.join([*texts[at : at + 64], ""]).encode()
+    data += bytes(_SPARE)
+    joined = Joined(np.frombuffer(data, np.uint8), np.zeros(len(texts) + 1, np.int64))
+    return joined if quickest(_find_starts, len(data) // 8)(*joined) else None
+
+
+@kernel
+def _find_starts(data: Bytes, starts: Offsets) -> bool:
+    """Return whether `starts` has room for them all."""
+    text = 0
+    for block in range(0, len(data) - _SPARE, 64):
+        candidates = _bytes_below(_END_BYTE + 1, data, block)
+        while candidates:
+            end = block + trailing_zeros(candidates)
+            candidates &= candidates - _ONE
+            if data[end] == _END_BYTE:
+                text += 1
+                if text == len(starts):
+                    return False
+                starts[text] = end + 1
+    return True
+
+
+def numbered(items: Sequence[_Item]) -> tuple[list[_Item], Ids]:
+    """Return the items without repeats, and which of those each item is."""
+    numbers: defaultdict[_Item, int] = defaultdict(count().__next__)
+    index = np.fromiter(map(numbers.__getitem__, items), np.int32, len(items))
+    return list(numbers), index
+
+
+def numbered_texts(texts: list[str]) -> tuple[Texts, Ids]:
+    """Return what `numbered` does. Among many texts, a kernel finds the repeats by taking each as a word."""
+    is_quicker = len(texts) >= _MANY_TEXTS and sum(map(len, texts[::64])) * 64 < _LONG_TEXT * len(texts)
+    if is_quicker and (joined := _join(texts)):
+        index, _, spelling, starts = _intern_bytes(joined.data, len(texts), _NO_SPACE)
+        is_new = np.diff(np.maximum.accumulate(index), prepend=-1) > 0
+        distinct = Texts(compress(texts, is_new.tobytes()))
+        distinct.joined = Joined(spelling, starts)
+        return distinct, index
+    kept, index = numbered(texts)
+    return Texts(kept), index
 
 
 def intern_words(texts: Sequence[str], *, plain_space_only: bool = False) -> tuple[Ids, Offsets, list[str]]:
@@ -64,9 +125,8 @@ def intern_words(texts: Sequence[str], *, plain_space_only: bool = False) -> tup
     Returns the words' ids end to end, where each text starts among them, and the word for each id.
     `plain_space_only` splits only at spaces and at U+001E, which is always a separator here.
     """
-    if plain_space_only:
-        return intern_in_parts(texts, lambda part: _intern_bytes(join_texts(part), len(part), _PLAIN_SPACE))
-    return intern_in_parts(texts, lambda part: intern_joined(join_texts(part), len(part)))
+    intern = partial(_intern_bytes, spaces=_PLAIN_SPACE) if plain_space_only else intern_joined
+    return intern_in_parts(texts, intern)
 
 
 def intern_joined(data: Bytes, texts: int, space_out: Callable[[bytes], Bytes] | None = None) -> Interned:
@@ -78,34 +138,35 @@ def intern_joined(data: Bytes, texts: int, space_out: Callable[[bytes], Bytes] |
     spelling = chunks.spelling if space_out is None else space_out(b" " + chunks.spelling.data)
     if not quickest(_blank_other_spaces, len(spelling) // 8)(spelling) and space_out is None:
         return chunks
-    words = _intern_bytes(spelling, chunks.distinct, _ASCII_SPACES)
+    words = _intern_bytes(spelling, len(chunks.starts) - 1, _ASCII_SPACES)
     return Interned(*gather_runs(chunks.ids, chunks.offsets, words.ids, words.offsets), *words[2:])
 
 
 def intern_in_parts(
-    texts: Sequence[str], intern: Callable[[Sequence[str]], Interned]
+    texts: Sequence[str], intern: Callable[[Bytes, int], Interned]
 ) -> tuple[Ids, Offsets, list[str]]:
-    """Give each core a share of the texts, and return what `intern_words` does."""
-    characters = sum(map(len, texts[::64])) * min(64, len(texts))
-    count = min(characters // _LEAST_CHARACTERS_OF_A_PART, len(texts))
-    count = min(count, thread_count()) if count > 1 else 1
-    whole = intern(texts) if count == 1 else _intern_on_threads(texts, intern, count, characters)
+    """Give each core a share of the joined texts, and return what `intern_words` does."""
+    joined = (texts if isinstance(texts, Texts) else Texts(texts)).joined
+    parts = min(len(joined.data) // _LEAST_BYTES_OF_A_PART, len(texts))
+    parts = min(parts, thread_count()) if parts > 1 else 1
+    whole = intern(joined.data, len(texts)) if parts == 1 else _intern_on_threads(joined, intern, parts)
     return whole.ids, whole.offsets, str(whole.spelling[:-_SPARE].data, "utf-8").split(_END)[:-1]
 
 
-def _intern_on_threads(
-    texts: Sequence[str], intern: Callable[[Sequence[str]], Interned], count: int, cost: int
-) -> Interned:
+def _intern_on_threads(joined: Joined, intern: Callable[[Bytes, int], Interned], shares: int) -> Interned:
+    data, starts = joined
+    bounds = starts.searchsorted(starts[-1] * np.arange(shares + 1) // shares).tolist()
     finished: dict[int, Interned] = {}
 
     def work(start: int, stop: int) -> None:
         for part in range(start, stop):
-            finished[part] = intern(texts[len(texts) * part // count : len(texts) * (part + 1) // count])
+            first, last = bounds[part : part + 2]
+            finished[part] = intern(data[starts[first] : starts[last] + _SPARE], last - first)
 
-    run_in_blocks(work, count, cost)
-    parts = [finished[part] for part in range(count)]
+    run_in_blocks(work, shares, len(data))
+    parts = [finished[part] for part in range(shares)]
     spellings = np.concatenate([*(part.spelling[:-_SPARE] for part in parts[:-1]), parts[-1].spelling])
-    firsts = list(accumulate((part.distinct for part in parts), initial=0))
+    firsts = list(accumulate((len(part.starts) - 1 for part in parts), initial=0))
     merged = _intern_bytes(spellings, firsts[-1], _NO_SPACE)
 
     edges = list(accumulate((len(part.ids) for part in parts), initial=0))
@@ -130,16 +191,15 @@ def _intern_bytes(data: Bytes, texts: int, spaces: np.uint64) -> Interned:
     while True:
         slots = np.zeros(2 << room.bit_length(), np.int32)
         keys, starts = np.empty((room, 2), np.uint64), np.empty(room + 1, np.int64)
-        count = quickest(_intern, len(data) // 4)(data, spaces, slots, keys, starts, spelling, ids, offsets)
-        assert count != _TOO_MANY_TEXTS
-        if count != _TOO_MANY_WORDS:
-            spelling = spelling[: starts[count] + _SPARE]
+        words = quickest(_intern, len(data) // 4)(data, spaces, slots, keys, starts, spelling, ids, offsets)
+        if words != _TOO_MANY_WORDS:
+            spelling = spelling[: starts[words] + _SPARE]
             spelling[-_SPARE:] = 0
-            return Interned(ids[: offsets[-1]], offsets, spelling, count)
+            return Interned(ids[: offsets[-1]], offsets, spelling, starts[: words + 1])
         room = min(len(ids), room * 8)
 
 
-_TOO_MANY_WORDS, _TOO_MANY_TEXTS = -1, -2
+_TOO_MANY_WORDS = -1
 _ONE, _SPREAD = np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
 _EACH_BYTE = np.uint64(0x0101010101010101)
 # For a word of each length up to 16, which bits of its first and of its second eight bytes are its own.
@@ -165,8 +225,11 @@ def _intern(
     size, mask = len(data) - _SPARE, np.uint64(len(slots) - 1)
     begin = count = written = text = 0
     starts[0] = 0
+    limit = 33 if spaces >> np.uint64(32) else _END_BYTE + 1
     for block in range(0, size, 64):
-        candidates = _bytes_below_33(data, block)
+        candidates = _bytes_below(limit, data, block)
+        if size - block < 64:
+            candidates &= (_ONE << np.uint64(size - block)) - _ONE
         while candidates:
             end = block + trailing_zeros(candidates)
             candidates &= candidates - _ONE
@@ -204,21 +267,19 @@ def _intern(
             begin = end + 1
             if byte == _END_BYTE:
                 text += 1
-                if text == len(offsets):
-                    return _TOO_MANY_TEXTS
                 offsets[text] = written
     return count
 
 
 @subkernel
-def _bytes_below_33(data: Bytes, block: int) -> np.uint64:
-    """Return a bit for each of 64 bytes."""
+def _bytes_below(limit: int, data: Bytes, block: int) -> np.uint64:
+    """Return a bit for each of 64 bytes, which is set if the byte is below the limit."""
     bits = np.uint64(0)
     for i in range(0, 64, 8):
         eight = eight_bytes(data, block + i)
-        from_33 = (eight & _EACH_BYTE * np.uint64(127)) + _EACH_BYTE * np.uint64(128 - 33) | eight
+        from_limit = (eight & _EACH_BYTE * np.uint64(127)) + _EACH_BYTE * np.uint64(128 - limit) | eight
         # The product gathers the lowest bit of each byte in its highest byte.
-        gathered = (~from_33 >> np.uint64(7) & _EACH_BYTE) * np.uint64(0x0102040810204080)
+        gathered = (~from_limit >> np.uint64(7) & _EACH_BYTE) * np.uint64(0x0102040810204080)
         bits |= gathered >> np.uint64(56) << np.uint64(i)
     return bits
 

@@ -1,10 +1,9 @@
 """The repairs that scorers make by default. What happens to a row depends on that row alone."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable
+from collections.abc import Container
 from dataclasses import replace
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from refscore.text.checks import check_texts
 from refscore.text.cleaning.chat import BARE_CONVERSATION, last_answer
 from refscore.text.cleaning.cleaner import Cleaner, unmarked
 from refscore.text.cleaning.pipelines import unescaped_like
-from refscore.text.inspection.references import refuse_mistakes
+from refscore.text.mistaken_references import refuse_mistakes
 from refscore.text.normal_form import composed, differ_in_form
 from refscore.text.suspects import suspects
 
@@ -45,22 +44,20 @@ class Repaired(NamedTuple):
     suspect_rows: list[int]
 
 
-# Several scorers are given one batch. None stands for the batch itself, which a value must not keep alive.
-_KNOWN: "WeakKeyDictionary[Batch, dict[Hashable, tuple[Batch | None, dict[CountedWarning, int], list[int]]]]"
-_KNOWN = WeakKeyDictionary()
 _NO_CLEANER = Cleaner(None)
 
 
 def repair(batch: Batch, cleaner: Cleaner = _NO_CLEANER, *, always_composes: bool = False) -> Repaired:
     """Refuse meaningless references, remove marks from both sides, clean, and drop padding."""
-    known, key = _KNOWN.setdefault(batch, {}), (cleaner.steps, always_composes)
-    if key not in known:
+    key = "repair", cleaner.steps, always_composes
+    if key not in batch.results:
         repaired, warnings, rows = without_marks_in(batch, cleaner.names, always_composes=always_composes)
         if not batch.is_inspected:
             refuse_mistakes(repaired, rows)
         repaired, padding, _ = unpadded(cleaned(repaired, cleaner))
-        known[key] = None if repaired is batch else repaired, warnings | padding, rows
-    changed, warnings, rows = known[key]
+        # A batch that held itself would be freed only by the garbage collector.
+        batch.results[key] = None if repaired is batch else repaired, warnings | padding, rows
+    changed, warnings, rows = batch.results[key]
     return Repaired(changed or batch, warnings, rows)
 
 
@@ -82,18 +79,17 @@ def cleaned(batch: Batch, cleaner: Cleaner) -> Batch:
 def without_marks_in(batch: Batch, asked: Container[str] = (), *, always_composes: bool = False) -> Repaired:
     """Remove the marks that are never content, and bring each row into one normal form.
 
-    Repairs of the predictions that the user `asked` for go without saying.
+    There is no warning for a repair of the predictions that the user `asked` for.
     """
     distinct = batch.distinct_texts
-    if not (positions := list(suspects(distinct.texts, batch.character_classes))):
+    if not (positions := suspects(distinct.texts, batch.hints)):
         return Repaired(batch, {}, [])
     texts = {distinct.texts[at]: unmarked(distinct.texts[at]) for at in positions}
     is_suspect = np.zeros(len(distinct.texts), bool)
     is_suspect[positions] = True
-    by_reference = batch.reference_offsets.searchsorted(
-        np.flatnonzero(is_suspect[distinct.references]), "right"
-    )
-    rows = sorted({*np.flatnonzero(is_suspect[distinct.predictions]).tolist(), *(by_reference - 1).tolist()})
+    rows_of_references = np.arange(len(batch)).repeat(batch.reference_counts())
+    by_reference = rows_of_references[is_suspect[distinct.references]].tolist()
+    rows = sorted({*np.flatnonzero(is_suspect[distinct.predictions]).tolist(), *by_reference})
     predictions, references = batch.predictions.copy(), batch.references.copy()
     places: defaultdict[str, list[Place]] = defaultdict(list)
     for row in rows:
@@ -122,9 +118,8 @@ def _repaired_row(
     """Return the prediction and then the references, and for each repair the first column that needed it."""
     (prediction, own), *others = found
     group = [text for text, _ in others]
-    columns = {kind: "references" for _, kinds in others for kind in kinds} | dict.fromkeys(
-        own, "predictions"
-    )
+    columns = {kind: "references" for _, kinds in others for kind in kinds}
+    columns |= dict.fromkeys(own, "predictions")
     # People write these two as well, so they are marks only where the references have none.
     if (answer := last_answer(prediction)) != prediction and not any(map(BARE_CONVERSATION.match, group)):
         prediction, columns["special-tokens"] = answer, "predictions"

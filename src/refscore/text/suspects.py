@@ -1,92 +1,98 @@
-"""Finding the few texts of a corpus that may need a repair. All are looked at, so this must be quick."""
+"""Finding the few texts of a corpus that need a closer look.
+
+A kernel reads every pair of neighbouring bytes, and gives each text the hints that its pairs have. A hint may
+be a false alarm, but a text without it is certain to be plain in that respect.
+"""
 
 import re
-from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
 
-from refscore._runtime.kernels import Bytes
+from refscore._runtime.kernels import Bytes, Offsets, Table, eight_bytes, kernel, quickest, run_in_blocks
 from refscore.text.cleaning.chat import NLLB_TAG, REASONING, SPECIAL_TOKENS
 from refscore.text.cleaning.markdown import MARKDOWN
 from refscore.text.cleaning.pipelines import MOSES, SENTENCE_MARKS
 from refscore.text.cleaning.subwords import SUBWORDS
+from refscore.text.interning import Texts
 from refscore.text.normal_form import is_composed
-from refscore.text.strings import locate
 
-_PATTERNS = (*REASONING, *SPECIAL_TOKENS, *SUBWORDS, *SENTENCE_MARKS, *MOSES, *MARKDOWN)
-_STARTS = {pattern.lstrip("\\")[0] for pattern in _PATTERNS}
-_ASCII_STARTS = {start for start in _STARTS if start.isascii()}
-_WIDE_STARTS = _STARTS - _ASCII_STARTS
+_MARKS = [*REASONING, *SPECIAL_TOKENS, *SUBWORDS, *SENTENCE_MARKS, *MOSES, *MARKDOWN]
 _OPENING = re.compile(rf"\s*((assistant|system|user)\n|USER:|User:|startseq |\[|\(['\"]|array\(|{NLLB_TAG})")
-# Each opening has one of these.
-_IN_OPENINGS = "\n:q[(_"
-_MARKED, _OPENED, BEYOND_LATIN = 1, 2, 4
-# Few enough texts to stay in the processor's cache.
-_PIECE = 64
-_FEW_CHARACTERS = 1000
+
+_MAY_HAVE_MARK, _MAY_HAVE_OPENING, _MAY_NOT_BE_NFC, MAY_BE_UNSPACED = 1, 2, 4, 8
+# A text has these two unless one of its pairs rules them out.
+MAY_BE_BLANK, MAY_BE_ONE_WORD = 16, 32
 
 
-def classes_of(texts: list[str]) -> Bytes:
-    """Return, for each text, the tests that it could pass. Few texts are quicker to test than to sort out."""
-    strings = locate(texts)
-    return strings.classes(_character_classes()) if strings else np.full(len(texts), 0xFF, np.uint8)
-
-
-def suspects(texts: list[str], classes: Bytes) -> set[int]:
-    """Return which texts may have a mark, open like a conversation or a list, or are not in NFC."""
-    groups = [(classes & bit).nonzero()[0].tolist() for bit in (_MARKED, _OPENED, BEYOND_LATIN)]
-    return {
-        *_passing(_has_ascii_mark, texts, groups[0]),
-        *(at for at in groups[1] if _OPENING.match(texts[at])),
-        *_passing(_is_unusual_beyond_ascii, texts, groups[2]),
-    }
-
-
-@cache
-def _character_classes() -> Bytes:
-    """Give a bit, for each of the three tests, to the characters without which no text passes it."""
-    table = np.full(0x10000, BEYOND_LATIN, np.uint8)
-    table[:0x300] = table[0x2010:0x20D0] = 0  # Latin letters and punctuation are always in NFC.
-    for bit, characters in (_MARKED, _ASCII_STARTS), (_OPENED, _IN_OPENINGS), (BEYOND_LATIN, _WIDE_STARTS):
-        table[list(map(ord, characters))] |= bit
+def _hints_of_pairs() -> Table[Bytes]:
+    table = np.zeros((256, 256), np.uint8)
+    # Nothing below U+0300 changes in NFC, nor do emoji or the punctuation from U+2002 to U+20BF.
+    table[0xCC:] = table[0x80, 0x80:0x82] = _MAY_NOT_BE_NFC
+    table[0xF0, 0x9F] = table[0xE2, 0x80:0x83] = 0
+    for pairs in np.s_[0xE0, 0xB8:], np.s_[0xE1, :0xA0], np.s_[0xE3:0xEA], np.s_[0xEF], np.s_[0xF0, 0xA0:]:
+        table[pairs] |= MAY_BE_UNSPACED
+    # Every mark starts with one of these, and every opening holds one of those.
+    marks = *"<[`▁◁Ġ￭", "**", "##", "# ", "@@", "@-", "@,", "@.", "&a", "&q", "&l", "&g", "&#"
+    openings = "t\n", "m\n", "r\n", "R:", "r:", "eq", "[", "('", '("', "y(", "_"
+    for hint, texts in (_MAY_HAVE_MARK, marks), (_MAY_HAVE_OPENING, openings):
+        for text in texts:
+            table[tuple(text.encode()[:2])] |= hint
+    table[33:128] |= MAY_BE_BLANK
+    table[ord(" "), 32:] |= MAY_BE_ONE_WORD
     return table
 
 
-def _passing(test: Callable[[str], bool], texts: list[str], positions: list[int]) -> Iterator[int]:
-    for first in range(0, len(positions), _PIECE):
-        piece = positions[first : first + _PIECE]
-        if test("\n".join([texts[at] for at in piece])):
-            yield from (at for at in piece if test(texts[at]))
+_HINTS_OF_PAIRS = _hints_of_pairs().T.ravel()
 
 
-def _has_ascii_mark(text: str) -> bool:
-    # Looking for one character is many times faster than any pattern.
-    return any(_has_mark(text, start) for start in _ASCII_STARTS if start in text)
+def hints_in(texts: Texts) -> Bytes:
+    """Return each text's hints, as bits."""
+    (data, starts), hints = texts.joined, np.empty(len(texts), np.uint8)
+    look_up = quickest(_look_up, len(data) // 4)
+
+    def work(start: int, stop: int) -> None:
+        look_up(data, starts[start:], _HINTS_OF_PAIRS, hints[start:stop])
+
+    run_in_blocks(work, len(texts), len(data) // 32)
+    return hints
 
 
-def _is_unusual_beyond_ascii(text: str) -> bool:
-    if text.isascii():
-        return False
-    wide = text if len(text) < _FEW_CHARACTERS else _beyond_latin_1(text)
-    return any(map(wide.__contains__, _WIDE_STARTS)) or not is_composed(wide)
+@kernel
+def _look_up(data: Bytes, starts: Offsets, table: Bytes, hints: Bytes) -> None:
+    for text in range(len(hints)):
+        seen = np.uint64(0)
+        for at in range(starts[text], starts[text + 1], 7):
+            # Zeros take the place of whatever lies beyond the text.
+            beyond = np.uint64(8 * max(at + 8 - starts[text + 1], 0))
+            eight = eight_bytes(data, at) << beyond >> beyond
+            for pair in range(7):
+                seen |= np.uint64(table[eight >> np.uint64(8 * pair) & np.uint64(0xFFFF)])
+        hints[text] = seen ^ np.uint64(MAY_BE_BLANK | MAY_BE_ONE_WORD)
 
 
-def _has_mark(text: str, start: str) -> bool:
-    match, at = _any_pattern(start).match, text.find(start)
-    while at >= 0 and not match(text, at):
-        at = text.find(start, at + 1)
-    return at >= 0
+def suspects(texts: Texts, hints: Bytes) -> list[int]:
+    """Return which texts may have a mark, open like a conversation or a list, or are not in NFC."""
+    hinted = (hints & (_MAY_HAVE_MARK | _MAY_HAVE_OPENING | _MAY_NOT_BE_NFC)).nonzero()[0]
+    return [
+        at
+        for at, hint in zip(hinted.tolist(), hints[hinted].tolist(), strict=True)
+        if (hint & _MAY_HAVE_MARK and _has_mark(texts[at]))
+        or (hint & _MAY_HAVE_OPENING and _OPENING.match(texts[at]))
+        or (hint & _MAY_NOT_BE_NFC and not is_composed(texts[at]))
+    ]
+
+
+def _has_mark(text: str) -> bool:
+    # Finding a mark's first character is many times faster than searching for its pattern.
+    for start in filter(text.__contains__, "<[`*#@&▁◁Ġ￭"):
+        pattern, at = _marks_starting_with(start), -1
+        while (at := text.find(start, at + 1)) >= 0:
+            if pattern.match(text, at):
+                return True
+    return False
 
 
 @cache
-def _any_pattern(start: str) -> re.Pattern[str]:
-    return re.compile("|".join(pattern for pattern in _PATTERNS if pattern.lstrip("\\")[0] == start))
-
-
-def _beyond_latin_1(text: str) -> str:
-    """Return those characters, each with the one before it, with which it may compose."""
-    codes = np.frombuffer(text.encode("utf-16-le"), "<u2")
-    is_kept = codes > 0xFF
-    is_kept[:-1] |= codes[1:] > 0xFF
-    return codes[is_kept].tobytes().decode("utf-16-le")
+def _marks_starting_with(start: str) -> re.Pattern[str]:
+    return re.compile("|".join(mark for mark in _MARKS if mark.lstrip("\\")[0] == start))

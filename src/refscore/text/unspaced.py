@@ -1,9 +1,9 @@
 """Telling text that is written without spaces from text that has them, or that was cut into words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from itertools import filterfalse, repeat
+from itertools import repeat
 
 import numpy as np
 
@@ -68,14 +68,9 @@ def words_by_script(text: str) -> dict[Script, float]:
     }
 
 
-def scripts_of_rows(references: Sequence[str], offsets: Offsets, suspects: Sequence[str]) -> Bytes | None:
-    """Return each row's script, or None if all have spaces. The references not in `suspects` are Latin."""
-    beyond_ascii = list(filterfalse(str.isascii, suspects))
-    # One quick look at all of them passes over the accents and quotation marks of Latin text.
-    codes = np.frombuffer("".join(beyond_ascii).encode("utf-32-le"), "<u4")
-    if not re.search(_BLOCKS, codes[codes >= 0xE00].tobytes().decode("utf-32-le")):
-        return None
-    found = {text: script for text in beyond_ascii if (script := script_of(text))}
+def scripts_of_rows(references: Sequence[str], offsets: Offsets, suspects: Iterable[str]) -> Bytes | None:
+    """Return each row's script, or None if all have spaces. Only the `suspects` may lack them."""
+    found = {text: script for text in suspects if (script := script_of(text))}
     if not found:
         return None
     scripts: Bytes = np.fromiter(map(found.get, references, repeat(0)), np.uint8, len(references))

@@ -103,17 +103,6 @@ def _numba_type(parameter: Parameter) -> Any:
     return types.Array(scalar, parameter.dimensions, "C") if parameter.dimensions else scalar
 
 
-def borrowed_array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
-    """Emit the code that makes an array of memory that the kernel does not own."""
-    strides = [_SIZE(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
-    for length in shape[:0:-1]:
-        strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(kind)(context, builder)
-    data = builder.bitcast(data, array.data.type)
-    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
-
-
 def _prefetch(_typing_context: Any, array_type: Any, _index_type: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         array = context.make_array(array_type)(context, builder, arguments[0])
@@ -157,18 +146,7 @@ def _place_of_eight(context: Any, builder: Any, data: Any, at: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [at]), _INT64.as_pointer())
 
 
-def _array_at(_typing_context: Any, _address_type: Any, _length_type: Any, scalar: Any) -> Any:
-    kind = types.Array(scalar.instance_type, 1, "C")
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return borrowed_array(
-            context, builder, kind, builder.inttoptr(arguments[0], _POINTER), [arguments[1]]
-        )
-
-    return kind(types.intp, types.intp, scalar), generate
-
-
 _INSTRUCTIONS = {
     definition.__name__.lstrip("_"): intrinsic(definition)
-    for definition in (_prefetch, _trailing_zeros, _count_ones, _eight_bytes, _set_eight_bytes, _array_at)
+    for definition in (_prefetch, _trailing_zeros, _count_ones, _eight_bytes, _set_eight_bytes)
 }

@@ -1,6 +1,5 @@
 """What a kernel is made of: its text, and the functions and constants that the text names."""
 
-import hashlib
 import linecache
 import marshal
 import os
@@ -12,6 +11,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from refscore._runtime.digests import digest
 
 
 class Subkernel:
@@ -52,7 +53,7 @@ class Subkernel:
     def digest(self, *more: str) -> str:
         """Return a name for the machine code. That with bounds checks has another, which no wheel holds."""
         parts = [_compiler(), os.environ.get("NUMBA_BOUNDSCHECK") or "0", self.describe(set()), *more]
-        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
+        return digest("\n".join(parts), length=24)
 
     def describe(self, seen: set["Subkernel"]) -> str:
         """Spell out all that decides the machine code, alike in any Python and under any package name."""

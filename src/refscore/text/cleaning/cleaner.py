@@ -42,8 +42,8 @@ _ALSO_TEXT = (without_markdown, has_markdown), (without_preamble, has_preamble)
 def unmarked(text: str) -> tuple[str, list[str]]:
     """Return a text without the marks that are never content, and the kinds that it had."""
     kinds = []
-    for kind, (step, sign) in _MARKS.items():
-        if re.search(sign, text) and (repaired := step(text)) != text:
+    for kind, (step, pattern) in _MARKS.items():
+        if re.search(pattern, text) and (repaired := step(text)) != text:
             text = repaired
             kinds.append(kind)
     return text, kinds
@@ -55,12 +55,12 @@ class Cleaner:
     def __init__(self, clean: object) -> None:
         items = _items(clean)
         asked = {name for item in items if isinstance(item, str) for name in _names(item)}
-        self.names = names = [name for name in REPAIRS if name in asked]
-        #: The user's own steps.
-        self.functions: list[Repair] = list(filter(callable, items))  # type: ignore[arg-type]
-        self.steps = (*map(REPAIRS.__getitem__, names), *self.functions)
+        self.names = [name for name in REPAIRS if name in asked]
+        functions: list[Repair] = list(filter(callable, items))  # type: ignore[arg-type]
+        self.steps = (*map(REPAIRS.__getitem__, self.names), *functions)
+        labels = [f"custom({getattr(each, '__qualname__', type(each).__qualname__)})" for each in functions]
         #: For the signature. None if there is nothing to do.
-        self.name = "+".join(names + ["custom"] * len(self.functions)) or None
+        self.name = "+".join(self.names + labels) or None
 
     def __call__(self, text: str, references: Sequence[str] = ()) -> str:
         for step in self.steps:

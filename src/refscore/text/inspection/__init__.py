@@ -1,1 +1,1 @@
-"""Signs that the text will not be scored as it was meant."""
+"""Warnings that the text may not be scored as it was meant."""

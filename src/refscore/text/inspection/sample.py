@@ -1,4 +1,4 @@
-"""Looking for a sign in a few rows, and counting it in all of them only if it is there."""
+"""Looking at a few rows first, and at all of them only if those call for a warning."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from refscore._runtime.kernels import Offsets
 from refscore._runtime.messages import ROWS, CountedWarning, Part, Place
 from refscore.text.batch import Batch
 
-#: Whether a prediction and its references show a sign.
+#: Whether a prediction and its references call for a warning.
 RowTest = Callable[[str, list[str]], object]
 WarningCounts = dict[CountedWarning, int]
 
@@ -49,12 +49,10 @@ class Sample:
         outcomes = map(test, self.batch.predictions, self.batch.reference_groups())
         return [row for row, outcome in enumerate(outcomes) if outcome]
 
-    def report(self, kind: str, column: str, rows: list[int], sign: str, *fix: Part) -> WarningCounts:
-        """Return the warning for a sign in these rows, if there are any."""
-        return counted(kind, self.batch, column, rows, sign, *fix) if rows else {}
 
-
-def counted(kind: str, batch: Batch, column: str, rows: list[int], sign: str, *fix: Part) -> WarningCounts:
-    """Word a warning as all are: the sign, how many rows have it, the first of them, and the fix."""
+def counted(kind: str, batch: Batch, column: str, rows: list[int], cause: str, *fix: Part) -> WarningCounts:
+    """Return the warning for these rows, if there are any: what was found, where, and how to fix it."""
+    if not rows:
+        return {}
     first = Place(column, batch.first_row + rows[0])
-    return {CountedWarning(kind, f"{sign} (", ROWS, ", first ", first, "). ", *fix): len(rows)}
+    return {CountedWarning(kind, f"{cause} (", ROWS, ", first ", first, "). ", *fix): len(rows)}

@@ -1,4 +1,4 @@
-"""What was done about a text's script, and signs that it is not the script that was meant."""
+"""What was done about a text's script, and warnings that the script or the tokenizer looks wrong."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from functools import cache
 from itertools import filterfalse
 
 from refscore._runtime.messages import ROWS, CountedWarning, Option, Part, Place
-from refscore.text.inspection.sample import Sample, WarningCounts
+from refscore.text.inspection.sample import Sample, WarningCounts, counted
 from refscore.text.normal_form import composed
 from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizers.base import Tokenizer
@@ -33,10 +33,8 @@ _CLAUSE = 2.5
 
 
 def scripts(sample: Sample, tokenizer: Tokenizer | None, is_chosen: bool) -> WarningCounts:
-    """Return the warnings about scripts. `is_chosen` is false if a tokenizer could be named, and is not."""
-    warnings = (
-        {} if tokenizer is None else _segmented(sample, tokenizer) | _absent_language(sample, tokenizer)
-    )
+    """Return the warnings about scripts."""
+    warnings = _segmented(sample, tokenizer) | _absent_language(sample, tokenizer) if tokenizer else {}
     texts = sample.predictions + sample.references
     if all(map(str.isascii, texts)):
         return warnings
@@ -63,8 +61,8 @@ def _segmented(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
         if script in tokenizer.by_script:
             unit = "syllables" if script == Script.TIBETAN else "characters"
             first = Place("references", sample.batch.first_row + int((found == script).argmax()))
-            sign = f"Text written without spaces was scored by {unit} (", ROWS, ", first ", first, ")."
-            warnings[CountedWarning("segmented", *sign, signature=("segmented", unit))] += rows
+            cause = f"Text written without spaces was scored by {unit} (", ROWS, ", first ", first, ")."
+            warnings[CountedWarning("segmented", *cause, signature=("segmented", unit))] += rows
     return dict(warnings)
 
 
@@ -74,16 +72,16 @@ def _absent_language(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
     name, script = _LANGUAGES[tokenizer.language]
     if any(map(unicode_pattern(script).search, sample.batch.references)):
         return {}
-    sign = Option("lang", tokenizer.language), f" splits text as {name}, and the references of ", ROWS
+    cause = Option("lang", tokenizer.language), f" splits text as {name}, and the references of ", ROWS
     return {
-        CountedWarning("lang", *sign, f" have no {name}. Give the references' language."): len(sample.batch)
+        CountedWarning("lang", *cause, f" have no {name}. Give the references' language."): len(sample.batch)
     }
 
 
 def _other_script(sample: Sample) -> WarningCounts:
-    sign = "The predictions are in another script than their references"
+    cause = "The predictions are in another script than their references"
     fix = "Check the model's target language, and that the sources are not scored in their place."
-    return sample.report("script", "predictions", sample.rows(_is_in_another_script, 0.1), sign, fix)
+    return counted("script", sample.batch, "predictions", sample.rows(_is_in_another_script, 0.1), cause, fix)
 
 
 def _is_in_another_script(prediction: str, group: list[str]) -> bool:
@@ -115,10 +113,9 @@ def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> WarningCoun
         return {}
     rows = sample.rows(lambda own, group: any(map(letter.search, [own, *group])))
     column = "predictions" if letter.search(sample.batch.predictions[rows[0]]) else "references"
-    sign = "This tokenizer drops every letter that is not ASCII, and this text has them"
-    return sample.report(
-        "tokenizer", column, rows, sign, "Use ", Option("tokenizer", "unicode"), " to keep them."
-    )
+    cause = "This tokenizer drops every letter that is not ASCII, and this text has them"
+    fix = "Use ", Option("tokenizer", "unicode"), " to keep them."
+    return counted("tokenizer", sample.batch, column, rows, cause, *fix)
 
 
 def _unsplit(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
@@ -139,27 +136,23 @@ def _unsplit(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
         return {}
     script = script_of(sample.batch.predictions[rows[0]])
     if script in tokenizer.by_script:
-        sign = "The references were cut into words and the predictions were not, so few words match"
-        return sample.report("tokenizer", "predictions", rows, sign, "Cut both sides alike, or neither.")
-    sign = "This text is written without spaces, and the tokenizer leaves whole clauses as words"
+        cause = "The references were cut into words and the predictions were not, so few words match"
+        remedy = "Cut both sides alike, or neither."
+        return counted("tokenizer", sample.batch, "predictions", rows, cause, remedy)
+    cause = "This text is written without spaces, and the tokenizer leaves whole clauses as words"
     fix: tuple[Part, ...] = (Option("tokenizer", "zh" if script == Script.CHINESE else "char"),)
     if tokenizer.name == "tercom":
         fix = Option("normalized", True), " and ", Option("support_zh_ja_chars", True)
-    return sample.report("tokenizer", "predictions", rows, sign, "Use ", *fix, ".")
+    return counted("tokenizer", sample.batch, "predictions", rows, cause, "Use ", *fix, ".")
 
 
 def _korean(sample: Sample) -> WarningCounts:
-    sign = (
+    cause = (
         "This text looks Korean, and is split only at spaces, so words with different particles do not match"
     )
-    fix = (
-        "Use ",
-        Option("lang", "ko"),
-        " to score morphemes, or name a ",
-        Option("tokenizer"),
-        " to keep words.",
-    )
-    return sample.report("korean", "predictions", sample.rows(_is_unequal_korean, 0.25), sign, *fix)
+    by_morphemes = "Use ", Option("lang", "ko"), " to score morphemes"
+    fix = *by_morphemes, ", or name a ", Option("tokenizer"), " to keep words."
+    return counted("korean", sample.batch, "predictions", sample.rows(_is_unequal_korean, 0.25), cause, *fix)
 
 
 def _is_unequal_korean(prediction: str, group: list[str]) -> bool:

@@ -24,19 +24,13 @@ def empty_texts(given: Batch, scored: Batch) -> WarningCounts:
     if not all(map(str.strip, given.predictions)):
         rows = [row for row, text in enumerate(given.predictions) if not text.strip()]
         first = Place("predictions", given.first_row + rows[0])
-        parts = (
-            "Many predictions are empty (",
-            ROWS,
-            ", first ",
-            first,
-            "). Check the column, and the generation.",
-        )
+        fix = "Check the column, and the generation."
+        parts = "Many predictions are empty (", ROWS, ", first ", first, f"). {fix}"
         warnings[CountedWarning("empty-prediction", *parts, least_share=_MANY_EMPTY)] = len(rows)
     groups = scored.reference_groups() if scored.has_empty_references else []
-    if rows := [row for row, group in enumerate(groups) if not any(map(str.strip, group))]:
-        sign, fix = "The only reference is empty", "Check the data, or leave those rows out."
-        warnings |= counted("empty-reference", scored, "references", rows, sign, fix)
-    return warnings
+    rows = [row for row, group in enumerate(groups) if not any(map(str.strip, group))]
+    cause, fix = "The only reference is empty", "Check the data, or leave those rows out."
+    return warnings | counted("empty-reference", scored, "references", rows, cause, fix)
 
 
 def emptied(batch: Batch, cleaned: Batch) -> WarningCounts:
@@ -46,19 +40,21 @@ def emptied(batch: Batch, cleaned: Batch) -> WarningCounts:
     rows = [
         row for row, text in enumerate(cleaned.predictions) if not text and batch.predictions[row].strip()
     ]
-    sign = "Some predictions held only marks or reasoning, and are scored as empty"
+    cause = "Some predictions held only marks or reasoning, and are scored as empty"
     fix = "If their reasoning was cut off, let the model write more tokens."
-    return counted("emptied", batch, "predictions", rows, sign, fix) if rows else {}
+    return counted("emptied", batch, "predictions", rows, cause, fix)
 
 
 def one_sided_lists(sample: Sample) -> WarningCounts:
     """Find a list or a dict, written as a string, on one side of a row only."""
-    if not any(map(_is_saved_list, sample.predictions + sample.references)):
+    text = "".join(sample.predictions + sample.references)
+    if not any(opener in text for opener in "[{("):
         return {}
     rows = sample.rows(lambda text, group: _is_saved_list(text) != any(map(_is_saved_list, group)))
     column = "predictions" if rows and _is_saved_list(sample.batch.predictions[rows[0]]) else "references"
-    sign = "One side is a list or dict written as a string, and the other is plain text"
-    return sample.report("saved-list", column, rows, sign, "If it only wraps the text, parse it first.")
+    cause = "One side is a list or dict written as a string, and the other is plain text"
+    remedy = "If it only wraps the text, parse it first."
+    return counted("saved-list", sample.batch, column, rows, cause, remedy)
 
 
 def _is_saved_list(text: str) -> bool:
@@ -72,8 +68,9 @@ def copies(sample: Sample) -> WarningCounts:
     rows = sample.rows(lambda text, group: text in group and len(text) >= _SHORTEST_COPY, 0.8)
     if len({sample.batch.predictions[row] for row in rows}) < _LEAST_COPIES:
         return {}
-    sign = "The predictions are copies of their references"
-    return sample.report("copies", "predictions", rows, sign, "Check that the right columns are scored.")
+    cause = "The predictions are copies of their references"
+    remedy = "Check that the right columns are scored."
+    return counted("copies", sample.batch, "predictions", rows, cause, remedy)
 
 
 def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> WarningCounts:
@@ -85,15 +82,15 @@ def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> Warnin
         split = (tokenizer or Tokenizer13a()).split
         return split(text) != split(detokenized(text))
 
-    sign = "were tokenised beforehand and the other side was not, so some words differ"
+    cause = "were tokenised beforehand and the other side was not, so some words differ"
     if sample.share(_tokenized_prediction) >= 0.5:
         rows = sample.rows(lambda text, _: is_split_otherwise(text), 0.05)
         fix = "Use ", Option("clean", "moses"), "."
-        return sample.report("moses", "predictions", rows, f"The predictions {sign}", *fix)
+        return counted("moses", sample.batch, "predictions", rows, f"The predictions {cause}", *fix)
     if sample.share(_tokenized_references) >= 0.5:
         rows = sample.rows(lambda _, group: any(map(is_split_otherwise, group)), 0.05)
         advice = "Detokenise them, or tokenise both sides alike."
-        return sample.report("moses", "references", rows, f"The references {sign}", advice)
+        return counted("moses", sample.batch, "references", rows, f"The references {cause}", advice)
     return {}
 
 

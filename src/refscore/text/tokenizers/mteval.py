@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from refscore._runtime.kernels import Bytes, kernel, quickest
-from refscore.text.interning import Interned, intern_in_parts, intern_joined, join_texts
+from refscore.text.interning import Interned, intern_in_parts, intern_joined
 from refscore.text.patterns import unicode_pattern
 from refscore.text.tokenizers.base import ChunkTokenizer, Tokenizer
 from refscore.text.tokenizers.plain import SpacedTokenizer
@@ -89,10 +89,9 @@ class Tokenizer13a(Tokenizer):
     def encode(self, texts: Sequence[str]) -> Tokens:
         doubts = []
 
-        def intern(part: Sequence[str]) -> Interned:
-            data = join_texts(part)
+        def intern(data: Bytes, count: int) -> Interned:
             doubts.append(quickest(_may_join_lines, len(data) // 4)(data))
-            return intern_joined(data, len(part), _space_out_13a)
+            return intern_joined(data, count, _space_out_13a)
 
         tokens = Tokens(*intern_in_parts(texts, intern))
         if not any(doubts):

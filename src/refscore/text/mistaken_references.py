@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-import numpy as np
-
 from refscore._runtime.errors import InputError
 from refscore._runtime.messages import Option, Place
 from refscore.text.batch import Batch
 from refscore.text.saved_lists import saved_list
+from refscore.text.suspects import MAY_BE_ONE_WORD
 
 #: For each kind, what is wrong and how to put it right.
 MISTAKES = {
@@ -46,11 +45,11 @@ def refuse_mistakes(batch: Batch, suspect_rows: list[int]) -> None:
 def mistakes(batch: Batch, suspect_rows: list[int]) -> Iterator[tuple[str, int]]:
     """Yield the kind and the row of each mistake. Saved lists are looked for only in `suspect_rows`."""
     references, offsets = batch.references, batch.reference_offsets
-    with_many = np.flatnonzero(batch.reference_counts() >= _FEWEST_TOKENS)
-    firsts = zip(with_many.tolist(), map(references.__getitem__, offsets[with_many].tolist()), strict=True)
-    for row in (
-        sorted({*suspect_rows, *(row for row, text in firsts if " " not in text)}) if references else ()
-    ):
+    if not references:
+        return
+    rows = (batch.reference_counts() >= _FEWEST_TOKENS).nonzero()[0]
+    firsts = batch.distinct_texts.references[offsets[rows]]
+    for row in sorted({*suspect_rows, *rows[batch.hints[firsts] & MAY_BE_ONE_WORD > 0].tolist()}):
         group = list(filter(None, map(str.strip, references[offsets[row] : offsets[row + 1]])))
         if group and _is_saved_list(group[0], batch.predictions[row]):
             yield "saved-list", row
