@@ -10,8 +10,10 @@ from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import Option, Place, count_of
 from refscore.analysis.columns import check_numbers, named_columns
+from refscore.catalog import make_scorers
 from refscore.core.groups import one_per_row
 from refscore.core.result import Result
+from refscore.core.scorer import Scorer
 from refscore.core.statistics import Statistics, Sums
 from refscore.text.batch import Batch
 
@@ -64,15 +66,20 @@ def check_lower(names: Iterable[str], known: Collection[str]) -> list[str]:
     return listed
 
 
+def scorers_beside(own: Collection[str], metrics: Any) -> list[Scorer[Any]]:
+    """Return the scorers of `metrics`, which may be left out if the user has scores of their own."""
+    # Not `if metrics`: a loaded module is false until rows are added to it.
+    named = () if metrics is None else metrics
+    return [] if own and isinstance(named, Collection) and not named else make_scorers(named)
+
+
 def check_keys_differ(keys: list[str]) -> None:
     """Refuse an external score that would hide another."""
     if repeated := [key for key in keys if keys.count(key) > 1]:
         raise InputError(f"Two scores are named {repeated[0]!r}. Give yours another name in scores=.")
 
 
-def external_results(
-    title: str, given: Scores, higher: bool, batches: Mapping[str, Batch]
-) -> dict[str, Result]:
+def results_of(title: str, given: Scores, higher: bool, batches: Mapping[str, Batch]) -> dict[str, Result]:
     """Return each system's result, from its column or from one call of the function."""
     scorer, name = ExternalScorer(title, higher), f"scores[{title!r}]"
     columns = {} if callable(given) else named_columns(given, name)

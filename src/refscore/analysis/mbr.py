@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from refscore._runtime.errors import (
 )
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import CountedWarning, Place, Plural
-from refscore.catalog import make_scorers
+from refscore.catalog import Metric, make_scorers
 from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
 from refscore.core.driver import count, fit
 from refscore.core.groups import one_per_row
@@ -31,9 +31,6 @@ from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.shapes import emptied
 from refscore.text.repairs import without_marks_in
 from refscore.text.tokens import offsets_of
-
-if TYPE_CHECKING:
-    from refscore.catalog import Metric
 
 # Bounds the memory. An input with more pairs is scored in parts, each of some candidates.
 _PAIRS_AT_ONCE = 1 << 20
@@ -55,7 +52,7 @@ class Selection:
 
 def mbr(
     candidates: Iterable[Iterable[str]],
-    metric: "Metric" = "chrf",
+    metric: Metric = "chrf",
     *,
     sources: Iterable[str] | None = None,
     references: References | None = None,
@@ -115,7 +112,7 @@ def mbr(
     return Selection(best, indices, utilities, f"mbr|{cleaning}{signature}")
 
 
-def _scorer_and_cleaner(metric: "Metric", options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:
+def _scorer_and_cleaner(metric: Metric, options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:
     """Take the cleaner out of the scorer, which would clean only one side of each pair."""
     clean = options.pop("clean", None)
     scorer, *others = make_scorers({metric: options} if isinstance(metric, str) else metric)

@@ -230,3 +230,13 @@ def test_comparing_imports_no_slow_library():
         "print({'scipy.stats', 'evaluate', 'datasets', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_loaded_module_alone_is_a_metric():
+    outputs, references = corpus()
+    module, numbers = refscore.load("bleu"), range(len(references))
+    assert compare(outputs, references, module, resamples=2).keys == ("bleu",)
+    found = refscore.correlate_outputs(
+        outputs["a"], references, {"human": numbers}, module, scores={"own": numbers}, resamples=0
+    )
+    assert list(found["human"]) == ["bleu", "own"]

@@ -1,29 +1,32 @@
 """Scoring several systems on one test set, to compare them."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 from refscore._runtime.errors import InputError, issue, recorded, unknown_name
 from refscore.analysis.columns import named_columns
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import Test
 from refscore.analysis.comparison.systems import check_systems
-from refscore.analysis.external_scores import Scores, check_keys_differ, check_lower, external_results
+from refscore.analysis.external_scores import (
+    Scores,
+    check_keys_differ,
+    check_lower,
+    results_of,
+    scorers_beside,
+)
 from refscore.analysis.resampling import DEFAULT_SEED, check_resampling
-from refscore.catalog import make_scorers
+from refscore.catalog import Metrics
 from refscore.core.driver import measure
 from refscore.core.groups import one_per_row
 from refscore.core.result import Result
 from refscore.core.scorer import References
 
-if TYPE_CHECKING:
-    from refscore.catalog import Metrics
-
 
 def compare(
     systems: Mapping[str, Iterable[str]],
     references: References | None,
-    metrics: "Metrics | None" = None,
+    metrics: Metrics | None = None,
     *,
     sources: Iterable[str] | None = None,
     baseline: str | None = None,
@@ -55,7 +58,7 @@ def compare(
     check_resampling(resamples, confidence, seed, least_resamples=2)
     with recorded() as issued:
         own = named_columns(scores, "scores")
-        scorers = make_scorers(metrics or ()) if metrics or not own else []
+        scorers = scorers_beside(own, metrics)
         check_keys_differ([*(key for scorer in scorers for key in scorer.keys), *own])
         lower = check_lower(lower_is_better, own)
         batches = check_systems(systems, references, sources)
@@ -64,7 +67,7 @@ def compare(
         if ids is not None:
             ids = list(one_per_row(ids, "ids", len(next(iter(batches.values())))))
         # The user's own scores come first, so that a bad column is refused before the long work.
-        theirs = {name: external_results(name, own[name], name not in lower, batches) for name in own}
+        theirs = {name: results_of(name, own[name], name not in lower, batches) for name in own}
         measured = measure(scorers, batches) if scorers else {system: [] for system in batches}
 
     results = {}

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 
@@ -14,18 +14,15 @@ from refscore.analysis.columns import check_numbers, check_ratings, named_column
 from refscore.analysis.comparison.systems import split_batch
 from refscore.analysis.correlation.levels import Settings, correlate_results
 from refscore.analysis.correlation.results import Correlation, Correlations
-from refscore.analysis.external_scores import ExternalScorer, check_keys_differ, check_lower
+from refscore.analysis.external_scores import ExternalScorer, check_keys_differ, check_lower, scorers_beside
 from refscore.analysis.resampling import DEFAULT_SEED
-from refscore.catalog import make_scorers
+from refscore.catalog import Metrics
 from refscore.core.groups import rows_by_label
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.core.statistics import Statistics
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list
-
-if TYPE_CHECKING:
-    from refscore.catalog import Metrics
 
 Scores: TypeAlias = Iterable[float | None] | Result
 #: For each output a rating or a list of them. None or NaN is missing.
@@ -93,7 +90,7 @@ def correlate_outputs(
     predictions: Iterable[str] | None,
     references: References | None,
     ratings: Mapping[str, Ratings],
-    metrics: "Metrics | None" = None,
+    metrics: Metrics | None = None,
     *,
     sources: Iterable[str] | None = None,
     systems: Iterable[Hashable] | None = None,
@@ -130,8 +127,7 @@ def correlate_outputs(
 
     scored = {}
     with recorded() as issued:
-        if metrics or not own:
-            scorers = make_scorers(metrics or ())
+        if scorers := scorers_beside(own, metrics):
             batch = Batch.check(predictions, references, sources)
             # Scoring may take long, so the other columns are checked first.
             for name, column in aspects.items():
