@@ -22,7 +22,6 @@ from refscore.core.options import (
 from refscore.core.result import Result
 from refscore.core.statistics import Measurement, Statistics, Sums
 from refscore.text.batch import Batch
-from refscore.text.checks import MAX_CHARACTERS
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.inspector import inspect, markdown
 from refscore.text.inspection.shapes import empty_texts
@@ -69,11 +68,6 @@ class Scorer(ABC, Generic[Options]):
     reports_rows = False
     #: What splits the text, if anything does. There is a warning when it does not suit the text's script.
     tokenizer: Tokenizer | None = None
-
-    config_option: ClassVar[str] = "variant"  # OLD
-    supersedes: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # OLD
-    safe_characters = MAX_CHARACTERS  # OLD
-    block_rows = BLOCK_ROWS  # OLD
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         """Take the variant's values, then `options`."""
@@ -144,7 +138,6 @@ class Scorer(ABC, Generic[Options]):
     def check_rows(self, batch: Batch) -> None:
         """Refuse now any row that measuring would refuse later. A metric with limits of its own adds them."""
         self.check_columns(batch)
-        self._try_long_rows(batch, self.safe_characters)  # OLD
 
     def inspect(self, batch: Batch) -> dict[CountedWarning, int]:
         """Return the warnings about these rows: what is repaired, and why their score may surprise."""
@@ -173,7 +166,6 @@ class Scorer(ABC, Generic[Options]):
         """Return a scorer like this one, with some options changed."""
         changed = given_options(self.options_class, options)
         dropped = replaced_by(self.options_class, changed)
-        dropped += [partner for name in changed for partner in self.supersedes.get(name, ())]  # OLD
         kept = {name: value for name, value in self.given.items() if name not in dropped}
         return type(self)(**{**options, "variant": self.variant, **kept, **changed})
 

@@ -44,7 +44,7 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
         arguments.pop("token", None)  # `evaluate.load` passes it on without using it.
         base = {name: arguments.pop(name) for name in _EVALUATE_ARGUMENTS if name in arguments}
         if config_name not in (None, "default"):
-            option = min(self.config_option, self.scorer_class.config_option)  # OLD
+            option = self.config_option
             if arguments.get(option) not in (None, config_name):
                 raise InputError(f"config_name={config_name!r} and {option}={arguments[option]!r} disagree.")
             arguments[option] = config_name
