@@ -41,10 +41,10 @@ def development_tuples() -> dict[str, list[SceneTuple]]:
 
 def tuple_f1(scorer: SpiceScorer, java: dict[str, list[SceneTuple]]) -> float:
     """Return the F1 of our tuples against Java's before any merging, pooled over the captions."""
-    readings = scorer._read(list(java), str)
+    readings = scorer._reader.read(list(java), str)
     pairs = [
-        (comparable_tuples(readings[caption].tuples), comparable_tuples(tuples))
-        for caption, tuples in java.items()
+        (comparable_tuples(parsed.tuples), comparable_tuples(tuples))
+        for parsed, tuples in zip(readings, java.values(), strict=True)
     ]
     return 2 * sum(len(ours & theirs) for ours, theirs in pairs) / sum(len(a) + len(b) for a, b in pairs)
 
