@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from refscore import BleuScorer, Statistics, correlate
 from refscore.neural.encoder import Encoder
-from refscore.scorers.bleu import similarity as similarity_module
+from refscore.scorers.bleu import soft as soft_module
 from refscore.scorers.bleu.soft import DEFAULT_MODEL
 from tests.strategies import corpora, sentences
 from tests.support import rows
@@ -140,7 +140,7 @@ def test_each_text_is_embedded_once_and_chunks_do_not_matter(tiny_encoder, monke
     monkeypatch.setattr(
         Encoder, "embed_words", lambda self, texts: seen.extend(texts) or embed_words(self, texts)
     )
-    monkeypatch.setattr(similarity_module, "_WORDS_AT_ONCE", 2)
+    monkeypatch.setattr(soft_module, "_WORDS_AT_ONCE", 2)
     assert scorer.score(predictions, references).scores == pytest.approx(whole.scores, abs=1e-6)
     assert sorted(map(" ".join, seen)) == sorted(set(predictions).union(*references))
     assert whole.sums["credit_1"] > 0
