@@ -5,8 +5,9 @@ CONTRIBUTING.md says what a kernel may do.
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
@@ -103,10 +104,31 @@ def run_in_blocks(work: Callable[[int, int], object], rows: int, cost: int) -> N
     # Python starts no thread once the main one has ended.
     threads = min(thread_count(), rows) if threading.main_thread().is_alive() else 1
     count = min(rows, max(4 * threads - 3, cost // _BLOCK_COST))
-    edges = [rows * block // count for block in range(count + 1)]
-    if threads == 1:
-        list(map(work, edges[:-1], edges[1:]))
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        # After an error or Ctrl-C, the blocks that have not started are cancelled.
-        list(pool.map(work, edges[:-1], edges[1:]))
+    # Unlike an iterator, a deque gives each item out once in a Python that has no GIL too.
+    blocks = deque(pairwise(rows * block // count for block in range(count + 1)))
+    errors: dict[int, Exception] = {}
+
+    def next_block() -> tuple[int, int] | None:
+        try:
+            return blocks.popleft()
+        except IndexError:
+            return None
+
+    def take_blocks() -> None:
+        try:
+            for start, stop in iter(next_block, None):
+                work(start, stop)
+        except Exception as error:
+            errors[start] = error
+        finally:
+            blocks.clear()  # After an error or Ctrl-C, this leaves none for the other threads.
+
+    # This thread takes blocks too. Waiting for a ThreadPoolExecutor instead is measurably slower.
+    others = [threading.Thread(target=take_blocks) for _ in range(threads - 1)]
+    for thread in others:
+        thread.start()
+    take_blocks()
+    for thread in others:
+        thread.join()
+    if errors:
+        raise errors[min(errors)]

@@ -20,9 +20,9 @@ from refscore.text.normal_form import is_composed
 _MARKS = [*REASONING, *SPECIAL_TOKENS, *SUBWORDS, *SENTENCE_MARKS, *MOSES, *MARKDOWN]
 _OPENING = re.compile(rf"\s*((assistant|system|user)\n|USER:|User:|startseq |\[|\(['\"]|array\(|{NLLB_TAG})")
 
-_MAY_HAVE_MARK, _MAY_HAVE_OPENING, _MAY_NOT_BE_NFC, MAY_BE_UNSPACED = 1, 2, 4, 8
+_MAY_HAVE_TAG, _MAY_HAVE_MARK, _MAY_HAVE_OPENING, _MAY_NOT_BE_NFC, MAY_BE_UNSPACED = 1, 2, 4, 8, 16
 # A text has these two unless one of its pairs rules them out.
-MAY_BE_BLANK, MAY_BE_ONE_WORD = 16, 32
+MAY_BE_BLANK, MAY_BE_ONE_WORD = 32, 64
 
 
 def _hints_of_pairs() -> Table[Bytes]:
@@ -32,10 +32,10 @@ def _hints_of_pairs() -> Table[Bytes]:
     table[0xF0, 0x9F] = table[0xE2, 0x80:0x83] = 0
     for pairs in np.s_[0xE0, 0xB8:], np.s_[0xE1, :0xA0], np.s_[0xE3:0xEA], np.s_[0xEF], np.s_[0xF0, 0xA0:]:
         table[pairs] |= MAY_BE_UNSPACED
-    # Every mark starts with one of these, and every opening holds one of those.
-    marks = *"<[`▁◁Ġ￭", "**", "##", "# ", "@@", "@-", "@,", "@.", "&a", "&q", "&l", "&g", "&#"
+    # A tag starts with a bracket, any other mark with one of `marks`. An opening holds one of `openings`.
+    marks = *"`▁◁Ġ￭", "**", "##", "# ", "@@", "@-", "@,", "@.", "&a", "&q", "&l", "&g", "&#"
     openings = "t\n", "m\n", "r\n", "R:", "r:", "eq", "[", "('", '("', "y(", "_"
-    for hint, texts in (_MAY_HAVE_MARK, marks), (_MAY_HAVE_OPENING, openings):
+    for hint, texts in (_MAY_HAVE_TAG, "<["), (_MAY_HAVE_MARK, marks), (_MAY_HAVE_OPENING, openings):
         for text in texts:
             table[tuple(text.encode()[:2])] |= hint
     table[33:128] |= MAY_BE_BLANK
@@ -73,19 +73,20 @@ def _look_up(data: Bytes, starts: Offsets, table: Bytes, hints: Bytes) -> None:
 
 def suspects(texts: Texts, hints: Bytes) -> list[int]:
     """Return which texts may have a mark, open like a conversation or a list, or are not in NFC."""
-    hinted = (hints & (_MAY_HAVE_MARK | _MAY_HAVE_OPENING | _MAY_NOT_BE_NFC)).nonzero()[0]
+    hinted = (hints & (_MAY_HAVE_TAG | _MAY_HAVE_MARK | _MAY_HAVE_OPENING | _MAY_NOT_BE_NFC)).nonzero()[0]
     return [
         at
         for at, hint in zip(hinted.tolist(), hints[hinted].tolist(), strict=True)
-        if (hint & _MAY_HAVE_MARK and _has_mark(texts[at]))
+        if (hint & _MAY_HAVE_TAG and _has_mark(texts[at], "<["))
+        or (hint & _MAY_HAVE_MARK and _has_mark(texts[at], "`*#@&▁◁Ġ￭"))
         or (hint & _MAY_HAVE_OPENING and _OPENING.match(texts[at]))
         or (hint & _MAY_NOT_BE_NFC and not is_composed(texts[at]))
     ]
 
 
-def _has_mark(text: str) -> bool:
+def _has_mark(text: str, starts: str) -> bool:
     # Finding a mark's first character is many times faster than searching for its pattern.
-    for start in filter(text.__contains__, "<[`*#@&▁◁Ġ￭"):
+    for start in filter(text.__contains__, starts):
         pattern, at = _marks_starting_with(start), -1
         while (at := text.find(start, at + 1)) >= 0:
             if pattern.match(text, at):

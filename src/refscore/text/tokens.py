@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscore._runtime.kernels import Ids, Offsets
-from refscore.text.interning import gather_runs, intern_words
+from refscore.text.interning import gather_runs, intern_words, numbered
 
 
 def offsets_of(lengths: Iterable[int]) -> Offsets:
@@ -34,12 +34,19 @@ class Tokens:
         return cls(*intern_words(texts))
 
     @classmethod
-    def from_lists(cls, texts: Sequence[Sequence[str]], known: Sequence[str] = ()) -> "Tokens":
-        """Take ready tokens, which may be any strings. The words in `known` keep their positions as ids."""
-        vocabulary = list(dict.fromkeys(chain(known, chain.from_iterable(texts))))
-        id_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-        ids = np.fromiter(map(id_of.__getitem__, chain.from_iterable(texts)), np.int32)
+    def from_lists(cls, texts: Sequence[Sequence[str]]) -> "Tokens":
+        """Take ready tokens, which may be any strings."""
+        vocabulary, ids = numbered(list(chain.from_iterable(texts)))
         return cls(ids, offsets_of(map(len, texts)), vocabulary)
+
+    @classmethod
+    def join(cls, parts: Sequence["Tokens"]) -> "Tokens":
+        """Put texts end to end, with one vocabulary for them all."""
+        firsts = accumulate((len(part.vocabulary) for part in parts), initial=0)
+        ids = np.concatenate([part.ids + first for part, first in zip(parts, firsts, strict=False)])
+        offsets = np.concatenate([[0], *(part.lengths() for part in parts)]).cumsum(dtype=np.int64)
+        vocabulary = [word for part in parts for word in part.vocabulary]
+        return cls(ids, offsets, vocabulary).rename(vocabulary)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -62,8 +69,8 @@ class Tokens:
 
     def rename(self, spellings: Sequence[str]) -> "Tokens":
         """Spell each word of the vocabulary anew. Words that come out the same become one."""
-        renamed = Tokens.from_lists([spellings])
-        return Tokens(renamed.ids[self.ids], self.offsets, renamed.vocabulary)
+        vocabulary, new_ids = numbered(spellings)
+        return Tokens(new_ids[self.ids], self.offsets, vocabulary)
 
     def take(self, texts: Ids, groups: Offsets | None = None) -> "Tokens":
         """Return the given texts in the given order; with `groups`, joined into one text per group."""
@@ -73,12 +80,7 @@ class Tokens:
 
     def replace(self, texts: Offsets | list[int], replacements: Sequence[Sequence[str]]) -> "Tokens":
         """Give the texts at these positions other tokens."""
-        new = Tokens.from_lists(replacements, self.vocabulary)
-        both = Tokens(
-            np.concatenate([self.ids, new.ids]),
-            np.concatenate([self.offsets, new.offsets[1:] + len(self.ids)]),
-            new.vocabulary,
-        )
+        both = Tokens.join([self, Tokens.from_lists(replacements)])
         order = np.arange(len(self), dtype=np.int32)
         order[texts] = np.arange(len(self), len(both))
         return both.take(order)

@@ -45,7 +45,7 @@ class Tokenizer(ABC):
             chosen = np.flatnonzero(scripts == script)
             order[chosen] = sum(map(len, parts)) + np.arange(len(chosen))
             parts.append(self.by_script.get(script, self).encode([texts[at] for at in chosen.tolist()]))
-        return _joined(parts).take(order)
+        return Tokens.join(parts).take(order)
 
     @property
     def key(self) -> Hashable:
@@ -93,13 +93,3 @@ class ChunkTokenizer(Tokenizer):
                 pieces.append(" ".join(self.split(texts[text])))
             chunks = replace(chunks, ids=ids)
         return chunks.rewrite(cast(Sequence[str], pieces))
-
-
-def _joined(parts: Sequence[Tokens]) -> Tokens:
-    vocabulary: list[str] = []
-    ids = []
-    for part in parts:
-        ids.append(part.ids + len(vocabulary))
-        vocabulary += part.vocabulary
-    offsets = np.concatenate([[0], *(part.lengths() for part in parts)]).cumsum(dtype=np.int64)
-    return Tokens(np.concatenate(ids), offsets, vocabulary).rename(vocabulary)
