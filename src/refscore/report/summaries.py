@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -55,7 +55,7 @@ def comparison_table(found: Comparison, percent: bool, ranks: bool = False) -> T
     """Tabulate the scores with their intervals and p-values, and their ranks if asked."""
     rank_of = {key: found.ranks(key) if ranks else {} for key in found.keys}
     rows = {
-        system: [Cell(*astuple(each), rank=rank_of[key].get(system)) for key, each in row.items()]
+        system: [Cell(e.score, e.low, e.high, e.p_value, rank_of[key].get(system)) for key, e in row.items()]
         for system, row in found.estimates.items()
     }
     return Table(["System", *found.titles.values()], rows, percent, list(found.higher_is_better.values()))

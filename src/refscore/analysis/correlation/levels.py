@@ -57,8 +57,8 @@ def correlate_results(
             ratings = [[-rating for rating in given] for given in ratings]
         else:
             _warn_of_upward_mqm(heading, ratings)
-        is_unscored = np.isnan(list(values.values())).any(axis=0)
-        outputs = _RatedOutputs([[] if is_unscored[at] else row for at, row in enumerate(ratings)], settings)
+        unscored = set(np.flatnonzero(np.isnan(list(values.values())).any(axis=0)).tolist())
+        outputs = _RatedOutputs([[] if at in unscored else row for at, row in enumerate(ratings)], settings)
 
     found = Correlations()
     found.results = {name: result for name, (result, _) in scored.items()}
