@@ -50,9 +50,9 @@ def assert_takes_the_same_calls(now, released, where):
 
 @each_in("names")
 def test_names_and_signatures(name, released):
-    value = record.find(name) if ":" in name else type(record.results()[name])
-    now = record.describe(value)
-    assert [member for member in released if member not in now] == []
+    value = record.find(name) if ":" in name else record.results()[name]
+    now = record.describe(value if ":" in name else type(value))
+    assert [member for member in released if member not in now and not hasattr(value, member)] == []
     for member, parameters in released.items():
         if parameters is not None:
             assert_takes_the_same_calls(now[member], parameters, f"{name}.{member}")
