@@ -42,11 +42,8 @@ def on_every_rank(step: Callable[[], Value], group: Any = None) -> list[Value]:
     try:
         message = pickle.dumps(step())  # Here, so that a value that cannot be pickled is a failure too.
     except Exception as error:
-        gather(
-            messages,
-            _for_other_ranks(error, f"Rank {rank} failed with {type(error).__name__}: {error}"),
-            group=group,
-        )
+        text = f"Rank {rank} failed with {type(error).__name__}: {error}"
+        gather(messages, _for_other_ranks(error, text), group=group)
         raise
     gather(messages, message, group=group)
     for received in messages:

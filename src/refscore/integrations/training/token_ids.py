@@ -1,7 +1,7 @@
 """Reading what a Trainer hands to `compute_metrics`: rows of token ids, in any of its layouts."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, takewhile
+from itertools import chain, repeat, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,8 +66,8 @@ def read_generations(output: Any) -> list[Generation]:
             f"There are {len(predictions)} predictions for {len(labels)} labels. With several processes, the"
             " Trainer can gather only num_return_sequences=1."
         )
-    inputs = _input_rows(getattr(output, "inputs", None), len(labels)) or [None] * len(labels)
-    return list(map(Generation, map(_unpadded, predictions[::beams]), labels, inputs))
+    inputs = _input_rows(getattr(output, "inputs", None), len(labels))
+    return list(map(Generation, map(_unpadded, predictions[::beams]), labels, inputs or repeat(None)))
 
 
 def without_prompts(rows: list[Generation], tokenizer: Any, strip_prompt: bool | None) -> list[Ids]:
