@@ -51,7 +51,7 @@ class WordedException(Exception):
 
 
 class RefscoreError(WordedException):
-    """Something that the user can put right. Any other exception is a bug, or the system's."""
+    """An error that the user can put right. Any other exception is a bug or comes from the system."""
 
 
 class InputError(RefscoreError, ValueError):
@@ -71,7 +71,7 @@ class NonFiniteScoreError(RefscoreError, FloatingPointError):
 
 
 class RefscoreWarning(WordedException, UserWarning):
-    """The score is true for the text that was given, but may not be the one that was meant."""
+    """The score is correct for the text that was given, but may not be what the user meant to measure."""
 
     #: How many rows or texts it applies to, where they were counted.
     count: int | None = None

@@ -25,7 +25,7 @@ INSTALL_COMMANDS = {
 
 
 def require(module: str, extra: str) -> Any:
-    """Import `module`, or raise one line with the command that installs the `extra` it belongs to."""
+    """Import `module`, or raise an error that gives the command to install its `extra`."""
     try:
         with NO_FORK:
             return importlib.import_module(module)

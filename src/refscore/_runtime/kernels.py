@@ -24,9 +24,8 @@ Floats = NDArray[np.float64]
 Floats32 = NDArray[np.float32]
 
 _Array = TypeVar("_Array")
-#: To a kernel an array has one dimension, `Table[Ids]` has two and `Cube[Ids]` three.
+#: A kernel's arrays have one dimension, unless they are annotated like `Table[Ids]`, which has two.
 Table = Annotated[_Array, 2]
-Cube = Annotated[_Array, 3]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -44,7 +43,7 @@ def subkernel(function: _Function) -> _Function:
 def quickest(function: _Function, steps: int) -> _Function:
     """Return a kernel or, if the job is too small to repay compiling it, its plain Python.
 
-    Only for kernels that a test holds equal in both forms: NumPy's scalars overflow where Numba's widen.
+    Use it only if a test shows that both forms agree, since NumPy's scalars overflow where Numba's widen.
     """
     return cast(_Function, cast(Kernel, function).quickest(steps))
 
@@ -104,7 +103,7 @@ def run_in_blocks(work: Callable[[int, int], object], rows: int, cost: int) -> N
     # Python starts no thread once the main one has ended.
     threads = min(thread_count(), rows) if threading.main_thread().is_alive() else 1
     count = min(rows, max(4 * threads - 3, cost // _BLOCK_COST))
-    # Unlike an iterator, a deque gives each item out once in a Python that has no GIL too.
+    # A deque hands out each block only once, even in a Python without the GIL. An iterator would not.
     blocks = deque(pairwise(rows * block // count for block in range(count + 1)))
     errors: dict[int, Exception] = {}
 

@@ -1,1 +1,1 @@
-"""From files to a corpus: source (text), formats (records), columns (segments), join, corpus."""
+"""Reading users' files: decoding them, parsing each format, finding the columns and joining the rows."""

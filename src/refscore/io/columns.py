@@ -8,7 +8,6 @@ from typing import Any
 from refscore._runtime.errors import InputError
 from refscore._runtime.messages import Option
 from refscore.io.cells import value_at
-from refscore.io.layouts import LAYOUTS
 from refscore.io.names import (
     ANY_TEXT,
     KIND,
@@ -22,6 +21,28 @@ from refscore.io.names import (
 )
 from refscore.io.source import InputFile
 
+# The layouts of known tools and data sets: the columns that identify each, and the column for each role. The
+# first match is used, and a role that it leaves out is found by the usual names. Columns are dotted paths, in
+# which `*` stands for a language, and `a[b]` for the items of `a` at the positions in `b`.
+_LAYOUTS: dict[str, tuple[str, dict[str, str]]] = {
+    "lm-eval": ("doc_id filtered_resps", {"id": "doc_id", "system": "filter"}),
+    "lighteval": (
+        "doc.gold_index model_response.text_post_processed",
+        {"prediction": "model_response.text_post_processed", "reference": "doc.choices[doc.gold_index]"},
+    ),
+    "lighteval, unprocessed": (
+        "doc.gold_index model_response.text",
+        {"prediction": "model_response.text", "reference": "doc.choices[doc.gold_index]"},
+    ),
+    "OpenAI's batches": ("custom_id response.body", {"prediction": "response.body.choices.0.message"}),
+    "WMT and OPUS": ("translation.*", {"reference": "translation.*", "source": "translation.*"}),
+    "XM3600": ("image/key *.caption", {"reference": "*.caption", "id": "image/key"}),
+    "arXiv and PubMed": ("article abstract", {"reference": "abstract"}),
+    # Here `id` numbers the captions.
+    "COCO": ("image_id caption", {"id": "image_id"}),
+    "MSR-VTT": ("video_id caption", {"id": "video_id"}),
+    "audio captions": ("audio_id caption", {"id": "audio_id"}),
+}
 _TEXTS = ("prediction", "reference")
 # One column per system, such as pred_large and pred_small, but not a fact about one, such as pred_score.
 _FACT = "id|len|length|score|time|token|(log_?)?prob|confidence|lang|text"
@@ -33,7 +54,7 @@ class Columns:
 
     def __init__(self, record: dict[str, Any], file: InputFile, place: str) -> None:
         self._record, self._file, self._place, self._reading = record, file, place, file.reading
-        layouts = (roles for paths, roles in LAYOUTS.values() if all(map(self._paths, paths.split())))
+        layouts = (roles for paths, roles in _LAYOUTS.values() if all(map(self._paths, paths.split())))
         self._layout = next(layouts, {})
         given = (*file.reading.prediction_column, *file.reading.reference_column)
         #: A column that has one role is not also found for another.

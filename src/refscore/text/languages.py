@@ -1,4 +1,4 @@
-"""Reading `lang=`: a language's code, and never a pair."""
+"""Reading `lang=`, which takes one language's code. A pair such as "en-de" is refused."""
 
 import re
 
@@ -18,7 +18,7 @@ _TARGETS = (
     " sv sw ta te tg th tl tr uk ur uz vi xh yo zh zu"
 )
 _OFTEN_PAIRED = frozenset(("cs", "en", "ja", "ko", "uk", "zh"))
-# Where a language is at home in a region whose code is one of those. "en-uk" is English to Ukrainian.
+# Each language's regions whose codes look like a language's, as in "fr-ca". But "en-uk" is a pair.
 _REGIONS = {
     "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my UK", "es": "ar pa", "eu": "es",
     "fa": "af", "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "no": "nb", "ps": "af", "sl": "si",

@@ -1,4 +1,4 @@
-"""References that were put together so that no score of them means anything."""
+"""Finding references that would give a meaningless score: lists saved as strings, and lists of tokens."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ MISTAKES = {
 # Scripts from Thai upwards may have no spaces, so each of their letters counts as a word.
 _WORD = r"[^\W\u0e00-\uffff]+|\w"
 _WORD_OR_SEPARATOR = rf"{_WORD}|[,;，、；\n]"
-# None of these answers a question.
+# None of these is an answer by itself, so as a reference it suggests a list of tokens.
 _GLUE = {"the", "a", "an", "is", "of", "and", "in", "on", "with", ".", ",", "。", "，", "的"}
 _FEWEST_TOKENS, _FIRST_TOKENS = 4, 200
 
@@ -58,7 +58,7 @@ def mistakes(batch: Batch, suspect_rows: list[int]) -> Iterator[tuple[str, int]]
 
 
 def _is_saved_list(reference: str, prediction: str) -> bool:
-    """Where a list is the answer, the prediction has one too."""
+    """Whether the reference is a saved list by mistake. If the task asks for lists, the prediction is one."""
     items = saved_list(reference)
     if not items or re.search(r"""[\[{(]\s*['"\]}]|\A\s*(?:[\[{]|```|\Z)""", prediction):
         return False
@@ -69,7 +69,7 @@ def _is_saved_list(reference: str, prediction: str) -> bool:
 
 
 def _are_tokens(group: list[str], prediction: str) -> bool:
-    """One-word answers mostly repeat, and neither they nor keywords read on from one to the next."""
+    """Whether the references read as one sentence. One-word answers and keywords do not."""
     group = group[:_FIRST_TOKENS]
     if any(" " in text for text in group) or len(set(group)) < max(_FEWEST_TOKENS, min(0.7 * len(group), 11)):
         return False

@@ -40,7 +40,7 @@ class Repaired(NamedTuple):
 
     batch: Batch
     warnings: dict[CountedWarning, int]
-    #: The rows that had something like a mark. No other can have Markdown or a saved list.
+    #: The rows that may have had a mark. Only these can have Markdown or a saved list.
     suspect_rows: list[int]
 
 
@@ -120,7 +120,7 @@ def _repaired_row(
     group = [text for text, _ in others]
     columns = {kind: "references" for _, kinds in others for kind in kinds}
     columns |= dict.fromkeys(own, "predictions")
-    # People write these two as well, so they are marks only where the references have none.
+    # Role names and escapes can be real text, so they are removed only if the references have none.
     if (answer := last_answer(prediction)) != prediction and not any(map(BARE_CONVERSATION.match, group)):
         prediction, columns["special-tokens"] = answer, "predictions"
     if (plain := unescaped_like(prediction, group)) != prediction:

@@ -12,7 +12,7 @@ from refscore.text.patterns import unicode_pattern
 
 
 class Script(IntEnum):
-    """Of a row's references the highest counts, so one with kana settles another that has only kanji."""
+    """A row takes the highest value among its references, so kana in one makes the whole row Japanese."""
 
     SPACED = 0
     CHINESE = 1

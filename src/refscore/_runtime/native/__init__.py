@@ -1,1 +1,1 @@
-"""Running kernels as machine code: the wheel's objects where they fit, and else `numba.njit`."""
+"""Running kernels as machine code, which comes prebuilt in the wheel or is compiled by `numba.njit`."""

@@ -10,7 +10,7 @@ from refscore._runtime.storage import atomic_path, cache_folder
 
 
 def read(name: str, *folders: Path) -> bytes | None:
-    """Return the first sound copy. A damaged one counts as missing."""
+    """Return the file's content from the first folder that has an undamaged copy."""
     for folder in folders:
         with suppress(OSError):
             checksum, _, content = (folder / name).read_bytes().partition(b"\n")

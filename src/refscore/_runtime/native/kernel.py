@@ -22,7 +22,7 @@ class Kernel(Subkernel):
         return self._prebuilt(block) if self._prebuilt else self._jitted(*arguments)
 
     def quickest(self, steps: int) -> Callable[..., Any]:
-        """Return the plain function while that is done sooner than compiling, and else the kernel."""
+        """Return the plain function until its calls would cost more than compiling, and then the kernel."""
         if self._prebuilt or steps >= self.plain_steps:
             self.plain_steps = 0
             return self

@@ -19,7 +19,7 @@ _X86_V3 = ("avx", "avx2", "bmi", "bmi2", "cx16", "f16c", "fma", "lzcnt", "movbe"
 
 @cache
 def processor() -> str:
-    """Return a family of processors and not this very one, so that a wheel or an image runs on others."""
+    """Return this processor's family. Code built for the family also runs on other machines."""
     import llvmlite.binding as llvm
 
     if not llvm.get_process_triple().startswith("x86_64"):

@@ -51,12 +51,12 @@ class Subkernel:
         return {name: values[name] for name in sorted(names) if name in values}
 
     def digest(self, *more: str) -> str:
-        """Return a name for the machine code. That with bounds checks has another, which no wheel holds."""
+        """Return a name for the machine code. Bounds checks change the name, so no prebuilt code is used."""
         parts = [_compiler(), os.environ.get("NUMBA_BOUNDSCHECK") or "0", self.describe(set()), *more]
         return digest("\n".join(parts), length=24)
 
     def describe(self, seen: set["Subkernel"]) -> str:
-        """Spell out all that decides the machine code, alike in any Python and under any package name."""
+        """List all that the machine code depends on, in a form that no Python or package name changes."""
         if self in seen:
             return self.function.__name__
         seen.add(self)

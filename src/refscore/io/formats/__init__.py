@@ -1,1 +1,1 @@
-"""One small reader for each format. `refscore.io.reading` has the table that chooses among them."""
+"""One small reader for each format. `records.py` has the table that chooses among them."""

@@ -1,1 +1,1 @@
-"""Removing marks from one text: by default those that are never content, and with `clean=` others too."""
+"""Removing marks such as special tokens from one text. `clean=` removes more kinds than the default."""

@@ -3,7 +3,7 @@
 import re
 
 _THINK = "(?:seed:)?(?i:think|thinking)"
-# People's XML has such elements too.
+# Ordinary XML may have elements with these names too.
 _THOUGHT = "(?i:thought|reasoning|reflection|scratchpad)"
 _ANSWER = "(?i:answer|final_answer)"
 # Each of these starts with "<", which is left out.
@@ -23,14 +23,14 @@ _CLOSES_THOUGHT = rf"<(?:{_CLOSES})|\[/THINK\]|◁/think▷"
 
 #: Each pattern starts with one fixed character, which is how a corpus is searched for it quickly.
 REASONING = (f"<(?:{_TAGS})", r"\[/?THINK\]", "◁/?think▷")
-#: <unk> and <mask> are not among them: each stands for a word.
+#: <unk> and <mask> are kept, because each stands for a word.
 SPECIAL_TOKENS = (
     rf"<(?!{_TAGS})(?:\|channel\|>\w+|[|｜][^\s<>]{{1,40}}[|｜]>|\|turn>|turn\|>|</?SYS>>|/?s>"
     r"|(?i:pad|(?:seed:)?[bes]os(?:_token)?|eo[atp]|sop|cls|sep|start|end|image(?:_soft_token)?"
     r"|(?:extra_id_|unused|special_)\d+|(?:start|end)_of_(?:turn|image|utterance|text))>)",
     r"\[(?:CLS|SEP|PAD|[BES]OS|gMASK|unused\d+|/?INST|\|(?:system|user|assistant|endofturn)\|)\]",
 )
-#: Unlike de_DE, this is no word of any text, so it needs no special token beside it.
+#: A tag such as deu_Latn. Unlike de_DE it never occurs in real text, so it is removed even if it is alone.
 NLLB_TAG = (
     "[a-z]{3}_(?:Arab|Armn|Beng|Cyrl|Deva|Ethi|Geor|Grek|Gujr|Guru|Han[gst]|Hebr|Jpan|Khmr|Knda|Laoo|Latn"
     "|Mlym|Mymr|Olck|Orya|Sinh|Taml|Telu|Tfng|Thai|Tibt)"
@@ -62,12 +62,12 @@ _HEADER = (
 _BARE_HEADER = r"(?m)(^(?:system|user|assistant|model)\n|\b(?:USER|User|ASSISTANT|Assistant):)"
 _MODEL_SPEAKS = "(?i)assistant|model|chatbot|/inst"
 
-# HTML's strikethrough has text beside it, or holds a price. A decoder's <s> and </s> enclose all the text.
+# <s>...</s> is HTML's strikethrough if it has text beside it or holds a price. A decoder's encloses it all.
 _ELEMENT = "<s>(?:(?!</?s>).)+</s>"
 _STRUCK = (
     rf"(?<=[^\s>\]]){_ELEMENT}|(?<=[^\s>\]] ){_ELEMENT}|{_ELEMENT}(?=\s*(?!{_TOKEN})\S)|<s>[$€£¥][\d.,]+</s>"
 )
-# Put inside a tag that is text, so that no pattern finds it. Checked input has no lone surrogate.
+# This is put inside a tag that must be kept, to hide it from the patterns. Checked input never contains it.
 _SHIELD = "\ud800"
 
 
@@ -84,7 +84,7 @@ def without_special_tokens(text: str) -> str:
 
 
 def last_answer(text: str) -> str:
-    """Of a conversation whose roles are plain words, return the model's last turn."""
+    """Return the model's last turn, if the text is a conversation whose roles are plain words."""
     return _models_turn(text, _BARE_HEADER).strip() if BARE_CONVERSATION.match(text) else text
 
 
@@ -107,7 +107,7 @@ def without_reasoning(text: str) -> str:
 
 
 def _has_reasoning(text: str) -> bool:
-    """Tags that XML has too count where they start the text, or end one that has no other element."""
+    """A tag that could be plain XML counts only if it starts the text, or ends it as its only element."""
     if re.search(f"(?!</?(?:{_THOUGHT}|{_ANSWER})>)(?:{_REASONING_TAG})", text):
         return True
     text = re.sub(_SPECIAL_RUN, "", text).strip()
@@ -118,7 +118,7 @@ def _has_reasoning(text: str) -> bool:
 def _models_turn(text: str, header: str) -> str:
     first, *turns = re.split(header, text)
     by_model = [bool(re.search(_MODEL_SPEAKS, each)) for each in turns[::2]]
-    # Text that runs into the model's header is prompt. Any other is the answer, after which it ran on.
+    # Text just before the model's header is a prompt. Any other text before the first header is the answer.
     is_prompt = turns and by_model[0] and not re.search(_END_OF_TURN, first)
     if not turns or (not is_prompt and re.sub(_SPECIAL_RUN, "", first).strip()):
         return first
@@ -127,7 +127,7 @@ def _models_turn(text: str, header: str) -> str:
 
 
 def _shielded(text: str) -> str:
-    """Hide the tags that are text: markup, a type's argument, a placeholder, or a token that is spoken of."""
+    """Hide the tags that belong to the text: markup, List<Pad>, placeholders, and tokens named in prose."""
     if re.search(_STRUCK, text):
         text = re.sub(_ELEMENT, lambda struck: struck[0].replace("s>", f"{_SHIELD}s>"), text)
     any_tag = f"{_TOKEN}|{_REASONING_TAG}"

@@ -1,4 +1,4 @@
-"""The repairs of one text by name: those made by default, and those that `clean=` asks for."""
+"""The named repairs of one text. Some are made by default, and `clean=` asks for the others."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,7 +19,7 @@ from refscore.text.cleaning.subwords import SUBWORDS, joined_subwords
 
 Repair = Callable[[str], str]
 
-#: The marks that are never content, from the outermost wrapping inwards, which is the order of removal.
+#: The default repairs in the order in which they run, each with a pattern that finds the texts that need it.
 _MARKS = {
     "reasoning": (without_reasoning, "|".join(REASONING)),
     "special-tokens": (without_special_tokens, "|".join([*SPECIAL_TOKENS, "startseq ", NLLB_TAG])),
@@ -35,7 +35,7 @@ REPAIRS: dict[str, Repair] = {
     "preamble": without_preamble,
 }
 _GROUPS = {"llm": ("reasoning", "special-tokens", "markdown", "preamble")}
-#: These are part of the answer in a row whose references have them too.
+#: These repairs skip a row whose references have the same marks, since there they are part of the answer.
 _ALSO_TEXT = (without_markdown, has_markdown), (without_preamble, has_preamble)
 
 

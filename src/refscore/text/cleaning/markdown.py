@@ -2,7 +2,7 @@
 
 import re
 
-# Stars are also powers, paths, Python's keyword arguments and the hidden letters of a word.
+# Two stars are not bold in 2**3, in a path, in **kwargs or in a censored word.
 _BOLD = (
     r"\*\*(?<![A-Za-z\d)\]/]\*\*)(?=[^\s*/]|\*\w)((?:[^*\n]|\*(?!\*)|\*(?=\*\*)){1,4000}?)"
     r"(?<=[^\s(/])\*\*(?![\d*])(?!(?<=,\*\*)\w)"
@@ -10,7 +10,7 @@ _BOLD = (
 _LINK = r"\[([^\[\]\n]{1,500})\]\(https?://[^\s()]{1,2000}\)"
 _CODE = r"`(?<![\w`]`)(?=[^\s`])([^`\n]{1,2000})(?<=\S)`(?!`)"
 
-#: Each pattern starts with one fixed character. Bullets, single stars and "# tag" are plain text too.
+#: Each pattern starts with one fixed character. Bullets, single stars and "# tag" do not prove Markdown.
 MARKDOWN = ("```", _CODE, _BOLD, _LINK, r"#(?<![^\n]#)(?:#{1,5} [^\Wa-z]| \w[^\n#]*\n\s*\S)")
 
 _FENCE = r"```+(?:[\w+#-]* *\r?\n)?"
@@ -30,7 +30,7 @@ def has_markdown(text: str) -> bool:
 def without_markdown(text: str) -> str:
     """Remove fences, headings, bullets, emphasis and link targets. Code stays as it is."""
     pieces = re.split(_FENCE, text)
-    # A dash before a lone line marks speech.
+    # In a text of one line, a leading dash marks speech and is not a bullet.
     pieces[::2] = [_plain(piece, has_lines="\n" in text.strip()) for piece in pieces[::2]]
     return "".join(pieces).strip()
 

@@ -31,7 +31,7 @@ def with_line_breaks(text: str) -> str:
 
 
 def unescaped_like(prediction: str, references: Sequence[str]) -> str:
-    """Undo Moses' escapes if only the prediction has them, and its spaces unless the references do too."""
+    """Undo Moses' escapes if only the prediction has them. Detokenise it too if the references are raw."""
     # Moses puts a space between a Chinese character and an escape, and leaves no HTML tag whole.
     escapes = f"(?<![\u2e80-\uffef])(?:{'|'.join(MOSES)})"
     if not re.search(escapes, prediction) or re.search(r"</\w+>", prediction):

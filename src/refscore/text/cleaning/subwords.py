@@ -31,7 +31,7 @@ def joined_subwords(text: str) -> str:
 
 
 def _is_sentencepiece(text: str) -> bool:
-    """A sparkline has ▁ among other blocks, and prose about tokenizers has it now and then."""
+    """Whether ▁ starts the text or many words. A bar chart in text, or prose on tokenizers, has ▁ too."""
     return bool(re.match(r"\s*▁(?:[^\s▁-█]| [^a-z▁-█])", text)) or (
         3 * len(re.findall(r"▁\w", text)) > text.count(" ")
     )

@@ -1,4 +1,4 @@
-"""The warnings about input whose score is true, but may not be the one that the user meant."""
+"""The warnings about input that is scored correctly, but probably not as the user meant."""
 
 from collections import defaultdict
 

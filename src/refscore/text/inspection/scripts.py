@@ -1,4 +1,4 @@
-"""What was done about a text's script, and warnings that the script or the tokenizer looks wrong."""
+"""Warnings about scripts: text without spaces, the wrong language, or a tokenizer that does not fit."""
 
 import re
 from collections import Counter
@@ -28,7 +28,7 @@ _LANGUAGES = {
     "th": ("Thai", r"\p{Thai}"), "lo": ("Lao", r"\p{Lao}"), "km": ("Khmer", r"\p{Khmer}"),
     "my": ("Burmese", r"\p{Myanmar}"),
 }  # fmt: skip
-# Hardly any word is as long as this many usual ones.
+# A token as long as this many average words is taken for an unsplit clause.
 _CLAUSE = 2.5
 
 
@@ -119,7 +119,7 @@ def _dropped_by_ascii(sample: Sample, text: str, characters: int) -> WarningCoun
 
 
 def _unsplit(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
-    """Find predictions whose clauses stay whole: the user named the tokenizer, or cut only the references."""
+    """Find predictions that are not split into words, because of the tokenizer or of pre-split references."""
     if tokenizer.splits_unspaced_text and tokenizer.name != "unicode":
         return {}
 
@@ -156,6 +156,6 @@ def _korean(sample: Sample) -> WarningCounts:
 
 
 def _is_unequal_korean(prediction: str, group: list[str]) -> bool:
-    """A copy of the reference scores the same under any tokenizer."""
+    """Whether it is Korean and differs from its references. A copy scores the same with any tokenizer."""
     prediction = composed(prediction)
     return _main_script(prediction[:_CHARACTERS]) == _HANGUL and prediction not in map(composed, group)

@@ -14,7 +14,7 @@ _SAVED_START = re.compile(r"""\s*(?:[\[{][\s\[{]*|\((?=.*['"],(?: ['"]|\))))['"]
 _SAVED_END = re.compile(r"""['"][\s,]*[\]})]+\s*\Z""")
 _CLOSERS = tuple("]})\n ")
 _LEAST_COPIES, _SHORTEST_COPY = 3, 15
-# A model may rightly say nothing now and then.
+# A few empty predictions are normal, so the warning needs this share of the rows.
 _MANY_EMPTY = 0.1
 
 
@@ -74,7 +74,7 @@ def copies(sample: Sample) -> WarningCounts:
 
 
 def tokenized_against_raw(sample: Sample, tokenizer: Tokenizer | None) -> WarningCounts:
-    """Find one side that was tokenised beforehand, by its detached full stops, where that changes tokens."""
+    """Find rows where only one side was tokenised beforehand. A space before the full stop shows it."""
     if not any(map(_is_tokenized, sample.predictions[:8] + sample.references[:8])):
         return {}
 

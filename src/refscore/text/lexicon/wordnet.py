@@ -44,7 +44,7 @@ _DETACHMENTS = (
 )
 _NLTK_DETACHMENTS = (*_DETACHMENTS, (_NOUN, "ves", "f"))
 # Most words have none of these endings, and skip the rules.
-_ENDINGS = tuple(ending for _, ending, _ in _DETACHMENTS)
+_ENDINGS = tuple(dict.fromkeys(ending for _, ending, _ in _NLTK_DETACHMENTS))
 
 
 class WordNet:

@@ -44,7 +44,7 @@ class PerlWordTokenizer(AsciiWordTokenizer):
 
 
 class UnicodeWordTokenizer(AsciiWordTokenizer):
-    """The same on ASCII; elsewhere words of any script, and Chinese and Japanese by character."""
+    """Equals rouge-score on ASCII. It keeps words of any script, and splits Han and kana by character."""
 
     name = "unicode"
     splits_unspaced_text = True

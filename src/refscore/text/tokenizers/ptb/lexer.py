@@ -12,7 +12,7 @@ _RULES_BY_START = {
 }
 _OTHER_RULES = [rule for rule in RULES if rule.starts == ANY_OTHER]
 
-# Most of any text is words that end at a space or a full stop. These two spare them the rules.
+# Most of any text is words that end at a space or a full stop. These two patterns match those quickly.
 _PLAIN_WORDS = re.compile(f"(?:(?!{any_of(FUSED_WORDS)})[A-Za-z{LETTER}]+,?[ \n][{SPACES}]*)+")
 _WORD_BEFORE_STOP = re.compile(rf"[A-Za-z{LETTER}]+(?=\.[ \n])")
 
