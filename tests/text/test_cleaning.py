@@ -1,5 +1,6 @@
 """Each repair gives the text that was meant, and leaves plain text alone."""
 
+import dataclasses
 import pickle
 
 import pytest
@@ -10,6 +11,7 @@ import refscore
 from refscore.text.batch import Batch
 from refscore.text.cleaning.chat import BARE_CONVERSATION
 from refscore.text.cleaning.cleaner import REPAIRS, Cleaner
+from refscore.text.repairs import repair
 from tests.support import systems
 
 pytestmark = pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
@@ -294,3 +296,15 @@ def test_modules_rewards_and_comparisons_clean():
     assert refscore.reward("rouge", clean="llm")(dirty, meant) == [1]
     found = refscore.compare({"a": dirty * 20, "b": meant * 20}, meant * 20, {"bleu": {"clean": "llm"}})
     assert found.estimates["a"]["bleu"].score == 1
+
+
+def test_a_cleaning_function_need_not_be_hashable():
+    @dataclasses.dataclass
+    class Without:
+        prefix: str
+
+        def __call__(self, text):
+            return text.removeprefix(self.prefix)
+
+    batch = Batch.check(["Answer: a cat"], [["a cat"]])
+    assert repair(batch, Cleaner(Without("Answer: "))).batch.predictions == ["a cat"]

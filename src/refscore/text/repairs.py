@@ -1,7 +1,7 @@
 """The repairs that scorers make by default. What happens to a row depends on that row alone."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -49,7 +49,9 @@ _NO_CLEANER = Cleaner(None)
 
 def repair(batch: Batch, cleaner: Cleaner = _NO_CLEANER, *, always_composes: bool = False) -> Repaired:
     """Refuse meaningless references, remove marks from both sides, clean, and drop padding."""
-    key = "repair", cleaner.steps, always_composes
+    # Scorers with equal steps share the result. A user's callable, such as a dataclass, may be unhashable.
+    steps = cleaner.steps if all(isinstance(step, Hashable) for step in cleaner.steps) else cleaner
+    key = "repair", steps, always_composes
     if key not in batch.results:
         repaired, warnings, rows = without_marks_in(batch, cleaner.names, always_composes=always_composes)
         if not batch.is_inspected:
