@@ -3,8 +3,7 @@
 from typing import Any
 
 from refscore.integrations.evaluate.module import ScorerMetric
-from refscore.scorers.spice.parsers import require_some_parser
-from refscore.scorers.spice.scorer import SpiceScorer
+from refscore.scorers.spice.scorer import SpiceScorer, require_some_parser
 
 _DESCRIPTION = """\
 SPICE parses an English image caption and its references into scene graphs of objects, attributes and

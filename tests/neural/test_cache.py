@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from tqdm import tqdm
 
-from refscore.neural.cache import EmbeddingCache
+from refscore.neural.batching import EmbeddingCache
 
 torch = pytest.importorskip("torch")
 

@@ -111,7 +111,7 @@ def _change_settings(undo: ExitStack) -> None:
 
 
 def _restore_precision(matmul: Any, precision: str) -> None:
-    # "none" follows the process's general setting. If that is where the value came from, it must stay so.
+    # "none" means that torch's general setting applies. Prefer it if that gives the earlier value.
     matmul.fp32_precision = "none"
     if matmul.fp32_precision != precision:
         matmul.fp32_precision = precision

@@ -16,8 +16,7 @@ from refscore._runtime.downloads import offline_reason
 from refscore._runtime.errors import InputError
 from refscore._runtime.extras import require
 from refscore._runtime.locks import Lock
-from refscore.neural.batching import Ids, pad_batch, tokenize_in_batches
-from refscore.neural.cache import EmbeddingCache
+from refscore.neural.batching import EmbeddingCache, Ids, pad_batch, tokenize_in_batches
 from refscore.neural.devices import choose_device, use_fast_cpu_linear
 from refscore.neural.hub import MissingFileError, NotCachedError, local_path, model_file
 
@@ -74,7 +73,7 @@ class Encoder:
         self._states: EmbeddingCache[Vectors] = EmbeddingCache(self._device, _CACHE_BYTES)
 
         self._padding = tokenizer.pad_token_id or 0
-        # The wrapper changes its settings on every call, which threads cannot share. The backend does not.
+        # Threads cannot share transformers' tokenizer, which changes its settings on every call.
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -152,7 +151,7 @@ class Encoder:
         keep: Callable[[Vectors], Vectors],
         progress_bar: bool,
     ) -> dict[Ids, Vectors]:
-        """Return what `keep` makes of each input's last layer, which includes its special tokens."""
+        """Run the network, and apply `keep` to each input's last layer, special tokens included."""
 
         def run(batch: list[Sequence[int]]) -> list[Vectors]:
             ids, mask = pad_batch(batch, self._padding, self._device)
@@ -204,7 +203,7 @@ def load_pretrained(model: str, revision: str | None, device: "torch.device") ->
 def _sentence_transformers_settings(model: str, revision: str | None) -> dict[str, Any]:
     try:
         return dict(json.loads(model_file(model, "sentence_bert_config.json", revision).read_bytes()))
-    except (MissingFileError, NotCachedError):  # Offline, a model without this file raises the second.
+    except (MissingFileError, NotCachedError):  # Offline, a missing file looks like one not downloaded.
         return {}
 
 

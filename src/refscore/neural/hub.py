@@ -1,6 +1,5 @@
 """Finding a model's files, in a folder or on the Hugging Face Hub. Nothing here needs torch."""
 
-import errno
 import os
 from pathlib import Path
 
@@ -78,10 +77,7 @@ def model_file(
     except errors.HfHubHTTPError as error:
         raise _unreachable(model, filename, error, remedy) from error
     except Exception as error:  # What a transfer raises depends on huggingface_hub's version.
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS):
-            step = "Make room in the Hub's cache, or set HF_HOME to another folder."
-        else:
-            step = "Check the connection, and run this again."
+        step = "Check the connection and that the Hub's cache (HF_HOME) has room, and run this again."
         said = str(error).partition("\n")[0].rstrip(".")
         raise OSError(f"The download of {filename} of {model} broke off ({said}). {step}") from error
 

@@ -1,4 +1,8 @@
-"""chrF (Popović, 2015) and chrF++ (Popović, 2017): options and statistics."""
+"""chrF (Popović, 2015) and chrF++ (Popović, 2017): options, statistics and formulas.
+
+The formulas work in percent and in sacreBLEU's order of operations. Rounding decides between two references
+that tie, and the same one must win, since their counts differ.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +16,7 @@ from refscore._runtime.messages import Option
 from refscore.core.candidate_pairs import Pool, PoolScores
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
-from refscore.core.statistics import Measurement, Sums
-from refscore.scorers.chrf.formula import Counts, f_of_means, mean_of_fs, precision_and_recall
+from refscore.core.statistics import Measurement, Sums, divide
 from refscore.scorers.chrf.matching import match_all, match_pairs
 from refscore.scorers.chrf.units import AsWords, Units, WordTokenizer, characters
 from refscore.text.batch import Batch
@@ -26,6 +29,11 @@ from refscore.text.unspaced import script_of
 _HIGHEST_ORDER = 20
 _HIGHEST_BETA = 1000
 _COUNTS = ("matches", "predicted", "expected")
+
+#: For one n-gram order: the matches, the prediction's n-grams and the reference's. They broadcast.
+Counts = tuple[Any, Any, Any]
+
+_EPSILON = 1e-16
 
 
 @dataclass(frozen=True)
@@ -173,3 +181,32 @@ def _counts(matches: Offsets, lengths: Offsets, reference_lengths: Offsets) -> I
         expected = np.maximum(reference_lengths - shorter, 0)
         # sacreBLEU holds no n-gram against a prediction if the reference is too short to have any.
         yield found, np.maximum(lengths - shorter, 0) * (expected > 0), expected
+
+
+def precision_and_recall(orders: Sequence[Counts]) -> tuple[Floats, Floats]:
+    """Return their means over the orders of which both sides have n-grams."""
+    counted = sum((predicted > 0) & (expected > 0) for _, predicted, expected in orders)
+    precision = sum(matches / np.maximum(predicted, 1) for matches, predicted, _ in orders)
+    recall = sum(matches / np.maximum(expected, 1) for matches, _, expected in orders)
+    return divide(precision, counted), divide(recall, counted)
+
+
+def f_of_means(orders: Sequence[Counts], beta: float) -> Floats:
+    """Return the F-score of the mean precision and the mean recall, as the paper has it."""
+    return 100 * _f_score(*precision_and_recall(orders), beta)
+
+
+def mean_of_fs(orders: Sequence[Counts], beta: float) -> Floats:
+    """Return the mean of every order's F-score, with a tiny number for 0 / 0, as the author's script does."""
+    total: Any = 0
+    for matches, predicted, expected in orders:
+        precision = np.where(predicted > 0, divide(matches, predicted), _EPSILON)
+        recall = np.where(expected > 0, divide(matches, expected), _EPSILON)
+        is_defined = beta**2 * precision + recall > 0
+        total = total + np.where(is_defined, _f_score(precision, recall, beta), _EPSILON)
+    mean: Floats = 100 * total / len(orders)
+    return mean
+
+
+def _f_score(precision: Floats, recall: Floats, beta: float) -> Floats:
+    return divide((1 + beta**2) * precision * recall, beta**2 * precision + recall)

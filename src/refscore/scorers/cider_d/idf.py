@@ -23,8 +23,8 @@ from refscore.text.tokens import Tokens
 if TYPE_CHECKING:  # Its lexer is slow to import, and token ids need none.
     from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 
-# A table's tokenizer name ends in one of these if the tokenizer departs from the official one. Neither
-# changes the tokens of Latin, Greek, Cyrillic or Hangul text.
+# A table's tokenizer name gets one of these endings if the tokenizer handles more scripts than the official
+# one does. The tokens of Latin, Greek, Cyrillic and Hangul text are the same with or without them.
 _UNSPACED, _LETTERS = "+unspaced", "+letters"
 _OTHER_SCRIPTS = (
     "[\u0590-\u1dff\u2c00-\uabff\uf900-\ufaff\uff66-\uff9f\U00010000-\U0001efff\U00020000-\U0003ffff]"

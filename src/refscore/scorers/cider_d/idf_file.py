@@ -23,7 +23,7 @@ from refscore.scorers.cider_d.trie import Level, Trie
 
 _MAGIC = b"refscore-idf"
 _VERSION = b"1"
-# A table's offsets keep it from packing to much under a tenth of its size.
+# Real tables compress about tenfold at most, so a file that unpacks to far more is refused.
 _HIGHEST_RATIO, _HARMLESS_BYTES = 25, 1 << 24
 
 

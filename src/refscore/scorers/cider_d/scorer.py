@@ -167,9 +167,8 @@ class CiderDScorer(Scorer[CiderOptions]):
             warnings = _lost_to_length(batch, scores, unpenalised)
 
         if self.idf is None and not scores.any() and len(set(map(frozenset, batch.reference_groups()))) == 1:
-            cause = _needs_corpus(
-                "rows that all have the same references" if len(batch) > 1 else "a single row"
-            )
+            rows = "rows that all have the same references" if len(batch) > 1 else "a single row"
+            cause = _needs_corpus(rows)
             if not self.raw or len(batch) == 1:
                 raise InputError(*cause, kind="needs-corpus")
             warnings[CountedWarning("needs-corpus", *cause)] = 1
@@ -226,7 +225,7 @@ class CiderDScorer(Scorer[CiderOptions]):
         return table
 
     def _follow(self, table: IdfTable) -> None:
-        """Take the table's tokenizer, unless the options name another."""
+        """Switch to the table's tokenizer, or refuse the table if the options ask for another."""
         wanted, theirs = name_for(self.tokenizer, self._stems), tokenizer_named(table.tokenizer)
         is_named = self.raw or "tokenizer" in self.given or self.tokenizer.language
         stems = self._stems or (self.options.use_stemmer and "+porter" in table.tokenizer)

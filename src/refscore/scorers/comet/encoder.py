@@ -22,7 +22,7 @@ _POOLS = ("avg", "max", "cls", "default")
 
 
 class Encoded(NamedTuple):
-    """What the encoder makes of one sequence, in float32 on the CPU."""
+    """The encoder's output for one sequence, in float32 on the CPU."""
 
     embedding: Tensor
     label_probabilities: Tensor | None
@@ -114,7 +114,7 @@ def _load_network(
         config = network_class.config_class.from_json_file(path)
     except ValueError as error:
         raise damaged_file(path, error) from error
-    # The file could choose otherwise, and even name an attention kernel to download and run.
+    # Override the file, which could name an attention kernel to download and run.
     config.update({"_attn_implementation": "sdpa", "use_cache": False, "return_dict": True})
     # The meta device allocates and initialises nothing, which is most of what loading would otherwise cost.
     with torch.device("meta"):

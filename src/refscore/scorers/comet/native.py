@@ -8,16 +8,14 @@ import torch
 from tqdm.auto import tqdm
 
 from refscore._runtime.digests import digest
-from refscore.neural.batching import Ids
-from refscore.neural.cache import EmbeddingCache
+from refscore.neural.batching import EmbeddingCache, Ids
 from refscore.neural.devices import exact_inference
 from refscore.scorers.comet.checkpoint import Weights, read_checkpoint
 from refscore.scorers.comet.encoder import Encoded, Encoder
 from refscore.scorers.comet.files import ModelFiles
-from refscore.scorers.comet.heads import Head
+from refscore.scorers.comet.heads import Head, find_error_spans, xcomet_score
 from refscore.scorers.comet.rows import ErrorSpan, Row, RowScore
 from refscore.scorers.comet.settings import resolve_settings
-from refscore.scorers.comet.spans import find_error_spans, xcomet_score
 from refscore.scorers.comet.tokenizer import Tokens
 
 _HEAD_BATCH = 256

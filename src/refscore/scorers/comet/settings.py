@@ -108,9 +108,9 @@ def resolve_settings(hparams: Mapping[str, Any], saved: Mapping[str, Any]) -> Se
 def layer_transformation_of(hparams: Mapping[str, Any], saved: Mapping[str, Any]) -> str:
     """Return "sparsemax" or "softmax": the one that the checkpoint was trained with.
 
-    Before 2.2.5, unbabel-comet trained the joining classes with softmax, whichever they name. Unbabel has
-    since written "sparsemax_patch" into its models' hparams.yaml, but an earlier download lacks that. Such a
-    checkpoint also lacks `local_files_only`, which every version from 2.2.3 saves.
+    Before 2.2.5, unbabel-comet trained unified and xCOMET models with softmax, whatever their settings say.
+    Unbabel has since marked them with "sparsemax_patch" in hparams.yaml, but earlier downloads lack the mark.
+    We recognise those by the absence of `local_files_only`, which every version from 2.2.3 saves.
     """
     joins_texts = hparams.get("class_identifier") in JOINING_CLASSES
     is_old = joins_texts and "local_files_only" not in saved

@@ -58,7 +58,8 @@ class UnbabelModel:
         self.max_tokens: int = self._model.encoder.max_positions - (0 if self._joins_texts else 2)
         self.layer_transformation = layer_transformation_of(hparams, settings)
         if self.layer_transformation == "softmax" and self._model.layerwise_attention is not None:
-            self._model.layerwise_attention.transform_fn = torch.softmax  # It goes by hparams.yaml alone.
+            # unbabel-comet would choose by hparams.yaml alone, which is wrong for old downloads.
+            self._model.layerwise_attention.transform_fn = torch.softmax
 
     def predict(self, rows: Sequence[Row], *, batch_tokens: int | None, progress_bar: bool) -> list[RowScore]:
         """Score each row, in unbabel-comet's own batches of 16."""

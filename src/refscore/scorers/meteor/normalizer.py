@@ -14,7 +14,7 @@ from refscore.text.tokens import Tokens
 # Greek and CJK characters are not letters to Meteor, so each becomes a token.
 _LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u017e\u0400-\u0527\ua640-\ua66e\ua67e-\ua697\u1d00-\u1d7f"
 _ALNUM = f"0-9{_LETTER}"
-# The letters that Meteor does not know, with their marks and joiners. A variation selector is an emoji's.
+# The letters that Meteor does not know, with their marks and joiners, but not emoji's variation selectors.
 _OTHER_LETTERS = (
     rf"[\p{{L}}\p{{Mn}}\p{{Mc}}--[{_LETTER}\p{{Variation_Selector}}]]|(?<=[\p{{L}}\p{{M}}])[\u200c\u200d]"
 )
@@ -165,8 +165,9 @@ def _apply(passes: _Passes, line: str) -> str:
     return line
 
 
-# A chunk's end and the next one's start affect each other if they share a bit here. Whether a last dot is
-# split off depends on what follows, and a space between commas or apostrophes is used up by the first.
+# Two neighbouring chunks cannot be normalised apart if the end of one and the start of the next have the same
+# number here. 1: a full stop stays on its word before a lower-case letter, and some do before a digit.
+# 2: the rule for one comma or apostrophe consumes the space that the rule for the next would need.
 _STARTS = dict.fromkeys(ascii_lowercase + digits, 1) | dict.fromkeys(_CONTESTED, 2)
 _ENDS = {".": 1} | dict.fromkeys(_CONTESTED, 2)
 

@@ -155,7 +155,7 @@ class MeteorScorer(Scorer[MeteorOptions]):
 
     @cached_property
     def _plain_options(self) -> Mapping[str, object]:
-        # Statistics can be scored wherever the formula's parameters are the same. Paths do not matter.
+        # Any scorer with these parameters can score the statistics, wherever its files are.
         chosen = self._chosen
         return {
             "name": self.name,

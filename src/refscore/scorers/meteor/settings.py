@@ -1,4 +1,4 @@
-"""What METEOR's options come to in one language: stages, parameters, tokenizer, stemmer and word lists."""
+"""The stages, parameters, tokenizer, stemmer and word lists that METEOR uses for a language and options."""
 
 from collections.abc import Callable
 from functools import partial
@@ -173,10 +173,8 @@ class Settings:
                 if self.is_official and stage == "paraphrase":
                     raise InputError(cause, " Name a table with ", Option("paraphrases"), ".")
                 raise InputError(cause)
-        if wanted is not None and tuple(wanted) != (
-            "exact",
-            *(each for each in STAGES[1:] if each in wanted),
-        ):
+        in_order = [stage for stage in STAGES if stage == "exact" or stage in (wanted or ())]
+        if wanted is not None and list(wanted) != in_order:
             raise InputError(f"stages must start with 'exact' and keep the order {', '.join(STAGES)}.")
         return tuple(wanted or available)
 

@@ -192,7 +192,7 @@ class RougeScorer(Scorer[RougeOptions]):
         return overlaps
 
     def _sentences(self, batch: Batch) -> tuple[list[str], Offsets]:
-        """Return the sentences of the distinct texts, and where each text's start."""
+        """Return the sentences of the distinct texts, and the index of each text's first sentence."""
         texts, is_ascii = batch.distinct.texts, self.options.ascii_breaks
         if self.options.split_summaries:
             groups = [split_sentences(text, all_scripts=not is_ascii) for text in texts]

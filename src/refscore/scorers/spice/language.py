@@ -20,7 +20,7 @@ _QUOTATION = re.compile(r""""[^"]*"|“[^“”]*”|(?<!\w)'[^']*'(?!\w)""")
 _LATIN_WORD = r"\p{Latin}[\p{Latin}\p{M}]*"
 # Some scripts have no spaces, so a few letters count as a word.
 _OTHER_WORD = r"[\p{L}--\p{Latin}]{1,4}"
-# An English caption's names, dishes and misspellings seldom outweigh its other words by this much.
+# In English captions, names, dishes and misspellings seldom outweigh the known words by this much.
 _DECISIVE_LEAD = 4
 _GRAMMAR = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
@@ -70,7 +70,7 @@ def language_of(captions: Iterable[str]) -> Literal["en", "other", "unsure"]:
 
 
 def _foreign_lead(phrases: list[list[str]]) -> int:
-    """Add up the distinct words' weights, but not of capitalised words that may be names."""
+    """Return by how much foreign words outweigh English ones. Words that may be names are skipped."""
     words = {word for word in chain(*phrases) if word.islower() or word.lower() in _GRAMMAR}
     words |= {first for first, *rest in phrases if rest and rest[0].islower()}
     return sum(map(_weight, set(map(str.lower, words))))
@@ -83,7 +83,7 @@ def has_latin_letters(caption: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _weight(word: str) -> int:
-    """Return how much a word speaks against English. Nouns count least, as they are often borrowed."""
+    """Return the word's evidence against English. Grammar words count most, as they are seldom borrowed."""
     is_english = word in FUNCTION_WORDS or bool(load_wordnet().synsets(word))
     if word in FOREIGN_FUNCTION_WORDS:
         return 2 if is_english else 3

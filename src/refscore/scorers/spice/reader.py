@@ -1,4 +1,4 @@
-"""The seam between SPICE's two halves.
+"""The interface between SPICE's two halves: parsing captions, and matching tuples.
 
 A `CaptionReader` turns captions into tuples, and knows all about their language and parser. The other half
 (`scene`, `measures` and `soft`) merges and matches tuples, and sees only `ParsedCaption`.

@@ -34,7 +34,7 @@ class Concept:
 
     def is_similar(self, other: Concept) -> bool:
         """Tell whether two concepts share a word or a synset."""
-        if self.synsets:  # then every word here has synsets, and a shared word would share them
+        if self.synsets:  # A shared word would mean shared synsets, so the words need no comparing.
             return not self.synsets.isdisjoint(other.synsets)
         return self.words == other.words
 

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, ClassVar, Literal
 
 from refscore._runtime.errors import InputError, InputTypeError
+from refscore._runtime.extras import missing_package
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning, Option, Part, Place
 from refscore.core.candidate_pairs import Pairs
@@ -15,16 +16,21 @@ from refscore.core.options import variant_only
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, Sums
 from refscore.neural.encoder import Encoder, load_encoder
+from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.conllu import ConlluReader
+from refscore.scorers.spice.dependency_parser import DependencyParser, installed_version
 from refscore.scorers.spice.english import EnglishReader
 from refscore.scorers.spice.language import check_language
 from refscore.scorers.spice.measures import count_columns, mean_scores, tuple_details
-from refscore.scorers.spice.parsers import BUILTIN_PARSER, shared_parser
 from refscore.scorers.spice.reader import CaptionReader
 from refscore.scorers.spice.rules import RULES_VERSION
 from refscore.scorers.spice.scene import SceneGraph, merge_tuples
 from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE_WEIGHT, blend, measure_soft
+from refscore.scorers.spice.spacy_parser import DEFAULT_MODEL, SpacyParser
+from refscore.scorers.spice.stanza_parser import NOT_INSTALLED, StanzaParser
 from refscore.text.batch import Batch
+
+_BUILTIN_PARSER = BuiltinParser()
 
 
 @dataclass(frozen=True)
@@ -143,7 +149,7 @@ def _choose_reader(options: SpiceOptions, raw: bool) -> CaptionReader:
         return ConlluReader(options.rules)
     if options.parser == "builtin":
         # This parser is so quick that filling a cache would be a large part of its time.
-        return EnglishReader(BUILTIN_PARSER, "official", False, options.progress_bar, raw)
+        return EnglishReader(_BUILTIN_PARSER, "official", False, options.progress_bar, raw)
     model = options.model and os.path.expanduser(options.model)
     if model and options.parser == "spacy" and (os.sep in model or not isinstance(options.model, str)):
         model = os.path.abspath(model)  # Otherwise spaCy would prefer an installed pipeline of that name.
@@ -157,3 +163,19 @@ def _reference_groups(batch: Batch) -> Iterable[tuple[Part, Sequence[str]]]:
     if not isinstance(batch, Pairs):
         for row, group in enumerate(batch.reference_groups(), batch.first_row):
             yield Place("references", row), group
+
+
+@cache
+def shared_parser(
+    name: str, model: str | None = None, model_dir: str | None = None, device: str | None = None
+) -> DependencyParser:
+    """Return this process's one parser with these settings. It loads its model when it first parses."""
+    if name == "spacy":
+        return SpacyParser(model or DEFAULT_MODEL, device)
+    return StanzaParser(model, model_dir, device)
+
+
+def require_some_parser() -> None:
+    """Say what to install if neither parser's library is there."""
+    if installed_version("stanza") is None and installed_version("spacy") is None:
+        raise missing_package("stanza", NOT_INSTALLED)

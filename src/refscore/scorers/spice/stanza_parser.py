@@ -35,6 +35,7 @@ class StanzaParser(DependencyParser):
         self._package = package
         self._model_dir = model_dir
         self._device = device
+        self._is_checked = False
 
     def status(self) -> ParserStatus:
         library = installed_version("stanza")
@@ -117,7 +118,7 @@ class StanzaParser(DependencyParser):
         return {self._file(kind, package): index.get(kind, {}).get(package, {}) for kind, package in models}
 
     def _is_complete(self) -> bool:
-        """Tell whether all files are there. Stanza keeps a broken download, so its folder's are checked."""
+        """Tell whether all files are there. Downloaded ones are checked, as Stanza keeps broken ones."""
         return bool(self._index()) and all(
             path.is_file() and (self._model_dir or _has_checksum(path, entry))
             for path, entry in self._files().items()
@@ -126,7 +127,9 @@ class StanzaParser(DependencyParser):
     def _ensure_models(self) -> None:
         if installed_version("stanza") is None:
             raise missing_package("stanza", NOT_INSTALLED)
-        if self._is_complete():
+        # Checking reads hundreds of megabytes, so it is not repeated once it has passed.
+        self._is_checked = self._is_checked or self._is_complete()
+        if self._is_checked:
             return
         if self._model_dir:
             raise FileNotFoundError(
@@ -147,10 +150,8 @@ class StanzaParser(DependencyParser):
     def _download(self) -> None:
         if reason := offline_reason():
             raise ConnectionError(reason)
-        stanza, processors = (
-            require("stanza", "spice"),
-            dict.fromkeys(_PROCESSORS, self._package or "default"),
-        )
+        stanza = require("stanza", "spice")
+        processors = dict.fromkeys(_PROCESSORS, self._package or "default")
         with locked_for_writing(self._folder / "refscore"):
             if not self._is_complete():  # Another process may have fetched them while this one waited.
                 stanza.download("en", model_dir=str(self._folder), package=None, processors=processors)

@@ -66,10 +66,8 @@ class TerScorer(Scorer[TerOptions]):
         if by_script and not has_ideographs:
             by_script[Script.CHINESE] = tercom(normalized=True, asian=True, segmenter=None)
             # If the user turned Tercom's rules for Chinese and Japanese on or off, that choice stands.
-            if self.tokenizer.splits_unspaced_text or False in (
-                chosen.normalized,
-                chosen.support_zh_ja_chars,
-            ):
+            is_turned_off = False in (chosen.normalized, chosen.support_zh_ja_chars)
+            if self.tokenizer.splits_unspaced_text or is_turned_off:
                 del by_script[Script.CHINESE], by_script[Script.JAPANESE]
             self.tokenizer.by_script = by_script
 
@@ -92,7 +90,7 @@ class TerScorer(Scorer[TerOptions]):
             self.tokens(self.repaired(batch))
 
     def tokens(self, batch: Batch) -> tuple[Tokens, Ids, Ids]:
-        """Return the words of the distinct texts, and which of them each prediction and reference is."""
+        """Return the distinct texts' words, and each prediction's and reference's index among those texts."""
         texts = batch.distinct.texts
         own, among_own = np.unique(batch.distinct.predictions, return_inverse=True)
         theirs, among_theirs = np.unique(batch.distinct.references, return_inverse=True)

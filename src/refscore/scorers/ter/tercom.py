@@ -44,7 +44,7 @@ class TercomTokenizer(SpacedTokenizer):
         return self._prepare(text if self._segmenter is None else " ".join(self._segmenter.split(text)))
 
     def encode_sides(self, texts: Sequence[str], scripts: Sequence[int], predictions: int) -> Tokens:
-        """Tokenise that many predictions and then references, each as the script of its row calls for."""
+        """Tokenise each text by its row's script. The texts after the first `predictions` are references."""
         spaced = []
         for at, (text, script) in enumerate(zip(texts, scripts, strict=True)):
             own = self.by_script.get(script, self)
