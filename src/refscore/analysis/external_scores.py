@@ -101,7 +101,7 @@ def results_of(title: str, given: Scores, higher: bool, batches: Mapping[str, Ba
 
 
 def _call(function: Callable[..., Any], batch: Batch) -> Any:
-    """The function gets copies of the texts, and the sources only if it has a parameter of that name."""
+    """Call the user's function with copies of the texts. It gets `sources` only if it takes them."""
     references = batch.reference_groups() if batch.references else None
     if "sources" in inspect.signature(function).parameters:
         return function(list(batch.predictions), references, sources=batch.sources and list(batch.sources))

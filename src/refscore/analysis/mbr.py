@@ -13,7 +13,6 @@ from refscore._runtime.errors import (
     InputError,
     InputTypeError,
     NonFiniteScoreError,
-    RefscoreError,
     RefscoreWarning,
     issue,
 )
@@ -22,7 +21,7 @@ from refscore._runtime.messages import CountedWarning, Place, Plural
 from refscore.catalog import Metric, make_scorers
 from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
 from refscore.core.driver import count, fit
-from refscore.core.groups import one_per_row
+from refscore.core.groups import errors_moved, one_per_row
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.text.batch import Batch, unpadded
@@ -134,11 +133,8 @@ def _check_candidates(candidates: object) -> list[list[str]]:
         texts = as_list(group, place)
         if not texts:
             raise InputError(place, " is empty; every input needs at least one candidate.")
-        try:
+        with errors_moved(lambda inner, outer=place: replace(outer, item=inner.row)):  # type: ignore[misc]
             groups.append(check_texts(texts, "candidates"))
-        except RefscoreError as error:
-            error.move(lambda inner, outer=place: replace(outer, item=inner.row))  # type: ignore[misc]
-            raise
     if not groups:
         raise InputError("There is nothing to choose from: candidates is empty (or a used-up generator).")
     return groups
@@ -180,11 +176,8 @@ def _inspect(scorer: Scorer[Any], own: list[list[str]], theirs: list[list[str]])
             return candidate
         return Place("candidates" if theirs is own else "references", candidate.row)
 
-    try:
+    with errors_moved(original):
         scorer.check_rows(batch)
-    except RefscoreError as error:
-        error.move(original)
-        raise
     warnings = scorer.inspect(batch)
     return {each.moved(original): n for each, n in warnings.items() if each.kind not in _EXPECTED_WARNINGS}
 

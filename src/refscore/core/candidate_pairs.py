@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from refscore._runtime.errors import RefscoreError
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning, Place
+from refscore.core.groups import errors_moved
 from refscore.core.scorer import BLOCK_ROWS, Scorer
 from refscore.text.batch import Batch
 from refscore.text.tokens import offsets_of
@@ -69,7 +69,7 @@ def score_pools(scorer: Scorer[Any], pools: Sequence[Pool]) -> PoolScores:
 
 
 def grouped(pools: Sequence[Pool], pairs: int) -> Iterator[Sequence[Pool]]:
-    """Yield runs of pools with about this many pairs. Texts count too, as they take far more memory."""
+    """Yield runs of pools with about this many pairs. A text counts as 25 pairs, for its memory."""
     start = size = 0
     for stop, pool in enumerate(pools, 1):
         size += pool.pairs + 25 * (len(pool.candidates) + len(pool.references))
@@ -100,11 +100,8 @@ def _score_as_rows(scorer: Scorer[Any], pools: Sequence[Pool]) -> PoolScores:
         )
         return Place("candidates" if is_candidate else place.column, pool.row)
 
-    try:
+    with errors_moved(input_of):
         statistics = scorer.measure(batch)
-    except RefscoreError as error:
-        error.move(input_of)
-        raise
     scores = scorer.formulas(statistics.columns, segments=True)[scorer.keys[0]]
     parts = zip(pools, np.split(scores, offsets[1:-1]), strict=True)
     return PoolScores(

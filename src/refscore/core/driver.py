@@ -9,8 +9,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from refscore._runtime.errors import InputError, RefscoreError, issue
+from refscore._runtime.errors import InputError, issue
 from refscore._runtime.messages import Place, in_system
+from refscore.core.groups import errors_moved
 from refscore.core.result import Result
 from refscore.core.scorer import BLOCK_ROWS, CorpusCounts, Scorer
 from refscore.core.statistics import SharedDetails, Statistics
@@ -133,11 +134,8 @@ def _measure_systems(scorer: Scorer[Any], block: Block) -> list[Statistics]:
 
 def _measure_alone(scorer: Scorer[Any], name: str, batch: Batch) -> Statistics:
     owned = partial(in_system, system=name)
-    try:
+    with errors_moved(owned):
         statistics = scorer.measure(batch)
-    except RefscoreError as error:
-        error.move(owned)
-        raise
     return replace(statistics, warnings={key.moved(owned): n for key, n in statistics.warnings.items()})
 
 
@@ -158,11 +156,8 @@ def _measure_together(scorer: Scorer[Any], block: Block) -> list[Statistics]:
         system, row = divmod(place.row or 0, rows)
         return in_system(replace(place, row=first.first_row + row), names[system])
 
-    try:
+    with errors_moved(unjoined):
         whole = scorer.measure(joined)
-    except RefscoreError as error:
-        error.move(unjoined)
-        raise
     pooled = {
         warning.reworded(*warning.moved(unjoined).parts, " That is over all the systems."): rows_with_it
         for warning, rows_with_it in whole.warnings.items()

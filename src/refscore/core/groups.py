@@ -1,16 +1,17 @@
 """Picking some rows of a corpus: by position, by mask or by label."""
 
 import numbers
-from collections.abc import Hashable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from refscore._runtime.errors import InputError, InputTypeError, RefscoreWarning
+from refscore._runtime.errors import InputError, InputTypeError, RefscoreError, RefscoreWarning
 from refscore._runtime.kernels import Offsets
 from refscore._runtime.messages import Place
 from refscore.core.display import data_frame, html_table
+from refscore.text.batch import Batch
 from refscore.text.checks import as_list
 
 #: Positions counted from 0, one boolean per row, or a slice.
@@ -98,3 +99,21 @@ def positions_of(chosen: Rows, rows: int) -> Offsets:
     if (counts := np.bincount(positions)).max() > 1:
         raise InputError(f"Row {counts.argmax()} is chosen more than once. A mask must hold True and False.")
     return positions.astype(np.int64)
+
+
+def split_batch(batch: Batch, choices: Iterable[Offsets]) -> Iterator[Batch]:
+    """Yield a batch of each choice of rows."""
+    columns = batch.predictions, batch.reference_groups() if batch.references else None, batch.sources
+    for rows in choices:
+        predictions, references, sources = (column and [column[row] for row in rows] for column in columns)
+        yield Batch.check(predictions, references, sources)
+
+
+@contextmanager
+def errors_moved(move: Callable[[Place], Place]) -> Iterator[None]:
+    """Make an error about some picked or rearranged rows name their place in the user's input."""
+    try:
+        yield
+    except RefscoreError as error:
+        error.move(move)
+        raise

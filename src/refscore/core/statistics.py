@@ -114,10 +114,6 @@ class Statistics:
 
         return list(map(part, choices))
 
-    def without_details(self) -> "Statistics":
-        """Keep the numbers and let go of alignments, tuples and spans."""
-        return replace(self, details=())
-
     def summed(self) -> "Statistics":
         """Collapse the rows into one, which gives the same corpus score and no segment scores."""
         columns = {name: np.array([total]) for name, total in self.sums().items()}

@@ -9,7 +9,7 @@ from refscore.text.batch import Batch
 
 
 class FirstWarnings:
-    """A warning's count differs from step to step, so Python's own filter would let each one through."""
+    """Issues each kind of warning once. Python's own filter cannot, as the counts in the text differ."""
 
     def __init__(self) -> None:
         self._given: set[tuple[object, ...]] = set()

@@ -1,5 +1,6 @@
 """The callback on ids written for each case."""
 
+import gc
 import pickle
 from types import SimpleNamespace
 
@@ -162,6 +163,36 @@ def test_predictions_that_may_hold_a_prompt_are_refused_without_the_inputs(side,
     with pytest.raises(ValueError, match=r"include_for_metrics.*strip_prompt=False"):
         refscore.compute_metrics(tokenizer, "rouge")(pair)
     assert refscore.compute_metrics(tokenizer, "rouge", strip_prompt=False)(pair)["rouge1"] == close(0.9)
+
+
+def test_whisper_needs_no_argument():
+    vocabulary = {"<|endoftext|>": 0, "a": 1, "Ġ": 2, "b": 3}
+    tokenizer = transformers.WhisperTokenizer(vocab=vocabulary, merges=[], pad_token="<|endoftext|>")
+    pair = [[1, 2, 3]], [[1, 2, 1, 0]]
+    assert refscore.compute_metrics(tokenizer, "rouge")(pair)["rouge1"] == close(0.5)
+
+
+def test_predictions_may_start_with_a_language_code():
+    tokenizer = make_tokenizer()
+    tokenizer.add_special_tokens({"additional_special_tokens": ["de_DE"]})
+    tokenizer.lang_code_to_id = {"de_DE": tokenizer.convert_tokens_to_ids("de_DE")}
+    pair = [tokenizer([text])["input_ids"] for text in ("de_DE the dog", "the dog")]
+    assert refscore.compute_metrics(tokenizer, "rouge")(pair)["rouge1"] == 1
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_generation_callback_moves_ahead_of_the_loggers(frozen):
+    callback = refscore.GenerationCallback([{"prompt": "a", "reference": "b"}], "rouge")
+    with pytest.warns(refscore.RefscoreWarning, match="Loggers may miss"):
+        callback.on_prediction_step(None, object())
+    callbacks = [transformers.DefaultFlowCallback(), transformers.PrinterCallback(), callback]
+    if frozen:
+        gc.freeze()
+    try:
+        callback.on_prediction_step(None, object())
+    finally:
+        gc.unfreeze()
+    assert callbacks[0] is callback
 
 
 def test_an_error_leaves_no_rows_behind():

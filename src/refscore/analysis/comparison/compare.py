@@ -1,13 +1,15 @@
 """Scoring several systems on one test set, to compare them."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any, get_args
 
-from refscore._runtime.errors import InputError, issue, recorded, unknown_name
+from refscore._runtime.errors import InputError, InputTypeError, issue, recorded, unknown_name
+from refscore._runtime.messages import in_system
 from refscore.analysis.columns import named_columns
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import Test
-from refscore.analysis.comparison.systems import check_systems
 from refscore.analysis.external_scores import (
     Scores,
     check_keys_differ,
@@ -18,9 +20,11 @@ from refscore.analysis.external_scores import (
 from refscore.analysis.resampling import DEFAULT_SEED, check_resampling
 from refscore.catalog import Metrics
 from refscore.core.driver import measure
-from refscore.core.groups import one_per_row
+from refscore.core.groups import errors_moved, one_per_row
 from refscore.core.result import Result
 from refscore.core.scorer import References
+from refscore.text.batch import Batch
+from refscore.text.checks import as_list, check_texts
 
 
 def compare(
@@ -61,7 +65,7 @@ def compare(
         scorers = scorers_beside(own, metrics)
         check_keys_differ([*(key for scorer in scorers for key in scorer.keys), *own])
         lower = check_lower(lower_is_better, own)
-        batches = check_systems(systems, references, sources)
+        batches = _check_systems(systems, references, sources)
         if baseline is not None and baseline not in batches:
             raise InputError(unknown_name("baseline", baseline, batches))
         if ids is not None:
@@ -83,3 +87,34 @@ def compare(
         if warning not in issued:
             issue(warning)
     return found
+
+
+def _check_systems(
+    systems: Mapping[str, Iterable[str]], references: References | None, sources: Iterable[str] | None
+) -> dict[str, Batch]:
+    """Return a batch per system. They share their lists of references and sources."""
+    if not hasattr(systems, "items"):
+        raise InputTypeError(
+            f"systems must map each system's name to its predictions, not be a {type(systems).__name__}."
+        )
+    columns = {}
+    for name, predictions in systems.items():
+        if not isinstance(name, str):
+            raise InputTypeError(f"A system's name must be a string, not {name!r:.80}.")
+        if name in columns:
+            raise InputError(f"Two systems are named {name!r}.")
+        with errors_moved(partial(in_system, system=name)):
+            columns[name] = check_texts(as_list(predictions, f"systems[{name!r}]"), "predictions")
+    if not columns:
+        raise InputError("There are no systems to compare.")
+    first = next(iter(columns))
+    for name, texts in columns.items():
+        if len(texts) != len(columns[first]):
+            raise InputError(
+                f"systems[{name!r}] has {len(texts)} rows and systems[{first!r}] has {len(columns[first])};"
+                " every system needs one prediction per row."
+            )
+    shared = Batch.check(columns[first], references, sources)
+    if not len(shared):
+        raise InputError("There are no rows to score: predictions is empty (or a used-up generator).")
+    return {name: replace(shared, predictions=texts) for name, texts in columns.items()}

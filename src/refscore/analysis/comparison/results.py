@@ -8,10 +8,9 @@ from refscore._runtime.errors import InputError, RefscoreWarning, unknown_name, 
 from refscore._runtime.kernels import Offsets
 from refscore._runtime.messages import Place, count_of
 from refscore.analysis.comparison.significance import RANKS_NOTE, SIGNIFICANT, PairedResamples, Test, clusters
-from refscore.analysis.comparison.systems import split_batch
 from refscore.analysis.resampling import describe_intervals
 from refscore.core.display import data_frame, html_table, with_interval
-from refscore.core.groups import Groups, Rows, positions_of, rows_by_label
+from refscore.core.groups import Groups, Rows, positions_of, rows_by_label, split_batch
 from refscore.core.result import Result
 from refscore.text.batch import Batch
 

@@ -7,17 +7,16 @@ from typing import Any, TypeAlias, overload
 
 import numpy as np
 
-from refscore._runtime.errors import InputError, RefscoreError, recorded, unknown_name
+from refscore._runtime.errors import InputError, recorded, unknown_name
 from refscore._runtime.kernels import Offsets
 from refscore._runtime.messages import Option, Place
 from refscore.analysis.columns import check_numbers, check_ratings, named_columns, number_labels
-from refscore.analysis.comparison.systems import split_batch
 from refscore.analysis.correlation.levels import Settings, correlate_results
 from refscore.analysis.correlation.results import Correlation, Correlations
 from refscore.analysis.external_scores import ExternalScorer, check_keys_differ, check_lower, scorers_beside
 from refscore.analysis.resampling import DEFAULT_SEED
 from refscore.catalog import Metrics
-from refscore.core.groups import rows_by_label
+from refscore.core.groups import errors_moved, rows_by_label, split_batch
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.core.statistics import Statistics
@@ -160,22 +159,19 @@ def _pick(results: list[Result], keys: Iterable[str] | None) -> dict[str, tuple[
 
 def _score(scorer: Scorer[Any], batch: Batch, systems: list[Hashable] | None) -> Result:
     if systems is None or not scorer.needs_corpus_pass:
-        return scorer.result(scorer.measure(batch).without_details())
+        return scorer.result(replace(scorer.measure(batch), details=()))
     # Each system is scored alone. Otherwise CIDEr would count a reference once for every system.
     scorer.check_columns(batch)
     choices = list(rows_by_label(systems, len(batch)).values())
     parts = []
     for rows, alone in zip(choices, split_batch(batch, choices), strict=True):
         in_whole = partial(_in_whole, rows)
-        try:
+        with errors_moved(in_whole):
             part = scorer.measure(alone)
-        except RefscoreError as error:
-            error.move(in_whole)
-            raise
         warnings = {warning.moved(in_whole): count for warning, count in part.warnings.items()}
         parts.append(replace(part, warnings=warnings, details=(), unmergeable=None))
     (ordered,) = Statistics.merge(parts).parts([np.argsort(np.concatenate(choices))])
-    return scorer.result(ordered.without_details())
+    return scorer.result(replace(ordered, details=()))
 
 
 def _in_whole(rows: Offsets, place: Place) -> Place:

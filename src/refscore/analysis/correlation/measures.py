@@ -237,7 +237,7 @@ def _pearson_within(first: Floats, second: Floats, items: Offsets) -> Floats:
 
 
 def _midranks(values: Floats, items: Offsets) -> Floats:
-    """Rank by item and then by value. Within an item that only shifts the ranks."""
+    """Return each value's rank within its item, plus an offset per item that no correlation can see."""
     at = dense_ranks(items * len(values) + dense_ranks(values))
     ties = np.bincount(at)
     ranks: Floats = (ties.cumsum() - ties / 2)[at]

@@ -48,7 +48,7 @@ class CaptionScorer:
     """The base of all the classes. Each instance gives each warning once, and names the image."""
 
     def __init_subclass__(cls) -> None:
-        """pycocoevalcap's `compute_score` calls these methods. Ours does not, so it would ignore them."""
+        """Refuse a subclass that overrides a step which pycocoevalcap calls and we do not."""
         theirs = {name for base in cls.__mro__ if CaptionScorer not in base.__bases__ for name in vars(base)}
         if steps := theirs & {"calc_score", "compute_doc_freq", "compute_cider"}:
             raise InputError(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from refscore._runtime.errors import InputError, InputTypeError, warn
 from refscore.catalog import Metrics, make_scorers
 from refscore.core.driver import Scorers, count, fit, uses_sources
+from refscore.core.groups import split_batch
 from refscore.core.scorer import References
 from refscore.integrations.distributed.collective import on_every_rank, rank_and_size, require_process_group
 from refscore.integrations.distributed.shards import measure_shard, report_shards
@@ -64,7 +65,8 @@ def score_across_ranks(
     outlines = on_every_rank(outline, group)
     _check_agreement(outlines)
     kept, order = _rows_to_keep(outlines)
-    batch = _select(batch, kept[rank_and_size(group)[0]])
+    if not (own := kept[rank_and_size(group)[0]]).all():
+        (batch,) = split_batch(batch, [np.flatnonzero(own)])
     counts = on_every_rank(lambda: count(scorers, batch), group)
     shards = on_every_rank(lambda: measure_shard(fit(scorers, counts), batch, details), group)
     if order is None and _looks_padded(outlines):
@@ -118,15 +120,6 @@ def _rows_to_keep(outlines: Sequence[_Outline]) -> tuple[list[NDArray[np.bool_]]
     kept[firsts] = True
     ends = np.cumsum([len(outline.checksums) for outline in outlines])
     return np.split(kept, ends[:-1]), np.argsort(indices[kept])
-
-
-def _select(batch: Batch, kept: NDArray[np.bool_]) -> Batch:
-    if kept.all():
-        return batch
-    rows = np.flatnonzero(kept)
-    columns = batch.predictions, batch.references and batch.reference_groups(), batch.sources
-    selected: list[Any] = [[column[row] for row in rows] if column else None for column in columns]
-    return Batch.check(*selected)
 
 
 def _looks_padded(outlines: Sequence[_Outline]) -> bool:

@@ -29,7 +29,7 @@ def measure_shard(scorers: Scorers, batch: Batch, details: bool) -> Shard | None
         return None
     measured = [scorer.measure(batch) for scorer in scorers]
     rows = join_details(block for statistics in measured for block in statistics.details if details)
-    return Shard([statistics.without_details() for statistics in measured], rows)
+    return Shard([replace(statistics, details=()) for statistics in measured], rows)
 
 
 def report_shards(

@@ -119,11 +119,17 @@ class GenerationCallback:
         The Trainer puts its loggers first, and hands a callback neither them nor itself. Its list is the one
         that holds both this callback and the Trainer's own DefaultFlowCallback.
         """
-        if state is not self._moved_for:
-            self._moved_for, flow = state, sys.modules["transformers"].DefaultFlowCallback
-            for holder in gc.get_referrers(self):
-                if type(holder) is list and any(issubclass(type(each), flow) for each in holder):
-                    holder.insert(0, holder.pop(holder.index(self)))
+        if state is self._moved_for:
+            return
+        self._moved_for, found = state, _callback_lists(self)
+        if not found and gc.get_freeze_count():  # Frozen objects are hidden from the search.
+            gc.unfreeze()
+            found = _callback_lists(self)
+            gc.freeze()
+        if not found:
+            warn("Loggers may miss the scores. Keep DefaultFlowCallback among the Trainer's callbacks.")
+        for callbacks in found:
+            callbacks.insert(0, callbacks.pop(callbacks.index(self)))
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **parts: Any) -> None:
         """Add the scores to `logs`, the dict from which the Trainer then picks the best checkpoint."""
@@ -241,6 +247,12 @@ class GenerationCallback:
                 sample |= {"prediction": batch.predictions[row], "references": groups[row]}
                 print(json.dumps(sample, ensure_ascii=False, default=repr), file=file)
                 print({key: sample[key] for key in ("step", "prediction", "references")})
+
+
+def _callback_lists(callback: object) -> list[list[Any]]:
+    flow = sys.modules["transformers"].DefaultFlowCallback
+    lists = (holder for holder in gc.get_referrers(callback) if type(holder) is list)
+    return [holder for holder in lists if any(issubclass(type(each), flow) for each in holder)]
 
 
 def _on_first_rank(step: Callable[[], Any]) -> Any:

@@ -16,9 +16,10 @@ _FSDP_WRAPPERS: "WeakSet[Any]" = WeakSet()
 
 @cache
 def watch_for_fsdp_wrappers() -> None:
-    """Until it trains, the Trainer hands callbacks the model without the FSDP1 wrapper that has its weights.
+    """Ask torch to report each FSDP1 wrapper that is made from now on.
 
-    A module does not know its parent, so torch is asked to report each wrapper as it is made.
+    Generating needs the wrapper, which holds the weights. Before training, the Trainer hands callbacks only
+    the model inside it, and a module does not know its parent.
     """
 
     def remember(parent: Any, *_: Any) -> None:

@@ -24,9 +24,9 @@ def scores_to_log(scorers: Scorers, batch: Batch, details: bool, warnings: First
 
 
 def _as_scorer_expects(scorer: Scorer[Any], batch: Batch) -> Batch:
-    """rougeLsum needs a sentence on each line, and T5 cannot write a line break.
+    """For rougeLsum, put each sentence on its own line, as Transformers' summarisation example does.
 
-    So both sides are split here, as Transformers' summarisation example does.
+    The metric needs those line breaks, and a model such as T5 cannot write them.
     """
     rouge = next((term for term, key, _ in terms_of(scorer) if key.startswith("rougeLsum")), None)
     if rouge is None or "split_summaries" in rouge.given:

@@ -24,7 +24,7 @@ _LOGITS = (
 _MAYBE_PROMPTED = (
     "The predictions may start with their prompts, as a decoder-only model's do. Set"
     ' include_for_metrics=["inputs"] in the training arguments, so that the prompts can be removed. If the'
-    " predictions hold no prompt, as for a speech or captioning model, pass strip_prompt=False."
+    " predictions hold no prompt, as for a captioning model, pass strip_prompt=False."
 )
 _COPY_OR_SILENCE = (
     "Every prediction is its input and nothing more. Pass strip_prompt=False if the model is an"
@@ -77,7 +77,9 @@ def without_prompts(rows: list[Generation], tokenizer: Any, strip_prompt: bool |
     if strip_prompt is False:
         return predictions
     if len(inputs) < len(rows):
-        if strip_prompt or not _have_decoder_start(predictions, tokenizer):
+        # Whisper's output lacks its start token, but no decoder-only model uses its tokenizer.
+        is_whisper = hasattr(tokenizer, "set_prefix_tokens")
+        if strip_prompt or not (is_whisper or _have_decoder_start(predictions, tokenizer)):
             raise InputError(_MAYBE_PROMPTED)
         return predictions
     answers = []
@@ -138,13 +140,18 @@ def _unpadded(row: Ids) -> Ids:
 def _have_decoder_start(predictions: list[Ids], tokenizer: Any) -> bool:
     """Whether all start with an encoder-decoder's start token, which no prompt starts with.
 
-    That is the padding token for T5 and Marian, and the end token for BART. It proves nothing if the
-    tokenizer pads on the left, starts texts with that token, or leaves texts open as a decoder's does.
+    That is the padding token for T5 and Marian, the end token for BART, and a language code for mBART.
+    It proves nothing if the tokenizer pads on the left, starts texts with that token, or adds no end token.
     """
     text, starts = tokenizer.encode("a"), {int(token) for row in predictions for token in row[:1]}
     if tokenizer.padding_side == "left" or text[-1] not in wordless_ids(tokenizer):
         return False
-    return len(starts) == 1 and starts <= {tokenizer.pad_token_id, tokenizer.eos_token_id} - {text[0]}
+    known = {
+        tokenizer.pad_token_id,
+        tokenizer.eos_token_id,
+        *getattr(tokenizer, "lang_code_to_id", {}).values(),
+    }
+    return len(starts) == 1 and starts <= known - {text[0]}
 
 
 def _hold_labels(rows: list[Ids], labels: list[Ids], tokenizer: Any) -> bool:

@@ -43,7 +43,7 @@ def segments_of(batch: Batch) -> Iterator[Segment]:
 
 
 def row_scorer(scorer: Scorer[Any], batch: Batch) -> Scorer[Any]:
-    """Return a scorer that gives a row alone the score that it has in this batch."""
+    """Return a scorer that gives a single row the same score that the row gets within this batch."""
     return fit([scorer], [count([scorer], batch)])[0]
 
 

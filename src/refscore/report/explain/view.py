@@ -72,7 +72,7 @@ class View:
 
 
 def view_of(scorer: Scorer[Any]) -> View:
-    """Return the scorer's own view if it has one, as a blend or a user's scorer has not."""
+    """Return the metric's own view. A blend or a user's scorer gets the general one."""
     if scorer.name not in METRICS or not isinstance(scorer, scorer_class(scorer.name)):
         return View()
     module = f"refscore.metrics.{scorer.name}.explain"
