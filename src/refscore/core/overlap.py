@@ -36,12 +36,12 @@ def count_matches(batch: Batch, tokens: Tokens, orders: int, *, pooled: bool) ->
 
     lengths = tokens.lengths()
     longest = int(lengths[predictions].max())
+    words = int(tokens.ids.max(initial=0)) + 1
     longest_by_bits = _LONGEST_BY_BITS if orders <= 4 else -1
     steps = int(lengths[predictions].sum() + lengths[references].sum())
     match_by_bits = quickest(_match_by_bits, (steps + len(references)) * (1 + longest // 64))
 
     def work(start: int, stop: int) -> None:
-        words = len(tokens.vocabulary)
         match_by_bits(*rows, start, stop, pooled, longest_by_bits, np.zeros(words, np.uint64), matches)
         if longest > longest_by_bits:
             first_seen, counts = np.full(words, -1, np.int32), np.empty((longest * orders, 4), np.int32)

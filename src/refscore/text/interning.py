@@ -61,6 +61,10 @@ class Interned(NamedTuple):
     #: Where each word starts in `spelling`, and where the last one ends.
     starts: Offsets
 
+    def words(self) -> list[str]:
+        """Return the word for each id."""
+        return str(self.spelling[:-_SPARE].data, "utf-8").split(_END)[:-1]
+
 
 class Texts(list[str]):
     """Texts that are joined for the kernels only once, however many steps read them. Never change one."""
@@ -126,7 +130,8 @@ def intern_words(texts: Sequence[str], *, plain_space_only: bool = False) -> tup
     `plain_space_only` splits only at spaces and at U+001E, which is always a separator here.
     """
     intern = partial(_intern_bytes, spaces=_PLAIN_SPACE) if plain_space_only else intern_joined
-    return intern_in_parts(texts, intern)
+    whole = intern_in_parts(texts, intern)
+    return whole.ids, whole.offsets, whole.words()
 
 
 def intern_joined(data: Bytes, texts: int, space_out: Callable[[bytes], Bytes] | None = None) -> Interned:
@@ -142,15 +147,12 @@ def intern_joined(data: Bytes, texts: int, space_out: Callable[[bytes], Bytes] |
     return Interned(*gather_runs(chunks.ids, chunks.offsets, words.ids, words.offsets), *words[2:])
 
 
-def intern_in_parts(
-    texts: Sequence[str], intern: Callable[[Bytes, int], Interned]
-) -> tuple[Ids, Offsets, list[str]]:
-    """Give each core a share of the joined texts, and return what `intern_words` does."""
+def intern_in_parts(texts: Sequence[str], intern: Callable[[Bytes, int], Interned]) -> Interned:
+    """Give each core a share of the joined texts to intern, and merge their vocabularies."""
     joined = (texts if isinstance(texts, Texts) else Texts(texts)).joined
     parts = min(len(joined.data) // _LEAST_BYTES_OF_A_PART, len(texts))
     parts = min(parts, thread_count()) if parts > 1 else 1
-    whole = intern(joined.data, len(texts)) if parts == 1 else _intern_on_threads(joined, intern, parts)
-    return whole.ids, whole.offsets, str(whole.spelling[:-_SPARE].data, "utf-8").split(_END)[:-1]
+    return intern(joined.data, len(texts)) if parts == 1 else _intern_on_threads(joined, intern, parts)
 
 
 def _intern_on_threads(joined: Joined, intern: Callable[[Bytes, int], Interned], shares: int) -> Interned:

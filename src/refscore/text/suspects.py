@@ -85,12 +85,10 @@ def suspects(texts: Texts, hints: Bytes) -> list[int]:
 
 
 def _has_mark(text: str, starts: str) -> bool:
-    # Finding a mark's first character is many times faster than searching for its pattern.
-    for start in filter(text.__contains__, starts):
-        pattern, at = _marks_starting_with(start), -1
-        while (at := text.find(start, at + 1)) >= 0:
-            if pattern.match(text, at):
-                return True
+    # A search is many times faster if all that it looks for starts with the same character.
+    for start in starts:
+        if (at := text.find(start)) >= 0 and _marks_starting_with(start).search(text, at):
+            return True
     return False
 
 

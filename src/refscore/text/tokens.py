@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscore._runtime.kernels import Ids, Offsets
-from refscore.text.interning import gather_runs, intern_words, numbered
+from refscore._runtime.locks import cached_property
+from refscore.text.interning import Interned, gather_runs, intern_words, numbered
 
 
 def offsets_of(lengths: Iterable[int]) -> Offsets:
@@ -26,7 +27,12 @@ class Tokens:
 
     ids: Ids
     offsets: Offsets
-    vocabulary: list[str]
+    _words: list[str] | Interned
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        """The word for each id. BLEU needs only the ids, so the strings are made on first use."""
+        return self._words.words() if isinstance(self._words, Interned) else self._words
 
     @classmethod
     def from_spaced(cls, texts: Sequence[str]) -> "Tokens":

@@ -93,7 +93,8 @@ class Tokenizer13a(Tokenizer):
             doubts.append(quickest(_may_join_lines, len(data) // 4)(data))
             return intern_joined(data, count, _space_out_13a)
 
-        tokens = Tokens(*intern_in_parts(texts, intern))
+        interned = intern_in_parts(texts, intern)
+        tokens = Tokens(interned.ids, interned.offsets, interned)
         if not any(doubts):
             return tokens
         joined = [
