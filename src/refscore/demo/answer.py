@@ -41,6 +41,11 @@ def answer(demo: Demo, form: Form, module: str | None = None, limits: Limits | N
         return alert(f"Scoring failed with {type(error).__name__}. The server's log has more.", "error")
 
 
+def worked_example(demo: Demo, form: Form, module: str | None = None) -> Html:
+    """Return an example's answer, for a page with no server."""
+    return shown(Scoring(demo, form, None), module)
+
+
 def waiting(demo: Demo, variant: str) -> Html:
     """Return what stands in for the answer until it comes."""
     why = f" The first score takes longer, because it loads {_load(demo, variant)}." * (

@@ -29,6 +29,8 @@ class Demo:
     switches: Mapping[str, Option] = field(default_factory=dict)
     #: What a variant's first score waits for, such as "a model".
     loads: Mapping[str, str] = field(default_factory=dict)
+    #: Whether the metric is too slow to run with the others, and so waits until a visitor chooses it.
+    on_request: bool = False
     #: The options that whoever runs the page may set, each as REFSCORE_DEMO_<METRIC>_<OPTION>.
     host_options: Sequence[str] = ()
     #: The variants that need a text encoder, and the further options that the host may set for each.
