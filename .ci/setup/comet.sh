@@ -1,5 +1,6 @@
 # A second environment with the `unbabel` extra: unbabel-comet's pins exclude the current Hugging Face stack.
 # The COMET tests build checkpoints there, take unbabel-comet's scores of them, and run our module there too.
+# It has transformers 4, so the official bert-score runs there as well.
 
 export REFSCORE_UNBABEL_PYTHON="$TOOLS/unbabel/bin/python"
 
@@ -11,3 +12,4 @@ fi
 torch_version="$("$PYTHON" -c 'from importlib.metadata import version; print(version("torch").split("+")[0])')"
 "$PYTHON" -m pip --python "$REFSCORE_UNBABEL_PYTHON" install --quiet --no-deps --no-compile "torch==$torch_version"
 "$PYTHON" -m uv pip install --quiet --python "$REFSCORE_UNBABEL_PYTHON" --editable ".[unbabel]"
+"$PYTHON" -m uv pip install --quiet --python "$REFSCORE_UNBABEL_PYTHON" bert-score==0.3.13
