@@ -29,6 +29,7 @@ def _segment(scorer: ChrfScorer, segment: Segment) -> Html:
     parts = [_equation(result), lines(shaded)]
     if longest := scorer.options.char_order:
         parts.append(legend(*((f"in a shared {n}-gram", _shade(n, longest)) for n in sorted({1, longest}))))
+    parts.append(segment.why_shown(best, "chrF uses only the one that gives the highest score"))
     if not result.score:
         parts.append(note("The prediction shares nothing with the reference."))
     return join([*parts, _counts(result)])

@@ -10,7 +10,7 @@ from refscore.scorers.ter.scorer import TerScorer
 from refscore.scorers.ter.shifts import count_edits, search
 from refscore.text.batch import Batch
 
-_KEPT, _SHIFTED, _SUBSTITUTED, _DELETED, _INSERTED = "", "blue", "purple", "extra", "missed"
+_KEPT, _SHIFTED, _SUBSTITUTED, _DELETED, _INSERTED = "", "blue", "purple", "extra", "inserted"
 
 
 def _segment(scorer: TerScorer, segment: Segment) -> Html:
@@ -50,6 +50,7 @@ def _segment(scorer: TerScorer, segment: Segment) -> Html:
                 ("deleted", _DELETED),
                 ("inserted", _INSERTED),
             ),
+            segment.why_shown(best, "TER counts the edits to the one that needs the fewest"),
         ]
     )
 

@@ -1,5 +1,7 @@
 """The page that `--report` writes."""
 
+import base64
+import gzip
 import html
 import json
 import re
@@ -12,6 +14,7 @@ from refscore.analysis.comparison.compare import compare
 from refscore.catalog import METRICS
 from refscore.report import differences
 from refscore.report.page import render_report
+from refscore.report.ranking import p_value_text
 from tests.chromium import (
     MARKUP,
     SIZES,
@@ -38,9 +41,14 @@ def text_of(page):
     return html.unescape(re.sub("<script.*?</script>|<.*?>", "", page, flags=re.DOTALL))
 
 
+def data_of(page):
+    """Return what the page has packed for its script, as JSON text."""
+    return gzip.decompress(base64.b64decode(re.search('id="pairs">(.*?)</script>', page)[1])).decode()
+
+
 def wins(page, pair):
     """Return the numbers of the segments that the page has for "0 1", the best system over the second."""
-    data = json.loads(re.search('id="pairs">(.*?)</script>', page)[1])
+    data = json.loads(data_of(page))
     return [row + 1 for row in data["metrics"][0]["pairs"][pair][2]]
 
 
@@ -56,6 +64,7 @@ def show(request, browser, tmp_path):
         (tmp_path / "shown.html").write_text(text, encoding="utf-8")
         browser.set_viewport_size(SIZES[request.param])
         browser.goto((tmp_path / "shown.html").as_uri())
+        browser.wait_for_selector("#differences > .note:only-child", state="detached")
         browser.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
         return browser
 
@@ -85,7 +94,7 @@ def test_it_says_which_is_best_and_tests_every_pair(show, wmt):
     assert column(page, ".ranking", 1) == list(map(str, comparison.ranks().values()))
     for at, name in enumerate(order):
         chances = ["–" if other == name else f"{comparison.p_value(name, other):.3f}" for other in order]
-        assert column(page, ".pairs", at + 2) == [chance.removeprefix("0") for chance in chances]
+        assert column(page, ".pairs", at + 2) == [chance.replace("0.001", "≤0.001") for chance in chances]
     verdict = page.locator(".verdicts").inner_text()
     rivals = [name for name in order[1:] if comparison.p_value(order[0], name) >= 0.05]
     assert f"{order[0]} is best" in verdict
@@ -213,7 +222,7 @@ def test_percent_reaches_the_table(cli):
 
 
 def test_cider_is_explained_with_the_frequencies_of_the_whole_set():
-    assert f"ln({len(ROWS)} /" in report(SYSTEMS, REFERENCES, "cider_d")
+    assert f"ln({len(ROWS)} /" in data_of(report(SYSTEMS, REFERENCES, "cider_d"))
 
 
 def test_a_blend_and_a_subclass_have_their_place():
@@ -224,19 +233,19 @@ def test_a_blend_and_a_subclass_have_their_place():
             return {"own": sums["matches_1"] / sums["rows"]}
 
     page = report(SYSTEMS, REFERENCES, [{"cider_d": 0.5, "rougeL": 0.5}, Own()])
-    assert "<span>rougeL<\\/span>" in page
-    assert "<span>own<\\/span>" in page
+    assert "<span>rougeL</span>" in data_of(page)
+    assert "<span>own</span>" in data_of(page)
 
 
 def test_a_huge_segment_is_cut_short():
     page = report({"a": ["word " * 30_000, "b"], "b": ["x", "b"]}, ["word " * 2000, "b"], ["rouge", "meteor"])
-    assert "too large to explain" in page
-    assert len(page) < 80_000
+    assert "too large to explain" in data_of(page)
+    assert len(data_of(page)) < 80_000
 
 
 def test_past_its_room_a_page_shows_only_the_texts(monkeypatch):
     monkeypatch.setattr(differences, "_EXPLAINED_CHARACTERS", 1)
-    page = report(SYSTEMS, REFERENCES, "bleu")
+    page = data_of(report(SYSTEMS, REFERENCES, "bleu"))
     assert page.count("geometric mean") == 1 < page.count("Compare fewer systems")
 
 
@@ -247,5 +256,64 @@ def test_comet_without_references_or_error_spans(tmp_path):
 
     metrics = {"comet": {"model": build(tmp_path, "kiwi")}}
     page = report({"a": ["the cat", "a <dog>"], "b": ["mat", "it"]}, None, metrics, sources=["der", "die"])
-    assert "without marking errors" in page
-    assert html.escape("a <dog>") in page
+    assert "without marking errors" in data_of(page)
+    assert html.escape("a <dog>") in data_of(page)
+
+
+@pytest.mark.parametrize(
+    ("resamples", "floor", "next_above"),
+    [(50, "0.020", "0.039"), (300, "0.004", "0.007"), (999, "0.001", "0.002"), (10_000, "0.0001", "0.0002")],
+)
+def test_the_least_p_value_is_shown_as_a_bound(resamples, floor, next_above):
+    assert p_value_text(2 / (resamples + 1), resamples) == f"= {next_above}"
+    texts = {"good": ["a b"] * 30, "bad": ["x y"] * 30}
+    page = render_report(compare(texts, ["a b"] * 30, "chrf", resamples=resamples))
+    assert f"(p\xa0≤\xa0{floor})" in page
+    assert page.count(f">≤{floor}<") == 2
+
+
+def test_it_names_files_and_images_without_their_folders():
+    files = ["/home/kim lee/runs/a/hyp.txt", "/home/kim lee/runs/b/hyp.txt", "../../kim/ref.txt"]
+    warnings = [*(f"See {file}, line 2." for file in files), "No weights in '/home/kim/models/big'."]
+    comparison = compare({"a": ["a"], "b": ["b"]}, ["a"], "chrf", ids=["/home/kim/images/1.jpg"])
+    page = render_report(comparison, warnings=warnings, files=files)
+    assert "from a/hyp.txt, b/hyp.txt, ref.txt." in page
+    assert all(text in text_of(page) for text in ("See b/hyp.txt,", "See ref.txt,", "in 'big'."))
+    assert "Id 1.jpg" in data_of(page)
+    assert "kim" not in text_of(page) + data_of(page)
+
+
+def test_twelve_wmt_systems_are_all_explained_in_under_5_mb():
+    page = render_report(compare(*systems("wmt23_en-de"), ["bleu", "rouge", "meteor"]))
+    assert len(page.encode()) < 5_000_000
+    assert [len(metric["pairs"]) for metric in json.loads(data_of(page))["metrics"]] == [12 * 11] * 3
+    assert not re.search("Compare fewer systems|too large to explain", data_of(page))
+
+
+@pytest.mark.parametrize(("metric", "rule"), [("chrf", "highest score"), ("ter", "needs the fewest")])
+def test_a_view_of_one_reference_says_why_it_is_that_one(metric, rule):
+    page = text_of(report({"only": ["a red kite"]}, [["two dogs", "a kite", "one ball"]], metric))
+    assert re.search(rf"Reference 2 is shown\. Of the 3 references, [^.]*{rule}\.", page)
+    assert "is shown" not in report({"only": ["a red kite"]}, ["a kite"], metric)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_mark_of_an_insertion_stands_out(show, theme):
+    page = show(report({"only": ["a kite"]}, ["a red kite"], "ter"))
+    page.emulate_media(color_scheme=theme)
+    mark = page.locator("dd .token", has_text="red")
+    outline, style, background = mark.evaluate("""(mark) => {
+        document.body.style.background = "Canvas";
+        const { outlineColor, outlineStyle } = getComputedStyle(mark);
+        return [outlineColor, outlineStyle, getComputedStyle(document.body).backgroundColor];
+    }""")
+    darker, lighter = sorted(map(luminance, [outline, background]))
+    # WCAG's least contrast for a graphic.
+    assert (lighter + 0.05) / (darker + 0.05) >= 3
+    assert style == "dashed"
+
+
+def luminance(colour):
+    channels = [int(each) / 255 for each in re.findall(r"\d+", colour)]
+    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue

@@ -1,5 +1,7 @@
 """The report's segments: those on which any two systems differ most, explained as in the demos."""
 
+import base64
+import gzip
 import json
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -10,6 +12,7 @@ import numpy as np
 from refscore._runtime.kernels import Floats
 from refscore.analysis.comparison.results import Comparison
 from refscore.core.scorer import Scorer
+from refscore.io.paths import without_folders
 from refscore.report.explain.markup import Html, excerpt, join, lines, note, tag
 from refscore.report.explain.segment import Segment, row_label, row_scorer
 from refscore.report.explain.view import starts_of, view_of
@@ -18,7 +21,7 @@ from refscore.report.ranking import Ranking
 #: How many segments are shown for each system of a pair, and for a single system.
 _WINS_SHOWN, _WORST_SHOWN = 3, 5
 # Pairs grow with the square of the systems. Past this much for one metric, segments show only their texts.
-_EXPLAINED_CHARACTERS = 5_000_000
+_EXPLAINED_CHARACTERS = 30_000_000
 _SHORT = " Very short segments count for less, since one comma can swing them."
 
 
@@ -48,9 +51,9 @@ def segment_sections(comparison: Comparison, rankings: Sequence[Ranking]) -> Ite
         class_="choices",
     )
     yield tag("div", note("This part needs JavaScript."), id="differences", aria_live="polite")
-    # Only these two can end a script element or change where it ends.
-    text = json.dumps(data, ensure_ascii=False).replace("</", "<\\/").replace("<!", "\\u003c!")
-    yield tag("script", Html(text), type="application/json", id="pairs")
+    # The explanations repeat their markup and their references, so they pack to about a tenth.
+    packed = gzip.compress(json.dumps(data).encode(), compresslevel=6, mtime=0)
+    yield tag("script", base64.b64encode(packed).decode(), type="application/gzip", id="pairs")
 
 
 def _choice(id: str, label: str, names: Sequence[str], chosen: int) -> Html:
@@ -88,7 +91,7 @@ class _Segments:
         ((system, scores),) = self._scores.items()
         yield tag("h3", f"By {self.title}")
         for at, row in enumerate(np.argsort(self._sign * scores, kind="stable")[:_WORST_SHOWN].tolist()):
-            label = tag("b", f"{row_label(row, self._ids)} · {scores[row]:.4f}")
+            label = tag("b", f"{self._label(row)} · {scores[row]:.4f}")
             summary = tag("summary", label, " ", tag("span", excerpt(self._subjects[row]), class_="quiet"))
             yield tag("details", summary, self._source(row), self._view(system, row), open=None if at else "")
 
@@ -104,7 +107,7 @@ class _Segments:
                 count, shown = self._wins(winner, loser)
                 pairs[f"{systems.index(winner)} {systems.index(loser)}"] = [verdict, f"{count:,}", shown]
                 for row in shown:
-                    rows[row] = [row_label(row, self._ids), excerpt(self._subjects[row]), self._source(row)]
+                    rows[row] = [self._label(row), excerpt(self._subjects[row]), self._source(row)]
                     for system in (winner, loser):
                         view = views.setdefault(self._view(system, row), len(views))
                         cells[f"{systems.index(system)} {row}"] = f"{self._scores[system][row]:.4f}", view
@@ -117,6 +120,10 @@ class _Segments:
         rows = np.flatnonzero(gaps > 1e-9)
         telling = rows[np.argsort(-(gaps * self._weights)[rows], kind="stable")[:_WINS_SHOWN]]
         return len(rows), sorted(telling.tolist(), key=lambda row: -gaps[row])
+
+    def _label(self, row: int) -> str:
+        """Name a row. Its id may be the path of an image."""
+        return without_folders(row_label(row, self._ids))
 
     def _source(self, row: int) -> Html:
         if not self._sources or (self._scorer and self._scorer.uses_sources):

@@ -3,11 +3,12 @@
 import base64
 import hashlib
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
+from importlib import resources
 
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import RANKS_NOTE
 from refscore.analysis.resampling import describe_intervals
+from refscore.io.paths import short_names, without_folders
 from refscore.report.differences import segment_sections
 from refscore.report.explain.markup import Html, alert, join, note, table, tag
 from refscore.report.explain.style import STYLE
@@ -23,20 +24,25 @@ _HEAD = """\
 """
 
 
-def render_report(comparison: Comparison, *, percent: bool = False, warnings: Sequence[str] = ()) -> str:
+def render_report(
+    comparison: Comparison, *, percent: bool = False, warnings: Sequence[str] = (), files: Sequence[str] = ()
+) -> str:
     """Return a page that ranks the systems, tests every pair, and shows where any two differ.
 
-    `warnings` take the place of the comparison's own.
+    `warnings` take the place of the comparison's own. `files` are the inputs' paths, as the warnings give
+    them. The page is made to be passed on, so it names the files without the folders that they lie in.
     """
     scores = comparison_table(comparison, percent)
     rankings = [Ranking(comparison, scores, key) for key in comparison.keys]
     systems = list(comparison.estimates)
     several = len(systems) > 1
     title = f"Comparison of {len(systems)} systems" if several else f"Scores of {systems[0]}"
-    alerts = list(map(alert, dict.fromkeys(warnings or map(str, comparison.warnings))))
+    messages = dict.fromkeys(warnings or map(str, comparison.warnings))
+    alerts = [alert(without_folders(message, files)) for message in messages]
+    origin = f", from {', '.join(short_names(files).values())}" if files else ""
     body = [
         tag("h1", title),
-        note(f"On {comparison.rows:,} segment{'s' * (comparison.rows > 1)}."),
+        note(f"On {comparison.rows:,} segment{'s' * (comparison.rows > 1)}{origin}."),
         *alerts,
         *(_verdicts(rankings, bool(alerts)) if several else ()),
         tag("h2", "Scores"),
@@ -45,10 +51,10 @@ def render_report(comparison: Comparison, *, percent: bool = False, warnings: Se
         *(_details(rankings) if several else ()),
         *segment_sections(comparison, rankings),
         tag("h2", "Signatures"),
-        tag("ul", *(tag("li", tag("code", signature)) for signature in comparison.signatures)),
+        tag("ul", *(tag("li", tag("code", without_folders(each))) for each in comparison.signatures)),
     ]
     script, style = (
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("pairs.js", "page.css")
+        resources.files(__package__).joinpath(name).read_text("utf-8") for name in ("pairs.js", "page.css")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     head = tag(

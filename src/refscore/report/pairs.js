@@ -1,6 +1,8 @@
 // Shows the segments of the two systems that are chosen. Names and texts are set as text. The only markup
 // is that of the explanations, which were escaped when the page was written.
-const { systems, metrics } = JSON.parse(document.getElementById("pairs").textContent);
+const packed = Uint8Array.from(atob(document.getElementById("pairs").textContent), (each) => each.charCodeAt(0));
+const data = new Response(new Response(packed).body.pipeThrough(new DecompressionStream("gzip"))).json();
+let systems, metrics;
 const choices = ["first", "second", "metric"].map((id) => document.getElementById(id));
 
 function element(name, properties, ...children) {
@@ -30,7 +32,8 @@ function wins(metric, pair) {
   return [element("h3", {}, heading), ...rows.map((row, at) => segment(metric, pair, row, at === 0))];
 }
 
-function show() {
+async function show() {
+  ({ systems, metrics } = await data);
   const [first, second, chosen] = choices.map((choice) => choice.selectedIndex);
   const metric = metrics[chosen];
   const place = document.getElementById("differences");

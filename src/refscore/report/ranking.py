@@ -1,5 +1,6 @@
 """The report's answer, for one score, to which system is best and whether its lead is real."""
 
+import math
 from collections.abc import Iterator
 
 from refscore.analysis.comparison.results import Comparison
@@ -8,7 +9,15 @@ from refscore.report.explain.markup import Html, join, note, scrolling, table, t
 from refscore.report.tables import Table
 
 # The pixels that the table of pairs needs for the names, and for each system.
-_NAMES, _COLUMN = 150, 48
+_NAMES, _COLUMN = 150, 60
+
+
+def p_value_text(chance: float, resamples: int) -> str:
+    """Return "= 0.012", or "≤ 0.001" for the least p-value that so many resamples can give."""
+    digits = max(3, math.ceil(math.log10(resamples)))
+    if chance > 1 / (resamples + 1):
+        return f"= {chance:.{digits}f}"
+    return f"≤ {math.ceil(10**digits / (resamples + 1)) / 10**digits:.{digits}f}"
 
 
 class Ranking:
@@ -84,7 +93,7 @@ class Ranking:
                 continue
             chance = self._comparison.p_value(system, other, self.key)
             colour = ("hit-3" if at > order.index(system) else "extra") if chance < SIGNIFICANT else ""
-            text = f"{chance:.3f}".removeprefix("0") if chance >= 0.0005 else "<.001"
+            text = p_value_text(chance, self._comparison.resamples).lstrip("= ").replace(" ", "")
             yield tag("span", text, class_=f"token {colour}".strip(), title=f"{system} against {other}")
 
     def _score(self, system: str) -> str:
@@ -95,4 +104,4 @@ class Ranking:
 
     def _chance(self, first: str, second: str) -> str:
         chance = self._comparison.p_value(first, second, self.key)
-        return (f"p = {chance:.3f}" if chance >= 0.0005 else "p < 0.001").replace(" ", "\N{NO-BREAK SPACE}")
+        return f"p {p_value_text(chance, self._comparison.resamples)}".replace(" ", "\N{NO-BREAK SPACE}")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from refscore.core.driver import count, fit
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
+from refscore.report.explain.markup import Html, note
 from refscore.text.batch import Batch
 
 
@@ -34,6 +35,14 @@ class Segment(NamedTuple):
         """Name a reference for a reader, who counts from 1."""
         position = self.positions[index] if self.positions else index
         return f"Reference {position + 1}" if position or len(self.references) > 1 else "Reference"
+
+    def why_shown(self, index: int, rule: str) -> Html:
+        """Say by what rule a view shows only this one of several references."""
+        if len(self.references) == 1:
+            return Html()
+        return note(
+            f"{self.reference_label(index)} is shown. Of the {len(self.references)} references, {rule}."
+        )
 
 
 def segments_of(batch: Batch) -> Iterator[Segment]:

@@ -12,6 +12,8 @@ STYLE = """
 .refscore .hit-4 { --hue: var(--green); --depth: .62; }
 .refscore .extra, .refscore .major { --hue: var(--orange); --depth: .3; }
 .refscore .missed { --hue: 136 136 136; --depth: .12; }
+.refscore .inserted { --hue: var(--green); --depth: .3; outline: 2px dashed rgb(var(--green));
+  outline-offset: -1px; }
 .refscore .blue { --hue: var(--blue); --depth: .3; }
 .refscore .purple { --hue: var(--purple); --depth: .3; }
 .refscore .minor { --hue: var(--yellow); --depth: .22; }
