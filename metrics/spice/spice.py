@@ -3,7 +3,8 @@
 from typing import Any
 
 from refscore.integrations.evaluate.module import ScorerMetric
-from refscore.scorers.spice.scorer import SpiceScorer, require_some_parser
+from refscore.scorers.spice.readers import require_some_parser
+from refscore.scorers.spice.scorer import SpiceScorer
 
 _DESCRIPTION = """\
 SPICE parses an English image caption and its references into scene graphs of objects, attributes and

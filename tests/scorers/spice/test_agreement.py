@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from refscore import SpiceScorer
-from refscore.scorers.spice.scorer import shared_parser
+from refscore.scorers.spice.readers import shared_parser
 from tests.support import ROOT, rows, systems
 
 CARD = (ROOT / "metrics/spice/README.md").read_text("utf-8")

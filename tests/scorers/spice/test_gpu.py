@@ -3,7 +3,7 @@
 import pytest
 
 from refscore import SpiceScorer
-from refscore.scorers.spice.scorer import shared_parser
+from refscore.scorers.spice.readers import shared_parser
 from tests.support import systems
 
 pytestmark = pytest.mark.optional

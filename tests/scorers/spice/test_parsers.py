@@ -17,7 +17,7 @@ import pytest
 
 from refscore import SpiceScorer
 from refscore.scorers.spice import stanza_parser
-from refscore.scorers.spice.scorer import shared_parser
+from refscore.scorers.spice.readers import shared_parser
 from refscore.scorers.spice.stanza_parser import StanzaParser
 from tests.support import ROOT
 
@@ -126,7 +126,7 @@ def test_an_unsuitable_spacy_pipeline_is_refused(language, cause, tmp_path):
 
 
 def test_loading_without_any_parser_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("refscore.scorers.spice.scorer.installed_version", lambda package: None)
+    monkeypatch.setattr("refscore.scorers.spice.readers.installed_version", lambda package: None)
     with pytest.raises(ModuleNotFoundError, match=r"pip install stanza.*pip install spacy"):
         evaluate.load(str(ROOT / "metrics/spice"), "paper")
     assert (

@@ -7,21 +7,19 @@ from itertools import chain, islice, pairwise
 
 from tqdm.auto import tqdm
 
-from refscore._runtime.errors import InputError
 from refscore._runtime.locks import NO_FORK
 from refscore._runtime.storage import cache_folder
 from refscore.scorers.spice.builtin.parser import BuiltinParser
 from refscore.scorers.spice.cache import TupleCache
 from refscore.scorers.spice.dependency_parser import DependencyParser
 from refscore.scorers.spice.language import has_latin_letters
-from refscore.scorers.spice.reader import ParsedCaption, PlaceOf, SceneTuple
+from refscore.scorers.spice.reader import ParsedCaption, PlaceOf, SceneTuple, check_lengths
 from refscore.scorers.spice.rules import RULES_VERSION, Rules
 from refscore.text.sentences import split_sentences
 from refscore.text.tokenizers.ptb.lexer import lex
 from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 from refscore.text.tokens import Tokens
 
-MAX_CHARACTERS = 10_000
 # A parser's time and memory grow with the square of a sentence's length, or faster.
 MAX_SENTENCE_WORDS = 100
 _MAX_WORD_CHARACTERS = 100
@@ -49,10 +47,7 @@ class EnglishReader:
         return self.parser.signature
 
     def check(self, captions: Sequence[str], place_of: PlaceOf) -> None:
-        for caption in captions:
-            if len(caption) > MAX_CHARACTERS:
-                cause = f" has {len(caption):,} characters, and SPICE's limit is {MAX_CHARACTERS:,}."
-                raise InputError(place_of(caption), cause)
+        check_lengths(captions, place_of)
 
     def read(self, captions: Sequence[str], place_of: PlaceOf) -> list[ParsedCaption]:
         self.check(captions, place_of)

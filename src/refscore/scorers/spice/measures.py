@@ -1,6 +1,6 @@
 """Each row's statistics and marked tuples, and the scores that follow from the statistics."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -18,7 +18,7 @@ def count_columns(rows: Sequence[ParsedRow]) -> dict[str, Floats]:
     They are `<category>_tp`, `_fp`, `_fn`, `_precision`, `_recall` and `_f`, and `<category>_rows`, which is
     1 where the references have a tuple of that category and else 0.
     """
-    counts = np.array([count_matches(*graphs) for graphs in _graphs(rows)], np.float64)
+    counts = np.array([count_matches(*_graphs(row), row[0].classes) for row in rows], np.float64)
     by_category = counts.reshape(len(rows), 3, len(CATEGORIES)).T
     columns: dict[str, Floats] = {}
     # Every tuple is an object, an attribute or a relation.
@@ -59,16 +59,17 @@ def tuple_details(rows: Sequence[ParsedRow], more: RowDetails | None = None) -> 
     return {
         "spice_tuples": [
             {"prediction": _marked(own, others, "extra"), "references": _marked(others, own, "missed")}
-            for own, others in _graphs(rows)
+            for own, others in map(_graphs, rows)
         ],
         **(more() if more else {}),
     }
 
 
-def _graphs(rows: Sequence[ParsedRow]) -> Iterator[tuple[list[ConceptTuple], list[ConceptTuple]]]:
-    """Yield each row's two graphs. All the references of a row go into one."""
-    for prediction, references in rows:
-        yield merge_tuples(prediction.tuples), merge_tuples(chain(*(other.tuples for other in references)))
+def _graphs(row: ParsedRow) -> tuple[list[ConceptTuple], list[ConceptTuple]]:
+    """Return a row's two graphs. All its references go into one."""
+    prediction, references = row
+    others = chain(*(other.tuples for other in references))
+    return merge_tuples(prediction.tuples, prediction.classes), merge_tuples(others, prediction.classes)
 
 
 def _marked(tuples: list[ConceptTuple], others: list[ConceptTuple], unmatched: str) -> list[dict[str, Any]]:

@@ -7,7 +7,11 @@ A `CaptionReader` turns captions into tuples, and knows all about their language
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
+from refscore._runtime.errors import InputError
 from refscore._runtime.messages import Part
+from refscore.scorers.spice.word_classes import ENGLISH, WordClasses
+
+MAX_CHARACTERS = 10_000
 
 #: Says where a caption is in the user's input, for an error message.
 PlaceOf = Callable[[str], Part]
@@ -20,6 +24,7 @@ class ParsedCaption(NamedTuple):
 
     text: str
     tuples: list[SceneTuple]
+    classes: WordClasses = ENGLISH
 
 
 #: A prediction and its references.
@@ -38,3 +43,11 @@ class CaptionReader(Protocol):
 
     def read(self, captions: Sequence[str], place_of: PlaceOf) -> list[ParsedCaption]:
         """Parse each caption."""
+
+
+def check_lengths(captions: Sequence[str], place_of: PlaceOf) -> None:
+    """Refuse a text that is far longer than any caption."""
+    for caption in captions:
+        if len(caption) > MAX_CHARACTERS:
+            cause = f" has {len(caption):,} characters, and SPICE's limit is {MAX_CHARACTERS:,}."
+            raise InputError(place_of(caption), cause)

@@ -2,66 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import compress
 
-from refscore.scorers.spice.words import COLORS, NUMBERS, SIZES
-from refscore.text.lexicon.wordnet import load_wordnet
+from refscore.scorers.spice.word_classes import ENGLISH, WordClasses
 
 CATEGORIES = ("object", "attribute", "relation", "color", "cardinality", "size")
-_ATTRIBUTE_KINDS = {
-    CATEGORIES.index("color"): COLORS,
-    CATEGORIES.index("cardinality"): NUMBERS,
-    CATEGORIES.index("size"): SIZES,
-}
-_ATTRIBUTE_CATEGORIES: dict[tuple[str, ...], int] = {
-    (word,): kind for kind, words in _ATTRIBUTE_KINDS.items() for word in words
-}
 
 
 @dataclass(eq=False, slots=True)
 class Concept:
-    """Words taken to mean one thing, and their WordNet synsets."""
+    """Words taken to mean one thing, and their senses. In English those are WordNet's synsets."""
 
     words: tuple[str, ...]
-    synsets: frozenset[int]
+    senses: frozenset[Hashable]
 
     @property
     def label(self) -> str:
         return "/".join(self.words)
 
     def is_similar(self, other: Concept) -> bool:
-        """Tell whether two concepts share a word or a synset."""
-        if self.synsets:  # A shared word would mean shared synsets, so the words need no comparing.
-            return not self.synsets.isdisjoint(other.synsets)
+        """Tell whether two concepts share a word or a sense."""
+        if self.senses:  # A shared word would mean shared senses, so the words need no comparing.
+            return not self.senses.isdisjoint(other.senses)
         return self.words == other.words
 
     def absorb(self, other: Concept) -> None:
         self.words += tuple(word for word in other.words if word not in self.words)
-        self.synsets |= other.synsets
+        self.senses |= other.senses
 
 
 ConceptTuple = tuple[Concept, ...]
 
 
-@lru_cache(maxsize=1 << 16)
-def _synsets(word: str) -> frozenset[int]:
-    return load_wordnet().synsets(word.strip().lower().replace(" ", "_"))
-
-
-def merge_tuples(tuples: Iterable[tuple[str, ...]]) -> list[ConceptTuple]:
+def merge_tuples(tuples: Iterable[tuple[str, ...]], classes: WordClasses = ENGLISH) -> list[ConceptTuple]:
     """Add tuples to one graph in order, merging synonyms. Return its objects, attributes and relations."""
-    nodes = _Nodes()
+    senses = classes.senses
+    nodes = _Nodes(senses)
     attributes: dict[Concept, list[Concept]] = {}
     relations: dict[tuple[Concept, Concept], list[Concept]] = {}
     for parts in tuples:
         subject = nodes[parts[0]]
         if len(parts) == 2:
-            _add_label(attributes.setdefault(subject, []), parts[1])
+            _add_label(attributes.setdefault(subject, []), parts[1], senses(parts[1]))
         elif len(parts) == 3:
-            _add_label(relations.setdefault((subject, nodes[parts[2]]), []), parts[1].removeprefix("be "))
+            label = parts[1].removeprefix("be ")
+            _add_label(relations.setdefault((subject, nodes[parts[2]]), []), label, senses(label))
     return [
         *zip(nodes.concepts),
         *[(node, label) for node, labels in attributes.items() for label in labels],
@@ -72,26 +59,27 @@ def merge_tuples(tuples: Iterable[tuple[str, ...]]) -> list[ConceptTuple]:
 class _Nodes(dict[str, Concept]):
     """The object of each word. A word joins the node most like it, and nodes never merge with each other."""
 
-    def __init__(self) -> None:
+    def __init__(self, senses_of: Callable[[str], frozenset[Hashable]]) -> None:
+        self._senses_of = senses_of
         self.concepts: list[Concept] = []
-        self._synsets: set[int] = set()
+        self._senses: set[Hashable] = set()
 
     def __missing__(self, word: str) -> Concept:
-        synsets = _synsets(word)
-        node = new = Concept((word,), synsets)
-        if self._synsets.isdisjoint(synsets):
+        senses = self._senses_of(word)
+        node = new = Concept((word,), senses)
+        if self._senses.isdisjoint(senses):
             self.concepts.append(new)
         else:
-            similar = [node for node in self.concepts if not synsets.isdisjoint(node.synsets)]
-            node = max(similar, key=lambda node: len(synsets & node.synsets) / len(synsets | node.synsets))
+            similar = [node for node in self.concepts if not senses.isdisjoint(node.senses)]
+            node = max(similar, key=lambda node: len(senses & node.senses) / len(senses | node.senses))
             node.absorb(new)
-        self._synsets |= synsets
+        self._senses |= senses
         self[word] = node
         return node
 
 
-def _add_label(labels: list[Concept], word: str) -> None:
-    new = Concept((word,), _synsets(word))
+def _add_label(labels: list[Concept], word: str, senses: frozenset[Hashable]) -> None:
+    new = Concept((word,), senses)
     for label in labels:
         if label.words == new.words:
             return
@@ -127,25 +115,26 @@ def _has_match(own: ConceptTuple, others: list[ConceptTuple]) -> bool:
     return False
 
 
-def count_matches(candidate: list[ConceptTuple], reference: list[ConceptTuple]) -> list[int]:
+def count_matches(
+    candidate: list[ConceptTuple], reference: list[ConceptTuple], classes: WordClasses
+) -> list[int]:
     """Count the candidate's matched tuples, its tuples, and the reference's, each by category."""
-    candidates, references = _by_category(candidate), _by_category(reference)
-    matched = _by_category(compress(candidate, find_matches(candidate, reference)))
-    for category in _ATTRIBUTE_KINDS:
+    candidates, references = _by_category(candidate, classes), _by_category(reference, classes)
+    matched = _by_category(compress(candidate, find_matches(candidate, reference)), classes)
+    for category in range(CATEGORIES.index("color"), len(CATEGORIES)):
         # The match must lie inside the category too: "two" matches "2", which is no cardinality.
         if matched[category]:
             matched[category] = [own for own in matched[category] if _has_match(own, references[category])]
     return list(map(len, matched + candidates + references))
 
 
-def _by_category(tuples: Iterable[ConceptTuple]) -> list[list[ConceptTuple]]:
+def _by_category(tuples: Iterable[ConceptTuple], classes: WordClasses) -> list[list[ConceptTuple]]:
     groups: list[list[ConceptTuple]] = [[] for _ in CATEGORIES]
     for found in tuples:
         groups[len(found) - 1].append(found)
     for found in groups[1]:
-        # The official scorer looks up the whole label, so a merged "big/large" is not a size.
-        if category := _ATTRIBUTE_CATEGORIES.get(found[1].words):
-            groups[category].append(found)
+        if category := classes.category(found[1].words):
+            groups[CATEGORIES.index(category)].append(found)
     return groups
 
 

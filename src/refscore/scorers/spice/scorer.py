@@ -1,95 +1,53 @@
 """SPICE (Anderson et al., 2016): the F1 of the tuples that a caption and its references have in common."""
 
-import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any, ClassVar, Literal
+import math
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from itertools import chain
+from typing import Any, ClassVar
 
-from refscore._runtime.errors import InputError, InputTypeError
-from refscore._runtime.extras import missing_package
+import numpy as np
+
+from refscore._runtime.errors import InputTypeError
 from refscore._runtime.kernels import Floats
-from refscore._runtime.messages import CountedWarning, Option, Part, Place
+from refscore._runtime.messages import CountedWarning, Place
 from refscore.core.candidate_pairs import Pairs
-from refscore.core.options import variant_only
 from refscore.core.scorer import Scorer
-from refscore.core.statistics import Measurement, Sums
+from refscore.core.statistics import Measurement, SharedDetails, Sums
 from refscore.neural.encoder import Encoder, load_encoder
-from refscore.scorers.spice.builtin.parser import BuiltinParser
-from refscore.scorers.spice.conllu import ConlluReader
-from refscore.scorers.spice.dependency_parser import DependencyParser, installed_version
-from refscore.scorers.spice.english import EnglishReader
-from refscore.scorers.spice.language import check_language
+from refscore.scorers.spice.language import Row, rows_by_language
 from refscore.scorers.spice.measures import count_columns, mean_scores, tuple_details
-from refscore.scorers.spice.reader import CaptionReader
+from refscore.scorers.spice.options import SpiceOptions
+from refscore.scorers.spice.reader import CaptionReader, PlaceOf
+from refscore.scorers.spice.readers import choose_reader, shared_parser
 from refscore.scorers.spice.rules import RULES_VERSION
 from refscore.scorers.spice.scene import SceneGraph, merge_tuples
 from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE_WEIGHT, blend, measure_soft
-from refscore.scorers.spice.spacy_parser import DEFAULT_MODEL, SpacyParser
-from refscore.scorers.spice.stanza_parser import NOT_INSTALLED, StanzaParser
 from refscore.text.batch import Batch
+from refscore.text.languages import language_code
 
-_BUILTIN_PARSER = BuiltinParser()
-
-
-@dataclass(frozen=True)
-class SpiceOptions:
-    #: "en" says that every reference is English. By default, each row's are looked at.
-    lang: str | None = None
-    parser: Literal["builtin", "stanza", "spacy", "conllu"] = "stanza"
-    #: A spaCy pipeline's name or folder, or a Stanza package's name.
-    model: str | os.PathLike[str] | None = None
-    #: A folder of Stanza models.
-    model_dir: str | os.PathLike[str] | None = None
-    #: The soft variant's sentence encoder, as a Hub id or a folder, and its revision on the Hub.
-    encoder: str | os.PathLike[str] | None = None
-    revision: str | None = None
-    device: str | None = None
-    cache: bool = True
-    progress_bar: bool = True
-    #: The rules that read tuples off a tree. The built-in parser makes no tree, and gives official tuples.
-    rules: Literal["official", "paper"] = variant_only("paper")
-    #: Whether to match tuples by their embeddings, and not by WordNet's synonyms.
-    soft: bool = variant_only(False)
-
-    def __post_init__(self) -> None:
-        parser, stanza = Option("parser", self.parser), Option("parser", "stanza")
-        if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]+)?", self.device or "auto"):
-            raise InputError(
-                Option("device"), f' must be "cpu", "cuda", "cuda:N" or "mps", not {self.device!r}.'
-            )
-        if self.model is not None and self.parser in ("builtin", "conllu"):
-            raise InputError(parser, " takes no model: leave out ", Option("model"), ".")
-        if self.model_dir is not None and self.parser != "stanza":
-            advice = ". Give a spaCy pipeline's folder as "
-            raise InputError(Option("model_dir"), " is for ", stanza, advice, Option("model"), ".")
-        if (self.encoder or self.revision) and not self.soft:
-            raise InputError(Option("encoder" if self.encoder else "revision"), ' is for the variant "soft".')
-        if self.parser == "builtin" and self.rules == "paper" and not self.soft:
-            cause = (
-                'The variant "paper" reads its tuples off a tree, and the built-in parser makes none. Use '
-            )
-            raise InputError(cause, stanza, " or ", Option("parser", "spacy"), ".")
+_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class SpiceScorer(Scorer[SpiceOptions]):
-    """SPICE for English captions. The model card in metrics/spice describes the variants and options."""
+    """SPICE for captions. The model card in metrics/spice describes the languages, variants and options."""
 
     name = "spice"
     options_class = SpiceOptions
     variants: ClassVar[Mapping[str, Mapping[str, object]]] = {
         "coco": {"parser": "builtin", "rules": "official"},
         "paper": {},
-        "soft": {"soft": True},
+        "soft": {"parser": "builtin", "soft": True},
     }
 
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         if options.get("parser") is None and (options.get("model") or options.get("model_dir")):
             options["parser"] = "stanza"
         super().__init__(variant, **options)
-        self._check_language([])
-        self._reader = _choose_reader(self.options, self.raw)
+        # `raw` takes any text for English.
+        self._lang = language_code(self.options.lang) if self.options.lang and not self.raw else "en"
+        self._reader = self._reader_of(self._lang)
 
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
@@ -99,83 +57,81 @@ class SpiceScorer(Scorer[SpiceOptions]):
     def check_rows(self, batch: Batch) -> None:
         self.check_columns(batch)
         batch = self.repaired(batch)
-        self._reader.check(batch.predictions + batch.references, batch.place_of)
-        self._check_language(_reference_groups(batch))
+        rows = _rows(batch)
+        for lang, group in self._by_language(rows)[0].items():
+            self._reader_of(lang).check(_texts([rows[row] for row in group]), batch.place_of)
 
     def scene_graph(self, text: str) -> SceneGraph:
         """Return the objects, attributes and relations that SPICE finds in one caption."""
         if not isinstance(text, str):
             raise InputTypeError(f"scene_graph takes one caption as a string, not a {type(text).__name__}.")
         texts = self.repaired(Batch.check([text])).predictions
-        (parsed,) = self._reader.read(texts, lambda _: "text")
-        self._check_language([("text", texts)])
-        return SceneGraph.from_tuples(merge_tuples(parsed.tuples))
+        (lang,), _ = self._by_language([Row("text", texts[0], texts)])
+        reader = self._reader_of(lang)
+        (parsed,) = reader.read(texts, lambda _: "text")
+        return SceneGraph.from_tuples(merge_tuples(parsed.tuples, parsed.classes))
 
     def formulas(self, sums: Sums, *, segments: bool = False) -> Mapping[str, Floats]:
         return mean_scores(sums) | (blend(sums) if self.options.soft else {})
 
     def _measure(self, batch: Batch) -> Measurement:
-        warnings, texts = self._check_language(_reference_groups(batch)), batch.distinct.texts
-        parsed = dict(zip(texts, self._reader.read(texts, batch.place_of), strict=True))
-        rows = [
-            (parsed[prediction], [parsed[text] for text in references])
-            for prediction, references in zip(batch.predictions, batch.reference_groups(), strict=True)
+        rows = _rows(batch)
+        groups, warnings = self._by_language(rows)
+        parts = [
+            self._measure_language(lang, [rows[row] for row in group], batch.place_of)
+            for lang, group in groups.items()
         ]
-        columns = count_columns(rows)
+        order = np.argsort(list(chain(*groups.values())))
+        return Measurement(
+            {name: np.concatenate([one.columns[name] for one in parts])[order] for name in parts[0].columns},
+            sum((Counter(part.warnings) for part in parts), Counter(warnings)),
+            partial(SharedDetails(part.details for part in parts if part.details).at, order),
+        )
+
+    def _measure_language(self, lang: str, rows: list[Row], place_of: PlaceOf) -> Measurement:
+        reader, texts = self._reader_of(lang), _texts(rows)
+        parsed = dict(zip(texts, reader.read(texts, place_of), strict=True))
+        pairs = [(parsed[row.prediction], [parsed[text] for text in row.references]) for row in rows]
+        columns, warnings = count_columns(pairs), {}
+        if lang != self._lang:
+            # Blocks may differ in their languages, so these join the signature as repairs do, but silently.
+            fields = {"tagger": reader.signature}
+            if self.options.soft:
+                fields["tagger-encoder"] = self._encoder_of(lang).signature
+            for field in fields.items():
+                warnings[CountedWarning("lang", *field, signature=field, least_share=math.inf)] = len(rows)
         if not self.options.soft:
-            return Measurement(columns, warnings, partial(tuple_details, rows))
-        soft = measure_soft(rows, self._encoder, self.options.progress_bar)
-        details = partial(tuple_details, rows, soft.details)
+            return Measurement(columns, warnings, partial(tuple_details, pairs))
+        soft = measure_soft(pairs, self._encoder_of(lang), self.options.progress_bar)
+        details = partial(tuple_details, pairs, soft.details)
         return Measurement({**columns, **soft.columns}, {**warnings, **soft.warnings}, details)
 
-    def _check_language(self, rows: Iterable[tuple[Part, Sequence[str]]]) -> dict[CountedWarning, int]:
-        # Ready-made parses may be in any language, and `raw` takes any text for English.
-        return {} if self.raw or self.options.parser == "conllu" else check_language(self.options.lang, rows)
+    def _by_language(self, rows: list[Row]) -> tuple[dict[str, list[int]], Counter[CountedWarning]]:
+        if self.raw or self.options.parser == "conllu":
+            return {self._lang: list(range(len(rows)))}, Counter()
+        return rows_by_language(rows, self.options.lang and self._lang)
 
     def _settings(self) -> Mapping[str, object]:
-        settings: dict[str, object] = {"parser": self._reader.signature, "rules": RULES_VERSION}
+        settings: dict[str, object] = {"parser": self._reader.signature}
+        settings |= {"rules": RULES_VERSION} if self._lang == "en" else {"lang": self._lang}
         if self.options.soft:
-            settings |= {"encoder": self._encoder.signature, "weights": (TUPLE_WEIGHT, PRECISION_WEIGHT)}
+            encoder = self._encoder_of(self._lang).signature
+            settings |= {"encoder": encoder, "weights": (TUPLE_WEIGHT, PRECISION_WEIGHT)}
         return settings
 
-    @property
-    def _encoder(self) -> Encoder:
-        options = self.options
-        return load_encoder(options.encoder or DEFAULT_ENCODER, options.revision, options.device)
+    def _reader_of(self, lang: str) -> CaptionReader:
+        return choose_reader(self.options, lang, raw=self.raw, is_parser_given="parser" in self.given)
+
+    def _encoder_of(self, lang: str) -> Encoder:
+        default = DEFAULT_ENCODER if lang == "en" else _MULTILINGUAL_ENCODER
+        return load_encoder(self.options.encoder or default, self.options.revision, self.options.device)
 
 
-def _choose_reader(options: SpiceOptions, raw: bool) -> CaptionReader:
-    if options.parser == "conllu":
-        return ConlluReader(options.rules)
-    if options.parser == "builtin":
-        # This parser is so quick that filling a cache would be a large part of its time.
-        return EnglishReader(_BUILTIN_PARSER, "official", False, options.progress_bar, raw)
-    model = options.model and os.path.expanduser(options.model)
-    if model and options.parser == "spacy" and (os.sep in model or not isinstance(options.model, str)):
-        model = os.path.abspath(model)  # Otherwise spaCy would prefer an installed pipeline of that name.
-    folder = options.model_dir and os.path.abspath(os.path.expanduser(options.model_dir))
-    parser = shared_parser(options.parser, model or None, folder or None, options.device)
-    return EnglishReader(parser, options.rules, options.cache, options.progress_bar, raw)
-
-
-def _reference_groups(batch: Batch) -> Iterable[tuple[Part, Sequence[str]]]:
+def _rows(batch: Batch) -> list[Row]:
+    pairs = enumerate(zip(batch.predictions, batch.reference_groups(), strict=True), batch.first_row)
     # `mbr` has already checked each input's texts together, because a single sample may be odd.
-    if not isinstance(batch, Pairs):
-        for row, group in enumerate(batch.reference_groups(), batch.first_row):
-            yield Place("references", row), group
+    return [Row(None if isinstance(batch, Pairs) else Place("references", row), *pair) for row, pair in pairs]
 
 
-@cache
-def shared_parser(
-    name: str, model: str | None = None, model_dir: str | None = None, device: str | None = None
-) -> DependencyParser:
-    """Return this process's one parser with these settings. It loads its model when it first parses."""
-    if name == "spacy":
-        return SpacyParser(model or DEFAULT_MODEL, device)
-    return StanzaParser(model, model_dir, device)
-
-
-def require_some_parser() -> None:
-    """Say what to install if neither parser's library is there."""
-    if installed_version("stanza") is None and installed_version("spacy") is None:
-        raise missing_package("stanza", NOT_INSTALLED)
+def _texts(rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(text for row in rows for text in (row.prediction, *row.references)))
