@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
 from refscore.analysis.comparison.significance import SIGNIFICANT
@@ -50,11 +51,16 @@ class Table:
     #: For each column. None where no row is the best.
     higher_is_better: Sequence[bool] | None = None
     title: str = ""
+    #: Decimal places. By default 4, or 2 for percentages.
+    digits: int | None = None
+    #: For each column, a heading that it shares with its neighbours, such as the metric over each group.
+    spans: Sequence[str] = ()
 
     def number(self, value: float) -> str:
         if math.isnan(value):
             return "n/a"
-        return f"{100 * value:.2f}" if self.percent else f"{value:.4f}"
+        digits = (2 if self.percent else 4) if self.digits is None else self.digits
+        return f"{100 * value if self.percent else value:.{digits}f}"
 
     def remarks(self, cell: Cell) -> list[str]:
         """Return what is written after a cell's number: its interval, its p-value and its rank."""
@@ -73,7 +79,8 @@ class Table:
 
     def texts(self, escape: Callable[[str], str], write: Callable[[Cell, bool], str]) -> list[list[str]]:
         """Return the headings and the rows as text. `write` takes a cell and whether it is the best."""
-        return [list(map(escape, self.headings))] + [
+        spanned = zip_longest(["", *self.spans], self.headings)
+        return [[escape(" ".join(filter(None, pair))) for pair in spanned]] + [
             [escape(name), *(write(cell, self.is_best(cell, at)) for at, cell in enumerate(cells))]
             for name, cells in self.rows.items()
         ]
@@ -90,12 +97,18 @@ class Summary(NamedTuple):
     document: dict[str, Any]
     #: The lines of CSV output.
     records: list[dict[str, Any]]
+    #: Notes that a reader of the saved table needs, having not seen the run.
+    warnings: Sequence[str] = ()
+
+    def warning_notes(self) -> list[str]:
+        return [f"Warning: {' '.join(warning.split())}" for warning in self.warnings]
 
 
 def for_terminal(summary: Summary, *, colour: bool = False) -> str:
     """Lay the tables out for reading. One that is wider than the terminal is drawn in several parts."""
     lines = [line for table in summary.tables for line in _grid(table, colour)]
-    return "\n".join([*lines, *map(printable, summary.notes + summary.signatures)]) + "\n"
+    notes = summary.warning_notes() + summary.notes + summary.signatures
+    return "\n".join([*lines, *map(printable, notes)]) + "\n"
 
 
 def _grid(table: Table, colour: bool) -> Iterator[str]:
@@ -147,7 +160,9 @@ def spreadsheet_cell(value: object) -> object:
 def as_csv(summary: Summary) -> str:
     """Return the records, with every digit and on the metrics' own scales."""
     output = io.StringIO()
-    for line in (summary.records[0], *map(dict.values, summary.records)):
+    warnings = {"warnings": " ".join(summary.warning_notes())} if summary.warnings else {}
+    records = [record | warnings for record in summary.records]
+    for line in (records[0], *map(dict.values, records)):
         cells = (printable(cell) if isinstance(cell, str) else cell for cell in line)
         csv.writer(output).writerow(map(spreadsheet_cell, cells))
     return output.getvalue()
@@ -158,7 +173,8 @@ def as_markdown(summary: Summary) -> str:
     parts = [part for table in summary.tables for part in (_for_markdown(table.title), _markdown_grid(table))]
     # Indented lines are a code block, in which nothing is markup.
     signatures = "\n".join(f"    {printable(signature)}" for signature in summary.signatures)
-    return "\n\n".join(filter(None, [*parts, *map(_for_markdown, summary.notes), signatures])) + "\n"
+    notes = map(_for_markdown, summary.warning_notes() + summary.notes)
+    return "\n\n".join(filter(None, [*parts, *notes, signatures])) + "\n"
 
 
 def _for_markdown(text: str) -> str:
@@ -176,10 +192,13 @@ def _markdown_grid(table: Table) -> str:
 
 
 def as_latex(summary: Summary) -> str:
-    """Return a `tabular` for the booktabs package, with the notes and signatures as comments."""
+    """Return a `tabular` for the booktabs package. Warnings go under it, and other notes in comments."""
     notes = [r"Needs \usepackage{booktabs}.", *summary.notes, *summary.signatures]
     comments = "".join(f"% {printable(note)}\n" for note in notes)
-    return comments + "\n".join(map(_tabular, summary.tables))
+    # A warning may quote text in a script that the document has no font for.
+    quoted = (note.encode("ascii", "backslashreplace").decode() for note in summary.warning_notes())
+    warnings = "".join(rf"\par{{\footnotesize {for_latex(note)}\par}}" + "\n" for note in quoted)
+    return comments + "\n".join(map(_tabular, summary.tables)) + warnings.replace("--", "-{}-")
 
 
 def for_latex(text: str) -> str:
@@ -193,16 +212,33 @@ def _tabular(table: Table) -> str:
         text = rf"\textbf{{{text}}}" if is_best else text
         if cell.p_value is not None and cell.p_value < SIGNIFICANT:
             text += "$^{*}$"
+        if table.spans and (remarks := table.remarks(cell)):  # Side by side, they would not fit a page.
+            small = (each.rstrip("*").replace("-", "$-$").replace("<", "$<$") for each in remarks)
+            lines = r" \\ ".join([text, *(rf"{{\scriptsize {each}}}" for each in small)])
+            return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{lines}\end{{tabular}}"
         if not math.isnan(cell.low):
             text += rf" {{\scriptsize {table.remarks(cell)[0].replace('-', '$-$')}}}"
         return text + f" ({cell.rank})" * (cell.rank is not None)
 
     title = f"% {printable(table.title)}\n" if table.title else ""
-    return title + booktabs(table.texts(for_latex, write), "l" + "r" * (len(table.headings) - 1)) + "\n"
+    rows = table.texts(for_latex, write)
+    if table.spans:
+        rows[0] = list(map(for_latex, table.headings))
+    return title + booktabs(rows, "l" + "r" * (len(table.headings) - 1), table.spans) + "\n"
 
 
-def booktabs(rows: Sequence[Sequence[str]], alignment: str) -> str:
+def booktabs(rows: Sequence[Sequence[str]], alignment: str, spans: Sequence[str] = ()) -> str:
     """Return a `tabular` of cells that are LaTeX already. The first row holds the headings."""
     head, *body = (" & ".join(row) + r" \\" for row in rows)
-    start = rf"\begin{{tabular}}{{{alignment}}}"
-    return "\n".join([start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])
+    start = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *(_spanning_row(spans) if spans else ())]
+    return "\n".join([*start, head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"])
+
+
+def _spanning_row(spans: Sequence[str]) -> tuple[str, str]:
+    """Return a row of headings that each stand over several columns, and the rules under them."""
+    cells, rules = "", ""
+    for span, run in groupby(enumerate(spans, 2), lambda column: column[1]):
+        columns = [number for number, _ in run]
+        cells += rf" & \multicolumn{{{len(columns)}}}{{c}}{{{for_latex(span)}}}"
+        rules += rf"\cmidrule(lr){{{columns[0]}-{columns[-1]}}}"
+    return cells + r" \\", rules

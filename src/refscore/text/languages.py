@@ -1,4 +1,4 @@
-"""Reading `lang=`, which takes one language's code. A pair such as "en-de" is refused."""
+"""Reading language codes. `lang=` refuses a pair such as "en-de". In a column, a pair means its target."""
 
 import re
 
@@ -28,23 +28,32 @@ _REGIONS = {
 
 def language_code(lang: str) -> str:
     """Return the language of a tag such as "ko", "zh-CN", "jpn_Jpan" or mBART's "ja_XX"."""
-    if not _TAG.fullmatch(lang):
-        raise InputError(f"lang must be a language code such as 'en', 'ko' or 'zh-CN', not {lang!r}.")
+    code = _first_language(lang)
+    if (target := target_language(lang)) != lang:
+        message = " looks like a pair. Give only the predictions' language: "
+        raise InputError(Option("lang", lang), message, Option("lang", _first_language(target)), ".")
+    return code
+
+
+def target_language(lang: str) -> str:
+    """Return the target of a pair such as "en-de" or "eng_Latn-zho_Hans", and any other tag as it is."""
+    code = _first_language(lang)
     first, *others = re.split("[-_]", lang)
-    if meant := _COUNTRY_CODES.get(first.lower()):
-        raise InputError(Option("lang", lang), f" is a country's code; the language's is {meant!r}.")
-    code = _LONG_CODES.get(first.lower(), first.lower())
-    for other in others:
+    for at, other in enumerate(others):
         second = _LONG_CODES.get(other.lower(), other.lower())
         # As in "de-IT", capitals after small letters write a region.
         is_region = other.isupper() and first.islower() and _OFTEN_PAIRED.isdisjoint((code, second))
         is_language = second in _TARGETS.split() or (len(second) == 3 and second.isalpha())
         is_at_home = not {second, other}.isdisjoint((code, *_REGIONS.get(code, "").split()))
         if is_language and not is_region and not is_at_home:
-            raise InputError(
-                Option("lang", lang),
-                " looks like a pair. Give only the predictions' language: ",
-                Option("lang", second),
-                ".",
-            )
-    return code
+            return "-".join(others[at:])
+    return lang
+
+
+def _first_language(lang: str) -> str:
+    if not _TAG.fullmatch(lang):
+        raise InputError(f"lang must be a language code such as 'en', 'ko' or 'zh-CN', not {lang!r}.")
+    first = re.split("[-_]", lang)[0].lower()
+    if meant := _COUNTRY_CODES.get(first):
+        raise InputError(Option("lang", lang), f" is a country's code; the language's is {meant!r}.")
+    return _LONG_CODES.get(first, first)
