@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from refscore._runtime.errors import InputError
-from refscore.catalog import BLENDS, METRICS, metric_name
+from refscore.catalog import BLENDS, metric_name
 from refscore.integrations.evaluate.module import ScorerMetric
 
 
@@ -16,7 +16,8 @@ def load(name: str, config_name: str | None = None, **options: Any) -> ScorerMet
     script = metric_name(name)
     if script in BLENDS:
         raise InputError(f"{name} has no module. Pass its name to reward, compare or compute_metrics.")
-    module_class = getattr(import_module(f"refscore.metrics.{script}.{script}"), METRICS[script])
+    class_name = script.title().replace("_", "")  # `evaluate` names a module after its class.
+    module_class = getattr(import_module(f"refscore.metrics.{script}.{script}"), class_name)
     module: ScorerMetric = module_class(config_name, **options)
     module.info.module_name = name
     return module
