@@ -89,21 +89,26 @@ def write_spaces(spaces: dict[str, Files], out: Path) -> Iterator[Path]:
 
 def _script(address: Address, packages: list[str]) -> str:
     """Return the script that evaluate fetches first. It takes the module's name from the class."""
-    source, base_class = f"metrics/{address.metric}/{address.metric}.py", METRICS[address.metric]
+    source, base_class = f"metrics/{address.metric}/{address.metric}.py", _class_name(address.metric)
     classes = [
         node for node in ast.parse(read(ROOT / source)).body if getattr(node, "name", "") == base_class
     ]
     if not classes:
-        raise BuildError(f"{source} has no class {base_class}, which the catalogue names.")
+        raise BuildError(f"{source} has no class {base_class}, which evaluate needs to name the module.")
     return _SCRIPT.format(
         **vars(address),
         source=source,
         library=library.FILE,
         packages=repr(packages).replace("'", '"'),
-        own_class=METRICS.get(address.name, address.name.title()),
+        own_class=_class_name(address.name),
         base_class=base_class,
         summary=ast.get_docstring(classes[0]) or base_class,
     )
+
+
+def _class_name(name: str) -> str:
+    """Return the name of the class from which evaluate makes this module name."""
+    return name.title().replace("_", "")
 
 
 def _app(code: str) -> str:

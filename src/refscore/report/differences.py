@@ -3,14 +3,13 @@
 import base64
 import gzip
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from refscore._runtime.kernels import Floats
-from refscore.analysis.comparison.results import Comparison
 from refscore.core.scorer import Scorer
 from refscore.io.paths import without_folders
 from refscore.report.explain.markup import Html, excerpt, join, lines, note, tag
@@ -25,21 +24,19 @@ _EXPLAINED_CHARACTERS = 30_000_000
 _SHORT = " Very short segments count for less, since one comma can swing them."
 
 
-def segment_sections(comparison: Comparison, rankings: Sequence[Ranking]) -> Iterator[Html]:
-    """Yield a heading and the segments, which `pairs.js` shows for the two systems that the reader picks."""
-    results = next(iter(comparison.results.values()))
-    # One key for each metric: its own name if that is one, as for BLEU-1 to BLEU-4, and else the first.
-    keys = dict.fromkeys(result.scorer.keys[0] for result in results.values())
-    by_key = {ranking.key: ranking for ranking in rankings}
-    last = {results[ranking.key].scorer.keys[0]: ranking for ranking in rankings}
-    metrics = [_Segments(comparison, by_key.get(key) or last[key]) for key in keys]
-    if len(comparison.estimates) == 1:
+def segment_sections(ranked: Sequence[str], groups: Mapping[str, Sequence[Ranking]]) -> Iterator[Html]:
+    """Yield a heading and the segments, which `pairs.js` shows for the two systems that the reader picks.
+
+    `groups` has each language's rankings, under the words that follow a metric's title to name it.
+    """
+    metrics = [_Segments(each, suffix) for suffix, group in groups.items() for each in _one_per_metric(group)]
+    systems = list(dict.fromkeys([*ranked, *(name for group in groups.values() for name in group[0].ranks)]))
+    if len(systems) == 1:
         yield tag("h2", "Where it scores worst")
         for metric in metrics:
             yield from metric.worst()
         return
 
-    systems = list(rankings[0].ranks)
     names = [f"{number}. {system}" for number, system in enumerate(systems, 1)]
     data = {"systems": systems, "metrics": [metric.by_pair(systems) for metric in metrics]}
     yield tag("h2", "Where two systems differ")
@@ -56,6 +53,14 @@ def segment_sections(comparison: Comparison, rankings: Sequence[Ranking]) -> Ite
     yield tag("script", base64.b64encode(packed).decode(), type="application/gzip", id="pairs")
 
 
+def _one_per_metric(rankings: Sequence[Ranking]) -> list[Ranking]:
+    """Return the ranking by each metric's first key, or by its last if tables lack that, as for BLEU-4."""
+    results = next(iter(rankings[0].comparison.results.values()))
+    by_key = {ranking.key: ranking for ranking in rankings}
+    last = {results[ranking.key]: ranking for ranking in rankings}
+    return [by_key.get(result.scorer.keys[0], ranking) for result, ranking in last.items()]
+
+
 def _choice(id: str, label: str, names: Sequence[str], chosen: int) -> Html:
     options = (tag("option", name, selected="" if at == chosen else None) for at, name in enumerate(names))
     return tag("label", label, tag("select", *options, id=id))
@@ -64,7 +69,8 @@ def _choice(id: str, label: str, names: Sequence[str], chosen: int) -> Html:
 class _Segments:
     """The segments under one metric."""
 
-    def __init__(self, comparison: Comparison, ranking: Ranking) -> None:
+    def __init__(self, ranking: Ranking, suffix: str) -> None:
+        comparison = ranking.comparison
         self._ranking, self._ids, self._batches = ranking, comparison.ids, comparison.batches
         system, batch = next(iter(comparison.batches.items()))
         self._references, self._sources = batch.reference_groups(), batch.sources
@@ -73,7 +79,7 @@ class _Segments:
         if isinstance(scorer, Scorer):  # Scores that were made elsewhere cannot be explained.
             self._scorer = row_scorer(scorer, batch)
             smoothed = view_of(scorer).smoothed
-        self.title = ("smoothed " if smoothed else "") + ranking.heading
+        self.title = ("smoothed " if smoothed else "") + ranking.heading + suffix
         self._scores: dict[str, Floats] = {
             system: smoothed(result) if smoothed else np.array(result.segment_scores(ranking.key))
             for system, result in results.items()

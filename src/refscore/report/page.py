@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import resources
 
 from refscore.analysis.comparison.results import Comparison
@@ -14,7 +15,7 @@ from refscore.report.explain.markup import Html, alert, join, note, table, tag
 from refscore.report.explain.style import STYLE
 from refscore.report.ranking import Ranking
 from refscore.report.summaries import comparison_table
-from refscore.report.tables import Table
+from refscore.report.tables import Cell, Table
 
 _HEAD = """\
 <meta charset="utf-8">
@@ -25,15 +26,28 @@ _HEAD = """\
 
 
 def render_report(
-    comparison: Comparison, *, percent: bool = False, warnings: Sequence[str] = (), files: Sequence[str] = ()
+    comparison: Comparison,
+    *,
+    percent: bool = False,
+    digits: int | None = None,
+    warnings: Sequence[str] = (),
+    files: Sequence[str] = (),
+    by_group: Table | None = None,
 ) -> str:
     """Return a page that ranks the systems, tests every pair, and shows where any two differ.
 
     `warnings` take the place of the comparison's own. `files` are the inputs' paths, as the warnings give
     them. The page is made to be passed on, so it names the files without the folders that they lie in.
+    `by_group` is the table of systems by groups.
     """
-    scores = comparison_table(comparison, percent)
-    rankings = [Ranking(comparison, scores, key) for key in comparison.keys]
+
+    def rankings_of(part: Comparison) -> list[Ranking]:
+        scores = comparison_table(part, percent)
+        scores = replace(scores, digits=digits) if digits is not None else scores
+        return [Ranking(part, scores, key) for key in part.keys]
+
+    rankings = rankings_of(comparison)
+    groups = {f", {label}": rankings_of(group) for label, group in getattr(comparison, "groups", {}).items()}
     systems = list(comparison.estimates)
     several = len(systems) > 1
     title = f"Comparison of {len(systems)} systems" if several else f"Scores of {systems[0]}"
@@ -47,9 +61,10 @@ def render_report(
         *(_verdicts(rankings, bool(alerts)) if several else ()),
         tag("h2", "Scores"),
         note(*_method(comparison, percent)),
-        *([_overview(scores, rankings)] if len(rankings) > 1 or not several else ()),
+        *([_groups(by_group)] if by_group else ()),
+        *([_overview(rankings)] if len(rankings) > 1 or not several else ()),
         *(_details(rankings) if several else ()),
-        *segment_sections(comparison, rankings),
+        *segment_sections(list(rankings[0].ranks), groups or {"": rankings}),
         tag("h2", "Signatures"),
         tag("ul", *(tag("li", tag("code", without_folders(each))) for each in comparison.signatures)),
     ]
@@ -72,8 +87,17 @@ def _verdicts(rankings: Sequence[Ranking], has_warnings: bool) -> Iterator[Html]
     yield tag("ul", *(tag("li", ranking.verdict()) for ranking in rankings), class_="verdicts")
 
 
-def _overview(scores: Table, rankings: Sequence[Ranking]) -> Html:
+def _groups(scores: Table) -> Html:
+    def cell(each: Cell, is_best: bool) -> Html:
+        return tag("b" if is_best else "span", scores.number(each.value))
+
+    head, *rows = scores.texts(str, cell)
+    return table(head, rows, "estimates stacking")
+
+
+def _overview(rankings: Sequence[Ranking]) -> Html:
     """Return every score with its rank and interval. The systems are sorted by the first key."""
+    scores = rankings[0].scores
 
     def cells(system: str) -> Iterator[Html]:
         for column, (cell, ranking) in enumerate(zip(scores.rows[system], rankings, strict=True)):

@@ -38,6 +38,8 @@ async function show() {
   const metric = metrics[chosen];
   const place = document.getElementById("differences");
   if (first === second) return place.replaceChildren(element("p", {}, "Choose two different systems."));
+  if (!metric.pairs[`${first} ${second}`])
+    return place.replaceChildren(element("p", {}, "These two systems do not both have this language."));
   place.replaceChildren(
     element("p", {}, metric.pairs[`${first} ${second}`][0]),
     element("p", { className: "note" }, metric.remark),

@@ -24,7 +24,7 @@ class Ranking:
     """The systems under one key, best first. `scores` is the comparison's table."""
 
     def __init__(self, comparison: Comparison, scores: Table, key: str) -> None:
-        self.key, self._comparison, self._scores = key, comparison, scores
+        self.key, self.comparison, self.scores = key, comparison, scores
         self.title, self.higher_is_better = comparison.titles[key], comparison.higher_is_better[key]
         self.heading = self.title + " (lower is better)" * (not self.higher_is_better)
         self.ranks = comparison.ranks(key)
@@ -63,7 +63,7 @@ class Ranking:
         rows = []
         for system, cell in self._cells.items():
             places = f"--low:{place(cell.low)};--score:{place(cell.value)};--high:{place(cell.high)}"
-            score = join([tag("b", self._score(system)), tag("small", self._scores.remarks(cell)[0])], " ")
+            score = join([tag("b", self._score(system)), tag("small", self.scores.remarks(cell)[0])], " ")
             bar = tag(
                 "div", class_=f"interval {'blue' if self.ranks[system] % 2 else 'purple'}", style=places
             )
@@ -91,17 +91,17 @@ class Ranking:
             if other == system:
                 yield "–"
                 continue
-            chance = self._comparison.p_value(system, other, self.key)
+            chance = self.comparison.p_value(system, other, self.key)
             colour = ("hit-3" if at > order.index(system) else "extra") if chance < SIGNIFICANT else ""
-            text = p_value_text(chance, self._comparison.resamples).lstrip("= ").replace(" ", "")
+            text = p_value_text(chance, self.comparison.resamples).lstrip("= ").replace(" ", "")
             yield tag("span", text, class_=f"token {colour}".strip(), title=f"{system} against {other}")
 
     def _score(self, system: str) -> str:
-        return self._scores.number(self._cells[system].value)
+        return self.scores.number(self._cells[system].value)
 
     def _differ(self, first: str, second: str) -> bool:
-        return self._comparison.p_value(first, second, self.key) < SIGNIFICANT
+        return self.comparison.p_value(first, second, self.key) < SIGNIFICANT
 
     def _chance(self, first: str, second: str) -> str:
-        chance = self._comparison.p_value(first, second, self.key)
-        return f"p {p_value_text(chance, self._comparison.resamples)}".replace(" ", "\N{NO-BREAK SPACE}")
+        chance = self.comparison.p_value(first, second, self.key)
+        return f"p {p_value_text(chance, self.comparison.resamples)}".replace(" ", "\N{NO-BREAK SPACE}")
