@@ -1,14 +1,11 @@
 """The metrics of a usual results table, by the table's name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from refscore._runtime.errors import InputError, unknown_name
-from refscore.catalog import SUITES, scorer_class
+from refscore.catalog import Metrics, choices_in_suite, make_scorers
 from refscore.core.driver import score_blocks
-from refscore.core.options import share_out
 from refscore.core.scorer import References, Scorer
-from refscore.scorers.bleu.scorer import BleuByOrder
 from refscore.text.batch import Batch
 
 
@@ -24,20 +21,9 @@ class Suite(list[Scorer[Any]]):
         return {key: result.values[key] for result in results for key in result.scorer.table_keys}
 
 
-def suite(name: str, **options: Any) -> Suite:
-    """Return the scorers of "coco" or "wmt". Each option goes to those of them that have it."""
-    members = members_of(name)
-    shares = share_out(options, [scorer.option_types() for scorer in members], f"{name} suite")
-    pairs = zip(members.items(), shares, strict=True)
-    return Suite(scorer(**{"variant": variant, **share}) for (scorer, variant), share in pairs)
+def suite(name: str, metrics: Metrics | None = None, **options: Any) -> Suite:
+    """Return the scorers of "coco" or "wmt". Each option goes to those of them that have it.
 
-
-def members_of(name: str) -> Mapping[type[Scorer[Any]], str | None]:
-    """Return a suite's scorer classes, and the variant of each."""
-    if name not in SUITES:
-        raise InputError(unknown_name("suite", name, SUITES))
-    return {
-        # COCO's table has a column for each order.
-        BleuByOrder if (name, metric) == ("coco", "bleu") else scorer_class(metric): variant
-        for metric, variant in SUITES[name].items()
-    }
+    `metrics` replaces the suite's list. Those of them that the suite has keep its variant.
+    """
+    return Suite(make_scorers(choices_in_suite(name, metrics), **options))

@@ -1,6 +1,5 @@
 """Scores that were made elsewhere, such as CLIPScore or a judge's, as results like our own."""
 
-import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -15,6 +14,7 @@ from refscore.core.groups import one_per_row
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Statistics, Sums
+from refscore.core.user_function import call
 from refscore.text.batch import Batch
 
 #: Each system's column of numbers, or a function of (predictions, references) that returns one.
@@ -66,11 +66,11 @@ def check_lower(names: Iterable[str], known: Collection[str]) -> list[str]:
     return listed
 
 
-def scorers_beside(own: Collection[str], metrics: Any) -> list[Scorer[Any]]:
+def scorers_beside(own: Collection[str], metrics: Any, **options: Any) -> list[Scorer[Any]]:
     """Return the scorers of `metrics`, which may be left out if the user has scores of their own."""
     # Not `if metrics`: a loaded module is false until rows are added to it.
     named = () if metrics is None else metrics
-    return [] if own and isinstance(named, Collection) and not named else make_scorers(named)
+    return [] if own and isinstance(named, Collection) and not named else make_scorers(named, **options)
 
 
 def check_keys_differ(keys: list[str]) -> None:
@@ -87,7 +87,7 @@ def results_of(title: str, given: Scores, higher: bool, batches: Mapping[str, Ba
     for system, batch in batches.items():
         if not callable(given) and system not in columns:
             raise InputError(f"{name} has no column for the system {system!r}, only {list(columns)!r:.200}.")
-        column = _call(given, batch) if callable(given) else columns[system]
+        column = call(given, batch) if callable(given) else columns[system]
         place = f"{name}(systems[{system!r}])" if callable(given) else f"{name}[{system!r}]"
         values = check_numbers(one_per_row(column, place, len(batch)), place)
         if (missing := np.flatnonzero(np.isnan(values))).size:
@@ -98,11 +98,3 @@ def results_of(title: str, given: Scores, higher: bool, batches: Mapping[str, Ba
             )
         results[system] = scorer.result(values)
     return results
-
-
-def _call(function: Callable[..., Any], batch: Batch) -> Any:
-    """Call the user's function with copies of the texts. It gets `sources` only if it takes them."""
-    references = batch.reference_groups() if batch.references else None
-    if "sources" in inspect.signature(function).parameters:
-        return function(list(batch.predictions), references, sources=batch.sources and list(batch.sources))
-    return function(list(batch.predictions), references)

@@ -18,10 +18,11 @@ from refscore._runtime.errors import (
 )
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import CountedWarning, Place, Plural
-from refscore.catalog import Metric, make_scorers
+from refscore.catalog import Metric, make_scorer
 from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
 from refscore.core.driver import count, fit
 from refscore.core.groups import errors_moved, one_per_row
+from refscore.core.labels import unlabelled
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.text.batch import Batch, unpadded
@@ -87,8 +88,10 @@ def mbr(
     warnings.update(_inspect(scorer, own, theirs))
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
-    # One empty pair loads the model, and finds out whether it lacks the sources.
-    trial = scorer.measure(Batch([""], [""], np.arange(2), origins and [""], is_inspected=True))
+    # One pair loads the model, and finds out whether it lacks the sources.
+    trial = scorer.measure(
+        Batch(firsts[:1], theirs[0][:1], np.arange(2), origins and origins[:1], is_inspected=True)
+    )
 
     weights = [Counter(group) for group in theirs]
     pools = list(_pools(own, weights, origins))
@@ -114,14 +117,9 @@ def mbr(
 def _scorer_and_cleaner(metric: Metric, options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:
     """Take the cleaner out of the scorer, which would clean only one side of each pair."""
     clean = options.pop("clean", None)
-    scorer, *others = make_scorers({metric: options} if isinstance(metric, str) else metric)
-    if others:
-        raise InputError('mbr takes one metric, or a weighted sum such as {"chrf": 0.5, "bleu": 0.5}.')
+    scorer = unlabelled(make_scorer(metric, **options))
     cleaner = scorer.cleaner if clean is None else Cleaner(clean)
-    changes = {} if isinstance(metric, str) else options
-    if scorer.cleaner.steps:
-        changes["clean"] = False
-    return (scorer.with_options(**changes) if changes else scorer).for_single_texts(), cleaner
+    return (scorer.with_options(clean=False) if scorer.cleaner.steps else scorer).for_single_texts(), cleaner
 
 
 def _check_candidates(candidates: object) -> list[list[str]]:

@@ -2,21 +2,27 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
 from refscore._runtime.errors import InputError, unknown_name, warn
-from refscore.catalog import BLENDS, METRICS, SUITES, metric_name, scorer_class
+from refscore.catalog import (
+    BLENDS,
+    METRICS,
+    SHORTHANDS,
+    SUITES,
+    Choice,
+    choices_in_suite,
+    choices_of,
+    make_scorers,
+)
 from refscore.cli.parser import Parser
 from refscore.core.scorer import Scorer
-from refscore.suites import members_of
 from refscore.text.batch import Batch
 from refscore.text.cleaning.cleaner import REPAIRS
-
-Classes = Mapping[str, type[Scorer[Any]]]
 
 _DEFAULT = list(METRICS)[:3]
 _SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -27,8 +33,8 @@ def metric_flags(parser: Parser, *, only: str | None = None, default: Sequence[s
     add = parser.group("metrics")
     parser.set_defaults(default_metrics=[only] if only else default, metrics=[], suite=None, clean=[])
     if not only:
-        known = ", ".join(METRICS | BLENDS)
-        add("--metrics -m", "NAME...", f"Of {known}. By default: {', '.join(default)}.")
+        known = ", ".join([*METRICS, *BLENDS, *SHORTHANDS])
+        add("--metrics -m", "NAME...", f"Of {known}, or NAME:VARIANT. By default: {', '.join(default)}.")
         add("--suite", "NAME", f"The metrics and variants of a usual table: {' or '.join(SUITES)}.")
         add("--clean", "NAME...", f"Repair the predictions: llm, {', '.join(REPAIRS)}.")
     add("--raw", None, "Take the text as the official tool would, with no repairs or segmentation.")
@@ -42,29 +48,33 @@ def scorers_of(flags: Namespace) -> list[Scorer[Any]]:
     """Build the scorers. A variant or an option goes to each of the metrics that has it."""
     if flags.suite and flags.variant not in (None, flags.suite):
         raise InputError("Give --suite or --variant, not both. For one metric: --option METRIC.variant=NAME")
-    variants = members_of(flags.suite) if flags.suite else {}
-    members = {scorer.name: scorer for scorer in variants}
-    named = [name.strip().lower().replace("-", "_") for item in flags.metrics for name in item.split(",")]
-    if named == ["none"] and vars(flags).get("score_column"):
+    names = [name.strip().lower() for item in flags.metrics for name in item.split(",") if name.strip()]
+    if names == ["none"] and vars(flags).get("score_column"):
         return []
-    names = list(map(metric_name, filter(None, named))) or members or flags.default_metrics
-    classes = {name: members.get(name) or scorer_class(name) for name in names}
+    given = (
+        choices_in_suite(flags.suite, names or None)
+        if flags.suite
+        else choices_of(names or flags.default_metrics)
+    )
+    choices = list({repr(choice): choice for choice in given}.values())
 
-    settings: dict[str, dict[str, Any]] = {name: {"variant": variants.get(classes[name])} for name in classes}
-    for name, scorer in classes.items():
-        if getattr(scorer.options_class, "progress_bar", None) is False:  # As the stock module has it.
-            settings[name]["progress_bar"] = sys.stderr.isatty()
-        if flags.lang and "lang" in scorer.option_types():  # It may be meant for the columns alone.
-            settings[name]["lang"] = flags.lang
-    given = {"tokenizer": flags.tokenizer, "clean": ",".join(flags.clean), "raw": flags.raw}
-    short = [f"{name}={value}" for name, value in given.items() if value]
-    # Those that name their metric come last, so that they win.
-    for option in sorted(short + flags.option, key=lambda option: "." in option.partition("=")[0]):
-        for name, setting in _read_option(option, classes).items():
-            settings[name] |= setting
+    common = {"tokenizer": flags.tokenizer, "clean": ",".join(flags.clean), "raw": flags.raw}
+    short = [f"{name}={value}" for name, value in common.items() if value]
+    # What a metric's name implies is changed only by an option that names the metric. Those come last.
+    settings: list[dict[str, Any]] = [{} for _ in choices]
+    for option in sorted(short + flags.option, key=_names_metric):
+        for at, setting in _read_option(option, choices).items():
+            if _names_metric(option) or not setting.keys() & choices[at].options:
+                settings[at] |= setting
+    for choice, setting in zip(choices, settings, strict=True):
+        if getattr(choice.metric.options_class, "progress_bar", None) is False:  # As the stock module has it.
+            choice.options["progress_bar"] = sys.stderr.isatty()
+        choice.options |= setting
     if flags.variant and not flags.suite:
-        _set_variant(flags.variant, classes, settings)
-    return [scorer(**settings[name]) for name, scorer in classes.items()]
+        _set_variant(flags.variant, choices)
+    # --lang may be meant for the columns alone, and need not be a code then.
+    takes_lang = any("lang" in choice.option_names for choice in choices)
+    return make_scorers(choices, lang=flags.lang if flags.lang and takes_lang else None)
 
 
 def check_ready(scorers: Sequence[Scorer[Any]], batch: Batch) -> None:
@@ -79,33 +89,47 @@ def check_ready(scorers: Sequence[Scorer[Any]], batch: Batch) -> None:
         scorer.measure(sample)
 
 
-def _set_variant(variant: str, classes: Classes, settings: Mapping[str, dict[str, Any]]) -> None:
-    known = dict.fromkeys(known for scorer in classes.values() for known in scorer.variants)
+def _set_variant(variant: str, choices: Sequence[Choice]) -> None:
+    known = dict.fromkeys(known for choice in choices for known in choice.metric.variants)
     if variant not in known:
         raise InputError(unknown_name("variant", variant, known))
-    for name, scorer in classes.items():
-        if variant in scorer.variants:
-            settings[name]["variant"] = settings[name]["variant"] or variant
-        elif len(scorer.variants) > 1 and not settings[name]["variant"]:
-            warn(f"{name} has no variant {variant!r}, and uses its default, {next(iter(scorer.variants))!r}.")
+    for choice in choices:
+        name, (default, *others) = choice.metric.name, choice.metric.variants
+        if variant in choice.metric.variants:
+            choice.variant = variant
+        elif others and not (choice.variant or "variant" in choice.options):
+            warn(f"{name} has no variant {variant!r}, and uses its default, {default!r}.")
 
 
-def _read_option(option: str, classes: Classes) -> dict[str, dict[str, Any]]:
-    """Return what NAME=VALUE or METRIC.NAME=VALUE sets, by metric."""
+def _names_metric(option: str) -> bool:
+    return "." in option.partition("=")[0]
+
+
+def _is_among(choice: Choice, named: Sequence[Choice]) -> bool:
+    """Whether a name covers the metric. "bleu" covers "bleu:sacrebleu", but not "spbleu"."""
+    return any(
+        (each.metric.name, each.label) == (choice.metric.name, choice.label)
+        and each.options.items() <= choice.options.items()
+        for each in named
+    )
+
+
+def _read_option(option: str, choices: Sequence[Choice]) -> dict[int, dict[str, Any]]:
+    """Return what NAME=VALUE or METRIC.NAME=VALUE sets, by the metric's position."""
     target, equals, text = option.partition("=")
     if not equals:
         raise InputError(f"--option takes NAME=VALUE or METRIC.NAME=VALUE, not {option!r}.")
-    metric, _, name = target.strip().replace("-", "_").rpartition(".")
-    if metric:
-        metric = metric_name(metric)
-        if metric not in classes:
-            raise InputError(f"--option {option} is for {metric}, which is not among the metrics.")
-        classes = {metric: classes[metric]}
-    types = {metric: scorer.option_types() for metric, scorer in classes.items()}
-    found = {metric: {name: _value(text, known[name])} for metric, known in types.items() if name in known}
+    metric, _, name = target.strip().rpartition(".")
+    name, named = name.replace("-", "_"), list(choices_of(metric)) if metric else choices
+    chosen = {at: choice.metric for at, choice in enumerate(choices) if _is_among(choice, named)}
+    if not chosen:
+        raise InputError(f"--option {option} is for {metric}, which is not among the metrics.")
+    types = {at: scorer.option_types() for at, scorer in chosen.items()}
+    found = {at: {name: _value(text, known[name])} for at, known in types.items() if name in known}
     if not found:
         names = dict.fromkeys(name for known in types.values() for name in known)
-        raise InputError(unknown_name(f"{' or '.join(classes)} option", name, names))
+        metrics = dict.fromkeys(scorer.name for scorer in chosen.values())
+        raise InputError(unknown_name(f"{' or '.join(metrics)} option", name, names))
     return found
 
 

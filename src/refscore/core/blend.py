@@ -1,6 +1,6 @@
 """A weighted sum of several metrics, which is itself a scorer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -8,6 +8,7 @@ from refscore._runtime.errors import InputError, unknown_name
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning
 from refscore.core.driver import Counts, count, fit, uses_sources
+from refscore.core.labels import Labelled
 from refscore.core.options import share_out
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, Statistics, Sums
@@ -55,6 +56,10 @@ class Blend(Scorer[_NoOptions]):
     def title(self) -> str:
         return self._title
 
+    @property
+    def option_names(self) -> Collection[str]:
+        return dict.fromkeys(name for scorer in self._scorers for name in scorer.option_names)
+
     def measure(self, batch: Batch) -> Statistics:
         parts = [scorer.measure(batch) for scorer in self._scorers]
         columns = {
@@ -100,13 +105,16 @@ class Blend(Scorer[_NoOptions]):
 
     def with_options(self, **options: Any) -> "Blend":
         """Give each option to the terms that have it, and a variant to those that have that one."""
-        shares = share_out(options, [scorer.option_types() for scorer in self._scorers], self.name)
+        shares = share_out(options, [scorer.option_names for scorer in self._scorers], self.name)
         has_variant = [str(options.get("variant")) in scorer.variants for scorer in self._scorers]
         for share, has_it in zip(shares, has_variant, strict=True):
             if any(has_variant) and not has_it:
                 del share["variant"]
         pairs = zip(self._scorers, shares, strict=True)
         return self._with([scorer.with_options(**share) if share else scorer for scorer, share in pairs])
+
+    def with_defaults(self, **options: Any) -> "Blend":
+        return self._with([scorer.with_defaults(**options) for scorer in self._scorers])
 
     def for_single_texts(self) -> "Blend":
         scorers = [scorer.for_single_texts() for scorer in self._scorers]
@@ -131,4 +139,6 @@ class Blend(Scorer[_NoOptions]):
 
 def terms_of(scorer: Scorer[Any]) -> list[Term]:
     """Return a blend's terms. Any other scorer has a term of weight 1 for each of its keys."""
+    if isinstance(scorer, Labelled):
+        return [term._replace(key=scorer.key_of(term.key)) for term in terms_of(scorer.inner)]
     return scorer.terms if isinstance(scorer, Blend) else [Term(scorer, key, 1) for key in scorer.keys]

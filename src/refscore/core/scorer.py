@@ -1,7 +1,7 @@
 """The path that every metric takes: check input, measure each segment, score the sums."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar, Generic, Protocol
 
@@ -90,6 +90,11 @@ class Scorer(ABC, Generic[Options]):
         """Return the type of each option that the metric takes."""
         return {**option_types(cls.options_class), "variant": str, "clean": str, "raw": bool}  # type: ignore[arg-type]
 
+    @property
+    def option_names(self) -> Collection[str]:
+        """The options that `with_options` takes."""
+        return self.option_types()
+
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
         """For `refscore info`: each way to run the metric, whether it is ready, and a remark on that."""
@@ -169,6 +174,19 @@ class Scorer(ABC, Generic[Options]):
         kept = {name: value for name, value in self.given.items() if name not in dropped}
         return type(self)(**{**options, "variant": self.variant, **kept, **changed})
 
+    def with_defaults(self, **options: Any) -> "Scorer[Options]":
+        """Return a scorer with those of the options that this one takes, and has not been given."""
+        unset = {name: options[name] for name in options.keys() - self.given if name in self.option_names}
+        return self.with_options(**unset) if unset else self
+
+    def for_language(self, lang: str | None) -> "Scorer[Options]":
+        """Return the scorer for rows in this language. It is kept, and with it any model that it loads."""
+        if lang is None or "lang" not in self.option_names:
+            return self
+        if lang not in self._by_language:
+            self._by_language[lang] = self.with_options(lang=lang)
+        return self._by_language[lang]
+
     def for_single_texts(self) -> "Scorer[Any]":
         """Return the scorer with which rewards and minimum Bayes risk rank single texts."""
         return self
@@ -223,6 +241,10 @@ class Scorer(ABC, Generic[Options]):
     def score_warning(self, result: Result) -> CountedWarning | None:
         """Return a warning if the corpus score is probably not what was meant."""
         return None
+
+    @cached_property
+    def _by_language(self) -> dict[str, "Scorer[Options]"]:
+        return {}
 
     @cached_property
     def _plain_options(self) -> Mapping[str, object]:

@@ -101,11 +101,13 @@ def correlate_outputs(
     resamples: int = 1000,
     confidence: float = 0.95,
     seed: int = DEFAULT_SEED,
+    **options: Any,
 ) -> dict[str, Correlations]:
     """Score rated outputs, and return the metrics' correlations with each named column of `ratings`.
 
     Every column has one entry per output, as in `correlate`. `scores` adds your own columns by name, and
     `keys` picks among the metrics' scores, such as "rougeL". CIDEr scores each system as a corpus of its own.
+    `options`, such as `lang`, go to the metrics that have them.
 
     >>> texts, right = ["a b c d", "a b c x", "a x y z"], ["a b c d"] * 3
     >>> found = correlate_outputs(texts, right, {"fluency": [5, 4, 1]}, "rouge", keys=["rouge1"], resamples=0)
@@ -126,7 +128,7 @@ def correlate_outputs(
 
     scored = {}
     with recorded() as issued:
-        if scorers := scorers_beside(own, metrics):
+        if scorers := scorers_beside(own, metrics, **options):
             batch = Batch.check(predictions, references, sources)
             # Scoring may take long, so the other columns are checked first.
             for name, column in aspects.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from refscore._runtime.errors import InputError, unknown_name
-from refscore.catalog import Metric, make_scorers
+from refscore.catalog import Metric, make_scorer
 from refscore.core.blend import terms_of
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.conversations import texts_of
@@ -39,15 +39,10 @@ class Reward:
         source_column: str | None = None,
         **options: Any,
     ) -> None:
-        if isinstance(scorer, str):
-            chosen = make_scorers({scorer: options})
-        else:
-            chosen = [each.with_options(**options) if options else each for each in make_scorers(scorer)]
-        if len(chosen) > 1:
-            raise InputError('A reward is one metric, or a weighted sum: {"bleu": 0.5, "rougeL": 0.5}.')
-        if chosen[0].needs_corpus_pass:
+        chosen = make_scorer(scorer, **options)
+        if chosen.needs_corpus_pass:
             raise InputError(_NEEDS_IDF)
-        self.scorer = chosen[0].for_single_texts()
+        self.scorer = chosen.for_single_texts()
         key = key or self.scorer.keys[0]
         # A blend's key may be that of one of its terms.
         owners = {own: term for term, own, _ in terms_of(self.scorer)} | {self.scorer.name: self.scorer}

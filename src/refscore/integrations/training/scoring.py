@@ -6,6 +6,7 @@ from typing import Any
 
 from refscore.core.blend import terms_of
 from refscore.core.driver import Scorers
+from refscore.core.labels import unlabelled
 from refscore.core.scorer import Scorer
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.text.batch import Batch
@@ -28,7 +29,7 @@ def _as_scorer_expects(scorer: Scorer[Any], batch: Batch) -> Batch:
 
     The metric needs those line breaks, and a model such as T5 cannot write them.
     """
-    rouge = next((term for term, key, _ in terms_of(scorer) if key.startswith("rougeLsum")), None)
+    rouge = next((term for term, key, _ in terms_of(unlabelled(scorer)) if key.startswith("rougeLsum")), None)
     if rouge is None or "split_summaries" in rouge.given:
         return batch
 
