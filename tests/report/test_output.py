@@ -147,7 +147,7 @@ def test_outputs_that_are_refused(cli, flags, message):
 
 
 def test_a_warning_is_one_plain_line_that_names_the_flag(cli):
-    save("zh.txt", "一只猫在窗边的桌子上安静地睡觉\n")
+    save("zh.txt", "一只猫在窗边的桌子上，安静地睡觉。\n")
     err = cli("score zh.txt -r zh.txt -m bleu --tokenizer intl").err
     assert err.startswith("Warning: This text is written without spaces")
     assert err.count("\n") == 1

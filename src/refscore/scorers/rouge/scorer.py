@@ -9,6 +9,7 @@ import numpy as np
 
 from refscore._runtime.errors import InputError, unknown_name, warn
 from refscore._runtime.kernels import Floats, Offsets
+from refscore._runtime.messages import Option
 from refscore.core.options import variant_only
 from refscore.core.overlap import count_matches
 from refscore.core.result import Result
@@ -118,7 +119,8 @@ class RougeScorer(Scorer[RougeOptions]):
                 "As in rouge-score, use_stemmer has no effect on a tokenizer function. Stem in the function."
             )
         elif self._stems and language_code(lang := lang_of(self)) != "en":
-            warn(f"use_stemmer applies English rules, and the language is {lang!r}. Use use_stemmer=False.")
+            cause = f" applies English rules, and the language is {lang!r}. Use "
+            warn(Option("use_stemmer", True), cause, Option("use_stemmer", False), ".")
 
     @property
     def keys(self) -> tuple[str, ...]:
