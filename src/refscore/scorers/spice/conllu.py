@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from refscore._runtime.errors import InputError
 from refscore.scorers.spice.reader import ParsedCaption, PlaceOf
-from refscore.scorers.spice.rules import Rules, tree_tuples
+from refscore.scorers.spice.rules import RULES_VERSION, Rules, tree_tuples
 from refscore.scorers.spice.tree import Token, Tree, build_tree, sentence_text
+from refscore.scorers.spice.universal import LEMMAS, universal_tuples
+from refscore.scorers.spice.word_classes import ENGLISH
 
 _COLUMNS = 10
 _MAX_WORDS = 1000
@@ -37,26 +39,31 @@ class ConlluReader:
     """The `CaptionReader` for captions that are already parsed."""
 
     rules: Rules
-    signature = "conllu"
+    lang: str = "en"
+
+    @property
+    def signature(self) -> str:
+        return "conllu" if self.lang == "en" else f"conllu-rules{RULES_VERSION}"
 
     def check(self, captions: Sequence[str], place_of: PlaceOf) -> None:
         self.read(captions, place_of)
 
     def read(self, captions: Sequence[str], place_of: PlaceOf) -> list[ParsedCaption]:
+        is_english = self.lang == "en"
+        tuples_of, classes = (tree_tuples, ENGLISH) if is_english else (universal_tuples, LEMMAS)
         parsed = []
         for caption in captions:
             try:
-                trees = read_conllu(caption)
+                trees = read_conllu(caption, is_english=is_english)
             except InputError as error:
                 raise InputError(place_of(caption), f", {error}.") from None
             text = " ".join(map(sentence_text, trees))
-            parsed.append(
-                ParsedCaption(text, [one for tree in trees for one in tree_tuples(tree, self.rules)])
-            )
+            tuples = [one for tree in trees for one in tuples_of(tree, self.rules)]
+            parsed.append(ParsedCaption(text, tuples, classes))
         return parsed
 
 
-def read_conllu(text: str) -> list[Tree]:
+def read_conllu(text: str, *, is_english: bool = True) -> list[Tree]:
     """Return the sentences of a CoNLL-U text. A malformed line or tree raises InputError."""
     trees = []
     tokens: list[Token] = []
@@ -66,14 +73,14 @@ def read_conllu(text: str) -> list[Tree]:
                 if tokens:
                     trees.append(_checked_tree(tokens))
                 tokens = []
-            elif not line.startswith("#") and (token := _read_token(line.rstrip("\r"), len(tokens) + 1)):
+            elif line[0] != "#" and (token := _read_token(line.rstrip("\r"), len(tokens) + 1, is_english)):
                 tokens.append(token)
         except ValueError as error:
             raise InputError(f"line {number} of the CoNLL-U: {error}") from None
     return trees
 
 
-def _read_token(line: str, expected_id: int) -> Token | None:
+def _read_token(line: str, expected_id: int, is_english: bool) -> Token | None:
     """Return the word on a line, or None for a multi-word token's range or an empty node."""
     columns = line.split("\t")
     if len(columns) != _COLUMNS:
@@ -90,7 +97,7 @@ def _read_token(line: str, expected_id: int) -> Token | None:
     return Token(
         text=text,
         lemma=text if lemma == "_" else lemma,
-        tag=penn_tag(tag, universal_tag, features),
+        tag=penn_tag(tag if is_english else "", universal_tag, features),
         head=int(head),
         relation=relation,
         space_after="SpaceAfter=No" not in extras,

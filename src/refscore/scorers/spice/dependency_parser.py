@@ -59,9 +59,12 @@ class DependencyParser(ABC):
     def annotate(self, sentences: Sequence[Words]) -> list[list[Token]]:
         """Return the library's own analysis of each sentence."""
         with NO_FORK:
-            if self._pipeline is None:
-                self._pipeline = self._load()
-            return self._run(self._pipeline, sentences)
+            return self._run(self._loaded(), sentences)
+
+    def _loaded(self) -> Any:
+        if self._pipeline is None:
+            self._pipeline = self._load()
+        return self._pipeline
 
     def to_tree(self, tokens: list[Token]) -> Tree:
         """Turn the library's analysis into Universal Dependencies."""

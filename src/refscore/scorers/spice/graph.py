@@ -102,12 +102,12 @@ def join_two_word_prepositions(tree: Tree) -> None:
         last.attach(first, "fixed")
 
 
-def label_edges(tree: Tree) -> Graph:
+def label_edges(tree: Tree, *, postpositions: bool = False) -> Graph:
     """Turn a tree into a graph, naming each prepositional edge after its preposition."""
     prepositions = {}
     for word in tree:
         # Of stacked prepositions, as in "from behind a tree", the last one stays.
-        if word.relation == "case" and word.head is not None and word.index < word.head.index:
+        if word.relation == "case" and word.head and (postpositions or word.index < word.head.index):
             prepositions[word.head] = " ".join(part.text for part in (word, *word.children_by("fixed")))
     edges = [
         Edge(word.head, _label(word, prepositions.get(word)), word)

@@ -146,7 +146,12 @@ PAPER_RULES = (verb_as_in_paper, copula, *_NOUN_PHRASE_RULES, noun_as_in_paper)
 
 def tree_tuples(tree: Tree, rules: Rules) -> list[SceneTuple]:
     """Return the tuples of one sentence. The tree is changed on the way, so it cannot be used again."""
-    graph, chosen = build_graph(tree), PAPER_RULES if rules == "paper" else OFFICIAL_RULES
+    return graph_tuples(build_graph(tree), rules)
+
+
+def graph_tuples(graph: Graph, rules: Rules) -> list[SceneTuple]:
+    """Return the tuples of one sentence's graph."""
+    chosen = PAPER_RULES if rules == "paper" else OFFICIAL_RULES
     tuples = [found for rule in chosen for found in islice(rule(graph), MAX_PER_WORD * len(graph.words))]
     if rules == "paper":  # It writes "on-top-of".
         return [tuple(part.replace(" ", "-") for part in found) for found in tuples]

@@ -43,7 +43,9 @@ def blend(
 
 
 def phrase_of(parts: SceneTuple) -> str:
-    """Put a tuple in English order: "young girl", "girl on top of court"."""
+    """Put a tuple in the order of speech: "young girl", "girl on top of court", "狗在草地上"."""
+    if len(parts) == 3 and "…" in parts[1]:
+        return parts[0] + parts[1].replace("…", parts[2])
     return " ".join(reversed(parts) if len(parts) == 2 else parts).replace("-", " ")
 
 
