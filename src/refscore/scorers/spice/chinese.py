@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from refscore.scorers.spice.chinese_words import Tagged, category, kind_of, read_words, senses, tagger, usual_form
+from refscore.scorers.spice.chinese_words import (
+    Tagged,
+    category,
+    kind_of,
+    read_words,
+    senses,
+    tagger,
+    usual_form,
+)
+from refscore.scorers.spice.language import LETTERS
 from refscore.scorers.spice.reader import SceneTuple
 from refscore.scorers.spice.tagged import TaggedReader
 from refscore.scorers.spice.word_classes import WordClasses
@@ -45,7 +54,7 @@ def chinese_tuples(text: str) -> list[SceneTuple]:
     return list(dict.fromkeys(scene.tuples))
 
 
-CHINESE = TaggedReader(r"\p{Han}", tagger, 1, chinese_tuples, WordClasses(senses, category))
+CHINESE = TaggedReader(LETTERS["zh"], tagger, 1, chinese_tuples, WordClasses(senses, category))
 
 
 def _classes(phrases: list[_Phrase]) -> str:
@@ -168,7 +177,11 @@ class _Scene:
             elif before == "C" and subject:
                 self._add(subject, ["和"], words)
             else:
-                if before == "V" and subject and not (verb == ["有"] and is_main and (self._places or at == 1)):
+                if (
+                    before == "V"
+                    and subject
+                    and not (verb == ["有"] and is_main and (self._places or at == 1))
+                ):
                     self._add(subject, verb, words)
                 elif is_main:
                     subject = words

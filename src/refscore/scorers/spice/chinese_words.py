@@ -46,12 +46,26 @@ _CLOSED = {word: kind for kind, words in _CLOSED_CLASSES.items() for word in wor
 # Jieba's tags by their first letter. A "?" is a noun or a verb, which the neighbours decide.
 _CLASSES = dict.fromkeys("nstjekgq", "N") | dict.fromkeys("abz", "A") | dict.fromkeys("il", "?")
 _CLASSES |= {"v": "V", "p": "P", "vn": "?", "zg": "?", "q": "?"}
-_SIDES = {"中": "里", "内": "里", "间": "里", "顶": "上", "底": "下", "边": "旁", "侧": "旁", "近": "旁", "围": "旁"}
-_PLACE = re.compile(r"(.*?)(?:[之面]?([上下前后里外中内旁左右])[面边方间]?|[身一两]?([边侧])|附(近)|周(围)|之(间)|(顶)[部端])")
+_SIDES = {
+    "中": "里",
+    "内": "里",
+    "间": "里",
+    "顶": "上",
+    "底": "下",
+    "边": "旁",
+    "侧": "旁",
+    "近": "旁",
+    "围": "旁",
+}
+_PLACE = re.compile(
+    r"(.*?)(?:[之面]?([上下前后里外中内旁左右])[面边方间]?|[身一两]?([边侧])|附(近)|周(围)|之(间)|(顶)[部端])"
+)
 _ENDING = re.compile("(.+?)([着了过到在向住起进入出上下开]|[起上下进出过][来去])")
 # Formal and short forms, each after its everyday word.
 _SAME_WORDS = """男人 男子 男士 男性, 女人 女子 女士 女性 妇女, 孩子 小孩 小孩子 儿童, 人 人们 有人 某人,
-    狗 犬, 穿 身穿, 衣服 衣 服, 衬衫 衫, 裙子 裙, 帽子 帽, 裤子 裤, 椅子 椅, 桌子 桌, 头发 发, 空中 空""".split(",")
+    狗 犬, 穿 身穿, 衣服 衣 服, 衬衫 衫, 裙子 裙, 帽子 帽, 裤子 裤, 椅子 椅, 桌子 桌, 头发 发, 空中 空""".split(
+    ","
+)
 _USUAL_FORM = {word: words.split()[0] for words in _SAME_WORDS for word in words.split()}
 _NUMERALS = {"二": "两"} | {str(number): digit for number, digit in enumerate("一两" + _DIGITS[2:], 1)}
 _CATEGORIES = {
@@ -69,7 +83,10 @@ _CONTEXTS = (
     ("(?<=MP)[NW](?=[NWQAR][^L]{0,9},)|W(?=Z)", "V"),
     ("W", "N"),
     ("(?<=[QDA])[?V](?=[LC,]|P[^N])|(?<=[DA])[?V](?![ZNAQD])|(?<=[PZN])[?V](?=L)", "N"),
-    ("(?<=A)[?V](?=N)|(?<=Q)[?V](?=N[^D,]{0,30},)", "N"),  # 一个冲浪运动员, with no 的 to end a relative clause
+    (
+        "(?<=A)[?V](?=N)|(?<=Q)[?V](?=N[^D,]{0,30},)",
+        "N",
+    ),  # 一个冲浪运动员, with no 的 to end a relative clause
     ("(?<=[QDAVZBE])[?](?![NAQ])|(?<=VP)[?](?!N)|(?<=[PC])[?](?=[VP])", "N"),
     ("[?]", "V"),
     ("(?<![VZ])P(?=V)", "M"),  # 在 before a verb marks only its aspect.
@@ -125,7 +142,7 @@ def category(words: tuple[str, ...]) -> str | None:
 def tagger() -> str:
     """Return the libraries' names and versions, or say how to install them."""
     _jieba(), _simplifier()
-    return f"rjieba-{version('rjieba')}-opencc-{version('opencc')}"
+    return f"zh-rjieba-{version('rjieba')}-opencc-{version('opencc')}"
 
 
 def _count(number: str | None, counter: str) -> str:
@@ -136,7 +153,13 @@ def _count(number: str | None, counter: str) -> str:
 
 def _colours(word: str) -> list[Tagged]:
     """黑白相间 and 黑白色 name two colours. In 粉红色 and 棕黄色 the first is a shade of the second."""
-    hues = word.removesuffix("相间").removesuffix("色").replace("粉红", "粉").replace("橘", "橙").replace("褐", "棕")
+    hues = (
+        word.removesuffix("相间")
+        .removesuffix("色")
+        .replace("粉红", "粉")
+        .replace("橘", "橙")
+        .replace("褐", "棕")
+    )
     if hues[0] not in _HUES:
         return [("A", word)]
     return [("A", hue + "色") for hue in (hues if "相间" in word or "白" in hues else hues[-1])]
@@ -208,7 +231,9 @@ def _split(word: str, tag: str) -> Iterator[Tagged]:
 def _is_phrase(first: str, rest: str) -> bool:
     """Tell whether a word is a noun after a colour, a size or a verb, as 小男孩 and 踢足球 are."""
     if first in _HUES + "大小":
-        return (len(rest) == 1 and rest in _KINDS + "发云" and first + rest != "大衣") or (len(rest) > 1 and rest != "提琴" and _is(rest, "n"))
+        return (len(rest) == 1 and rest in _KINDS + "发云" and first + rest != "大衣") or (
+            len(rest) > 1 and rest != "提琴" and _is(rest, "n")
+        )
     return first in "打踢骑戴穿弹拉吹玩吃喝做看荡" and len(rest) > 1 and _is(rest, "n")
 
 

@@ -33,7 +33,11 @@ class StanzaParser(DependencyParser):
     """A language's package in Stanza's usual folder, or in `model_dir`, to which nothing is downloaded."""
 
     def __init__(
-        self, package: str | None = None, model_dir: str | None = None, device: str | None = None, lang: str = "en"
+        self,
+        package: str | None = None,
+        model_dir: str | None = None,
+        device: str | None = None,
+        lang: str = "en",
     ):
         self._lang = lang
         self._name = "English" if lang == "en" else repr(lang)
@@ -68,7 +72,9 @@ class StanzaParser(DependencyParser):
             pipeline = self._loaded()
             with exact_inference(self._place):
                 documents = pipeline.bulk_process(sentences)
-        trees = ([build_tree(stanza_tokens(one, is_english=False)) for one in own.sentences] for own in documents)
+        trees = (
+            [build_tree(stanza_tokens(one, is_english=False)) for one in own.sentences] for own in documents
+        )
         return [[found for tree in own for found in universal_tuples(tree, rules)] for own in trees]
 
     def _load(self) -> Any:
@@ -201,6 +207,12 @@ def _has_checksum(path: Path, entry: dict[str, Any]) -> bool:
 def stanza_tokens(sentence: Any, *, is_english: bool = True) -> list[Token]:
     """Read the annotation off a Stanza `Sentence`."""
     return [
-        Token(w.text, w.lemma or w.text, penn_tag((is_english and w.xpos) or "", w.upos, w.feats or ""), w.head, w.deprel)
+        Token(
+            w.text,
+            w.lemma or w.text,
+            penn_tag((is_english and w.xpos) or "", w.upos, w.feats or ""),
+            w.head,
+            w.deprel,
+        )
         for w in sentence.words
     ]
