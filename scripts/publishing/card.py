@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from publishing import manual
 from publishing.checkout import BuildError
 
 #: The Gradio that Spaces run. A test holds it to the major version that the demos are tested on.
@@ -17,11 +18,24 @@ PYTHON_VERSION = "3.11"
 _HUB = "https://huggingface.co/spaces"
 _COLOURS = ("red", "yellow", "green", "blue", "indigo", "purple", "pink", "gray")
 _LONGEST_SHORT_DESCRIPTION = 60
-_INSTALL = (
-    "Before loading this module, run `pip install {}`.\n"
-    "It is built from the refscore project, and does not need that package. Any script, test or `refscore`"
-    " command\nnamed below is part of that project, not of this Space."
+_START = """\
+```sh
+pip install {libraries}
+```
+
+```python
+import evaluate
+
+metric = evaluate.load("{repo_id}")
+```
+
+"""
+_ORIGIN = (
+    "This module is built from the refscore project, and does not need that package. Any script, test or"
+    " `refscore` command\nnamed above is part of that project, not of this Space.\n"
 )
+# The title and the first paragraph, with its list if it has one.
+_OPENING = re.compile(r"\s*# .*?\n\n.*?\n\n(?!- )|", re.DOTALL)
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)\n---\n", re.DOTALL)
 _LOCAL_NAME = re.compile(r"""(["'])metrics/(\w+)\1""")
 _TEST_MARK = re.compile(r"^<!-- (?:needs|not run):.*-->\n", re.MULTILINE)
@@ -65,7 +79,8 @@ def with_hub_names(text: str, address: Address) -> str:
 def space_card(text: str, address: Address, libraries: Collection[str] = (), sdk: str = "gradio") -> str:
     """Return the README: valid front matter, Hub names in the examples, and no link that leads nowhere.
 
-    It tells the reader to install `libraries`, which in the checkout come with refscore.
+    With `libraries`, the card stands alone: it begins with how to install them and load the module, and it
+    carries the parts of the manual that its reader needs.
     """
     found = _FRONT_MATTER.match(text)
     try:
@@ -73,10 +88,15 @@ def space_card(text: str, address: Address, libraries: Collection[str] = (), sdk
     except (yaml.YAMLError, TypeError) as error:
         raise BuildError(f"metrics/{address.metric}/README.md has invalid front matter: {error}") from None
     body = _TEST_MARK.sub("", text[found.end() if found else 0 :])
-    body = _CODE_OR_LINK.sub(lambda match: _relinked(match, address), with_hub_names(body, address))
+    carried = [link for link in manual.SECTIONS if libraries and (link in body or link in manual.ALWAYS)]
+    body = _relinked(with_hub_names(body, address), f"metrics/{address.metric}/README.md", address, carried)
     if libraries:
-        introduction, heading, rest = body.partition("\n## ")
-        body = f"{introduction}\n{_INSTALL.format(' '.join(sorted(libraries)))}\n{heading}{rest}"
+        start = _START.format(libraries=" ".join(libraries), repo_id=address.repo_id)
+        body = _OPENING.sub(lambda opening: opening[0] + start, body, count=1)
+        before, heading, citation = body.partition("## Citation\n")
+        for link in carried:
+            before += _relinked(manual.section(link), link.partition("#")[0], address, carried)
+        body = f"{before}{manual.extras_section(before)}{heading}{citation}\n{_ORIGIN}"
     if address.name != address.metric:
         first = f"[{address.org}/{address.metric}]({_HUB}/{address.org}/{address.metric})"
         remark = f"This is {first} under a second name. Its result keys begin with `{address.name}`."
@@ -109,17 +129,26 @@ def _metadata(written: dict[str, object], address: Address, sdk: str) -> dict[st
     return metadata
 
 
-def _relinked(match: re.Match[str], address: Address) -> str:
-    if match["target"] is None:
-        return match[0]
-    target = urlsplit(match["target"])
-    if target.scheme or target.netloc or not target.path:
-        return match[0]
-    path = posixpath.normpath(posixpath.join("metrics", address.metric, target.path))
-    if card := re.fullmatch(r"metrics/(\w+)(/README\.md)?", path):
-        url = f"{_HUB}/{address.org}/{card[1]}/blob/main/README.md"
-    elif address.source_url:
-        url = f"{address.source_url.rstrip('/')}/{path}{'?raw=true' if match['image'] else ''}"
-    else:
-        return match["text"]
-    return f"{match['image']}[{match['text']}]({url}{'#' if target.fragment else ''}{target.fragment})"
+def _relinked(text: str, file: str, address: Address, carried: Collection[str]) -> str:
+    """Make the links in a file's text work in a Space. One that cannot work becomes plain text."""
+
+    def link(match: re.Match[str]) -> str:
+        target = urlsplit(match["target"] or "")
+        is_own = not target.path and file.startswith("metrics/")
+        if match["target"] is None or target.scheme or target.netloc or is_own:
+            return match[0]
+        path = posixpath.normpath(posixpath.join(file, "..", target.path)) if target.path else file
+        fragment = f"#{target.fragment}" if target.fragment else ""
+        if path + fragment in carried:
+            url = ""
+        elif card := re.fullmatch(r"metrics/(\w+)(/README\.md)?", path):
+            url = f"{_HUB}/{address.org}/{card[1]}/blob/main/README.md"
+        elif notice := re.fullmatch(r"src/refscore/data/(\w+-LICENSE)", path):
+            url = f"{_HUB}/{address.repo_id}/blob/main/{notice[1]}"
+        elif address.source_url:
+            url = f"{address.source_url.rstrip('/')}/{path}{'?raw=true' if match['image'] else ''}"
+        else:
+            return match["text"]
+        return f"{match['image']}[{match['text']}]({url}{fragment})"
+
+    return _CODE_OR_LINK.sub(link, text)

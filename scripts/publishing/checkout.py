@@ -16,7 +16,7 @@ sys.path.insert(0, str(PACKAGE.parent))
 from refscore.catalog import ALIASES, METRICS  # noqa: E402
 from refscore.version import __version__ as VERSION  # noqa: E402
 
-__all__ = ["ALIASES", "METRICS", "PACKAGE", "ROOT", "VERSION", "BuildError", "read", "requirements"]
+__all__ = ["ALIASES", "METRICS", "PACKAGE", "ROOT", "VERSION", "BuildError", "extras", "read", "requirements"]
 
 
 class BuildError(Exception):
@@ -28,8 +28,12 @@ def read(path: Path) -> str:
     return path.read_text(encoding="utf-8")
 
 
-def requirements(*extras: str) -> list[str]:
+def requirements(*names: str) -> list[str]:
     """Return the package's dependencies, and those of some extras."""
     project = tomllib.loads(read(ROOT / "pyproject.toml"))["project"]
-    optional = project["optional-dependencies"]
-    return [*project["dependencies"], *(line for extra in extras for line in optional[extra])]
+    return [*project["dependencies"], *(line for name in names for line in extras()[name])]
+
+
+def extras() -> dict[str, list[str]]:
+    """Return the requirements of each of the package's extras."""
+    return dict(tomllib.loads(read(ROOT / "pyproject.toml"))["project"]["optional-dependencies"])

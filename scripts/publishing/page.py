@@ -23,21 +23,21 @@ body {{ font: 16px/1.55 system-ui, sans-serif; max-width: 56rem; margin: 0 auto;
 .card pre {{ background: #8881; padding: 0.8rem 1rem; border-radius: 6px; overflow-x: auto; }}
 .card table {{ display: block; overflow-x: auto; border-collapse: collapse; }}
 .card th, .card td {{ border-bottom: 1px solid #8884; padding: 0.3rem 0.7rem; text-align: left; }}
-.card + style + .refscore > h1 {{ display: none; }}
+.card pre:has(.language-sh) {{ white-space: pre-wrap; }}
+.card :is(p, li) code {{ overflow-wrap: anywhere; }}
+nav {{ display: flex; flex-wrap: wrap; gap: 0.2rem 1.2rem; }}
 .card img {{ max-width: 100%; }}
 </style>
 </head>
 <body>
-<div class="card">{introduction}</div>
-{examples}
-<div class="card">{rest}</div>
+{body}
 </body>
 </html>
 """
 
 
 def static_page(card: str, address: Address) -> str:
-    """Return index.html. The examples come before the card's first section."""
+    """Return index.html. The examples come after the card's first section."""
     try:
         from markdown_it import MarkdownIt
     except ModuleNotFoundError:
@@ -48,11 +48,13 @@ def static_page(card: str, address: Address) -> str:
     # The Hub shows the page in a frame, and its own pages refuse to be shown in one.
     rendered = re.sub(r'<a (?=href="http)', '<a target="_blank" ', rendered)
     rendered = re.sub(r"<(h[2-4])>(.*?)</\1>", _with_anchor, rendered)
-    introduction, heading, rest = rendered.partition("<h2 ")
-    title = html.escape(str(yaml.safe_load(front)["title"]))
-    return _PAGE.format(
-        title=title, introduction=introduction, examples=_examples(address), rest=heading + rest
+    introduction, first, *rest = (
+        f'<div class="card">{part}</div>' for part in re.split("(?=<h2 )", rendered)
     )
+    sections = "\n".join([first, _examples(address), *rest])
+    links = [f'<a href="#{id}">{text}</a>' for id, text in re.findall('<h2 id="(.*?)">(.*?)</h2>', sections)]
+    title = html.escape(str(yaml.safe_load(front)["title"]))
+    return _PAGE.format(title=title, body=f"{introduction}<nav>{''.join(links)}</nav>{sections}")
 
 
 def _with_anchor(heading: re.Match[str]) -> str:

@@ -54,4 +54,9 @@ def model_options(name, folder):
         from tests.tiny_comet import build
 
         return {"model": str(build(folder / "xcomet", "xcomet"))}
+    if name == "bertscore":
+        pytest.importorskip("transformers")
+        from tests.tiny_bert import options
+
+        return options(folder / "bert")
     return {}

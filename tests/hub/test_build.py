@@ -112,9 +112,9 @@ def test_a_card_has_space_front_matter_hub_names_and_no_relative_link(built, nam
 @pytest.mark.parametrize("name", NAMES)
 def test_a_card_says_what_to_install_and_its_examples_need_no_refscore(built, name):
     card = read(built / name / "README.md")
-    (command,) = re.findall(r"`pip install ([^`]*)`", card.partition("\n## ")[0])
-    assert json.dumps(command.split()) in read(built / name / f"{name}.py")
-    assert {"evaluate", "numba", "regex"} <= set(command.split())
+    (command,) = re.findall(r"^pip install (.*)", card.partition("\n## ")[0], re.MULTILINE)
+    required = json.loads(re.search(r"require\(.*(\[.*\])", read(built / name / f"{name}.py"))[1])
+    assert {"evaluate", "numba", "regex"} <= set(required) <= set(command.split())
     assert not re.search(r"\b(from|import) refscore\b", card)
 
 
@@ -177,7 +177,7 @@ def test_no_import_of_the_package_escapes_its_renaming(builder):
 
 def test_a_rebuild_replaces_an_earlier_one_and_a_change_after_a_hash_sign_counts(built, tmp_path):
     clone, out = tmp_path / "clone", tmp_path / "out"
-    for folder in ("metrics", "scripts", "src"):
+    for folder in ("docs", "metrics", "scripts", "src"):
         shutil.copytree(ROOT / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("LICENSE", "pyproject.toml"):
         shutil.copy(ROOT / file, clone)
