@@ -5,28 +5,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from refscore._runtime.digests import digest
 from refscore._runtime.downloads import offline_reason
 from refscore._runtime.errors import InputError
 from refscore._runtime.extras import require
 from refscore._runtime.locks import Lock
 from refscore.neural.batching import EmbeddingCache, Ids, pad_batch, tokenize_in_batches
-from refscore.neural.devices import choose_device, use_fast_cpu_linear
+from refscore.neural.devices import choose_device
 from refscore.neural.hub import MissingFileError, NotCachedError, local_path, model_file
+from refscore.neural.pretrained import LONGEST_INPUT, load_pretrained
+from refscore.neural.pretrained import Vectors as Vectors
 
-if TYPE_CHECKING:
-    import torch
-
-Vectors = NDArray[np.float32]
-
-# For a model that states no limit of its own.
-_LONGEST_INPUT = 512
 _CACHE_BYTES = 32 << 20
 _LOADING = Lock()
 
@@ -57,17 +49,11 @@ class Encoder:
     """Averages a transformer's last layer. Get one from `load_encoder`. Threads may share it."""
 
     def __init__(self, model: str, revision: str | None, device: str) -> None:
-        config = model_file(model, "config.json", revision)
-        if os.path.isdir(model):
-            weights = sorted(config.parent.glob("*.safetensors"))
-            #: The model and the version of it that is loaded.
-            self.signature = f"{Path(model).name}@{digest(*weights, length=12)}"
-        else:
-            revision = config.parent.name
-            self.signature = f"{model}@{revision[:12]}"
-
         self._device = choose_device(device)
-        self._network, tokenizer = load_pretrained(model, revision, self._device)
+        loaded = load_pretrained(model, revision, self._device)
+        self._network, tokenizer, self.signature = loaded.network, loaded.tokenizer, loaded.signature
+        if loaded.is_encoder_decoder:
+            raise InputError(f"{model} is an encoder-decoder model. Choose a sentence encoder.")
         self.dimensions: int = self._network.config.hidden_size
         self._means: EmbeddingCache[Vectors] = EmbeddingCache(self._device, _CACHE_BYTES)
         self._states: EmbeddingCache[Vectors] = EmbeddingCache(self._device, _CACHE_BYTES)
@@ -77,17 +63,12 @@ class Encoder:
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        sample = self._tokenizer.encode("a")
-        self._opening = sample.ids[: sample.special_tokens_mask.index(0)]
-        self._closing = sample.ids[len(self._opening) + sample.special_tokens_mask.count(0) :]
+        self._opening, self._closing = loaded.opening, loaded.closing
 
-        settings = _sentence_transformers_settings(model, revision)
+        settings = _sentence_transformers_settings(model, loaded.revision)
         self._lowercases = bool(settings.get("do_lower_case"))
-        positions = getattr(self._network.config, "max_position_embeddings", _LONGEST_INPUT)
         #: The most pieces that the model reads at once, counting its special tokens.
-        self.max_length: int = settings.get("max_seq_length") or min(
-            positions, tokenizer.model_max_length, _LONGEST_INPUT
-        )
+        self.max_length: int = settings.get("max_seq_length") or min(loaded.max_length, LONGEST_INPUT)
         self._room = self.max_length - len(self._opening) - len(self._closing)
 
     def embed_texts(self, texts: Sequence[str], *, progress_bar: bool = False) -> Vectors:
@@ -171,40 +152,15 @@ def embedding_progress(total: int, unit: str, wanted: bool) -> Any:
     return tqdm(total=total, desc="Embedding", unit=unit, delay=2, leave=False, disable=not wanted or None)
 
 
-def load_pretrained(model: str, revision: str | None, device: "torch.device") -> tuple[Any, Any]:
-    """Return a transformers encoder, in float32 and ready for inference, and its tokenizer."""
-    import torch
-    from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
-
-    source = {"revision": revision, "local_files_only": bool(offline_reason()), "trust_remote_code": False}
-    # transformers 5 draws a bar for reading weights, even into a log. Downloads keep their bars.
-    set_hook = getattr(logging, "set_tqdm_hook", lambda hook: None)
-    previous = set_hook(lambda make, arguments, options: make(*arguments, **{**options, "disable": True}))
-    try:
-        network, report = AutoModel.from_pretrained(
-            model, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **source
-        )
-    finally:
-        set_hook(previous)
-    if network.config.is_encoder_decoder:
-        raise InputError(f"{model} is an encoder-decoder model. Choose a sentence encoder.")
-    # transformers would leave missing weights random. The pooler is not used.
-    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        raise InputError(f"The encoder {model} lacks {len(missing)} of its weights, such as {missing[0]}.")
-    tokenizer = AutoTokenizer.from_pretrained(model, **source)
-    # Without its files, transformers 5 builds a tokenizer to which every word is unknown.
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise InputError(f"The encoder {model} has no vocabulary: its tokenizer's files are missing.")
-    use_fast_cpu_linear(network.to(device).eval())
-    return network, tokenizer
-
-
 def _sentence_transformers_settings(model: str, revision: str | None) -> dict[str, Any]:
     try:
         return dict(json.loads(model_file(model, "sentence_bert_config.json", revision).read_bytes()))
-    except (MissingFileError, NotCachedError):  # Offline, a missing file looks like one not downloaded.
+    except MissingFileError:
         return {}
+    except NotCachedError:
+        if offline_reason():  # `hf download` fetches every file, and keeps no record of those a model lacks.
+            return {}
+        raise
 
 
 def _unit_length(vectors: Vectors) -> Vectors:
