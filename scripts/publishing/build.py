@@ -28,7 +28,6 @@ _FOR_EXAMPLES = {
     "cider_d": _KOREAN,
     "meteor": [*_KOREAN, "snowballstemmer"],
     "rouge": _KOREAN,
-    "ter": _KOREAN,
 }
 _LEFT_BY_RUNNING = ("__pycache__", ".gradio", ".DS_Store")
 _ORG = re.compile(r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?", re.ASCII)
@@ -72,7 +71,7 @@ def build_space(address: Address, sdk: str) -> Files:
     }
     if sdk == "static":
         return files | {"requirements.txt": listed, "index.html": static_page(card, address)}
-    for_demo = [line for line in requirements("ko", "ja") if line not in listed.splitlines()]
+    for_demo = [line for line in requirements("ko", "ja", "zh") if line not in listed.splitlines()]
     return files | {
         "requirements.txt": "\n".join([listed + "# For the demo.", *for_demo, ""]),
         "app.py": _app(with_hub_names(read(folder / "app.py"), address)),

@@ -20,11 +20,10 @@ _PAGE = """\
 body {{ font: 16px/1.55 system-ui, sans-serif; max-width: 56rem; margin: 0 auto; padding: 1rem 1rem 3rem; }}
 :root {{ color-scheme: light dark; }}
 .card code {{ font-size: 0.88em; }}
-.card pre {{ background: #8881; padding: 0.8rem 1rem; border-radius: 6px; overflow-x: auto; }}
+.card pre {{ background: #8881; padding: 0.8rem 1rem; border-radius: 6px; white-space: pre-wrap; }}
 .card table {{ display: block; overflow-x: auto; border-collapse: collapse; }}
 .card th, .card td {{ border-bottom: 1px solid #8884; padding: 0.3rem 0.7rem; text-align: left; }}
-.card pre:has(.language-sh) {{ white-space: pre-wrap; }}
-.card :is(p, li) code {{ overflow-wrap: anywhere; }}
+.card :is(p, li, pre) code {{ overflow-wrap: anywhere; }}
 nav {{ display: flex; flex-wrap: wrap; gap: 0.2rem 1.2rem; }}
 .card img {{ max-width: 100%; }}
 </style>
@@ -45,6 +44,8 @@ def static_page(card: str, address: Address) -> str:
 
     _, front, body = card.split("---\n", 2)
     rendered = MarkdownIt("commonmark").enable("table").render(body)
+    # The blank line that ends an example is there only for doctest.
+    rendered = rendered.replace("\n\n</code></pre>", "</code></pre>")
     # The Hub shows the page in a frame, and its own pages refuse to be shown in one.
     rendered = re.sub(r'<a (?=href="http)', '<a target="_blank" ', rendered)
     rendered = re.sub(r"<(h[2-4])>(.*?)</\1>", _with_anchor, rendered)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from refscore import BleuScorer
+from refscore import BleuScorer, ChrfScorer
 from refscore.analysis.comparison.compare import compare
 from refscore.catalog import METRICS
 from refscore.report import differences
@@ -317,3 +317,13 @@ def luminance(colour):
     channels = [int(each) / 255 for each in re.findall(r"\d+", colour)]
     red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def test_labelled_metrics_stand_side_by_side_and_each_is_explained(show):
+    metrics = {"plain": ChrfScorer(), "with words": ChrfScorer("++"), "mine": BleuScorer()}
+    page = show(report(SYSTEMS, REFERENCES, metrics))
+    assert page.locator(".estimates th").all_text_contents() == ["System", *metrics]
+    assert page.locator("#metric option").all_inner_texts() == ["plain", "with words", "smoothed mine"]
+    assert "word 2-grams" not in page.text_content("#differences")
+    page.select_option("#metric", index=1)
+    assert "word 2-grams" in page.text_content("#differences")

@@ -14,7 +14,7 @@ def worked_examples(demo: Demo, module: str | None = None) -> Html:
     """Score and explain each example. `module` is what their code gives to `evaluate.load`."""
     parts = [tag("h2", "Worked examples", id="worked-examples")]
     for at, (label, form) in enumerate(demo.examples.items()):
-        variant = note(f"Variant: {form.variant or demo.default_variant}.") if demo.variants else ""
+        variant = note(f"Variant: {form.variant or demo.default_variant}.") if len(demo.variants) > 1 else ""
         summary, outcome = tag("summary", tag("b", label)), worked_example(demo, form, module)
         parts.append(tag("details", summary, variant, outcome, open=None if at else ""))
     return tag("div", *parts, class_="refscore")

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from refscore._runtime.kernels import Floats
+from refscore.core.labels import unlabelled
+from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.io.paths import without_folders
 from refscore.report.explain.markup import Html, excerpt, join, lines, note, tag
@@ -77,11 +79,13 @@ class _Segments:
         results = {system: row[ranking.key] for system, row in comparison.results.items()}
         scorer, self._scorer, smoothed = results[system].scorer, None, None
         if isinstance(scorer, Scorer):  # Scores that were made elsewhere cannot be explained.
-            self._scorer = row_scorer(scorer, batch)
-            smoothed = view_of(scorer).smoothed
+            self._scorer = row_scorer(unlabelled(scorer), batch)
+            smoothed = view_of(self._scorer).smoothed
         self.title = ("smoothed " if smoothed else "") + ranking.heading + suffix
         self._scores: dict[str, Floats] = {
-            system: smoothed(result) if smoothed else np.array(result.segment_scores(ranking.key))
+            system: smoothed(Result(unlabelled(result.scorer), result.statistics))
+            if smoothed
+            else np.array(result.segment_scores(ranking.key))
             for system, result in results.items()
         }
         self._sign = 1 if ranking.higher_is_better else -1
