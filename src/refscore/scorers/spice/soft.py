@@ -51,7 +51,7 @@ def phrase_of(parts: SceneTuple) -> str:
 
 def measure_soft(rows: Sequence[ParsedRow], encoder: Encoder, progress_bar: bool) -> Measurement:
     """Compare each prediction with its references, embedding each distinct caption and tuple once."""
-    parsed = {text: found for own, others in rows for text, found in (own, *others) if text}
+    parsed = {one.text: one.tuples for own, others in rows for one in (own, *others) if one.text}
     # A caption in which the rules find nothing is used whole, as its only tuple.
     tuples = {text: list(dict.fromkeys(found)) or [(text,)] for text, found in parsed.items()}
     phrases = {text: [phrase_of(parts) for parts in found] for text, found in tuples.items()}
