@@ -26,13 +26,12 @@ _EXPLAINED_CHARACTERS = 30_000_000
 _SHORT = " Very short segments count for less, since one comma can swing them."
 
 
-def segment_sections(ranked: Sequence[str], groups: Mapping[str, Sequence[Ranking]]) -> Iterator[Html]:
+def segment_sections(systems: list[str], groups: Mapping[str, Sequence[Ranking]]) -> Iterator[Html]:
     """Yield a heading and the segments, which `pairs.js` shows for the two systems that the reader picks.
 
     `groups` has each language's rankings, under the words that follow a metric's title to name it.
     """
     metrics = [_Segments(each, suffix) for suffix, group in groups.items() for each in _one_per_metric(group)]
-    systems = list(dict.fromkeys([*ranked, *(name for group in groups.values() for name in group[0].ranks)]))
     if len(systems) == 1:
         yield tag("h2", "Where it scores worst")
         for metric in metrics:

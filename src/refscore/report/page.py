@@ -5,13 +5,14 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import resources
+from itertools import groupby
 
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import RANKS_NOTE
 from refscore.analysis.resampling import describe_intervals
 from refscore.io.paths import short_names, without_folders
 from refscore.report.differences import segment_sections
-from refscore.report.explain.markup import Html, alert, join, note, table, tag
+from refscore.report.explain.markup import Html, alert, join, note, scrolling, table, tag
 from refscore.report.explain.style import STYLE
 from refscore.report.ranking import Ranking
 from refscore.report.summaries import comparison_table
@@ -42,15 +43,15 @@ def render_report(
     """
 
     def rankings_of(part: Comparison) -> list[Ranking]:
-        scores = comparison_table(part, percent)
-        scores = replace(scores, digits=digits) if digits is not None else scores
+        scores = replace(comparison_table(part, percent), digits=digits)
         return [Ranking(part, scores, key) for key in part.keys]
 
     rankings = rankings_of(comparison)
     groups = {f", {label}": rankings_of(group) for label, group in getattr(comparison, "groups", {}).items()}
-    systems = list(comparison.estimates)
-    several = len(systems) > 1
-    title = f"Comparison of {len(systems)} systems" if several else f"Scores of {systems[0]}"
+    # Best first, and then those that lack a language.
+    systems = list(dict.fromkeys(name for each in (rankings, *groups.values()) for name in each[0].ranks))
+    several = len(comparison.estimates) > 1
+    title = f"Comparison of {len(systems)} systems" if systems[1:] else f"Scores of {systems[0]}"
     messages = dict.fromkeys(warnings or map(str, comparison.warnings))
     alerts = [alert(without_folders(message, files)) for message in messages]
     origin = f", from {', '.join(short_names(files).values())}" if files else ""
@@ -60,11 +61,11 @@ def render_report(
         *alerts,
         *(_verdicts(rankings, bool(alerts)) if several else ()),
         tag("h2", "Scores"),
+        *(_groups(by_group, systems) if by_group else ()),
         note(*_method(comparison, percent)),
-        *([_groups(by_group)] if by_group else ()),
         *([_overview(rankings)] if len(rankings) > 1 or not several else ()),
         *(_details(rankings) if several else ()),
-        *segment_sections(list(rankings[0].ranks), groups or {"": rankings}),
+        *segment_sections(systems, groups or {"": rankings}),
         tag("h2", "Signatures"),
         tag("ul", *(tag("li", tag("code", without_folders(each))) for each in comparison.signatures)),
     ]
@@ -75,7 +76,7 @@ def render_report(
     head = tag(
         "head", Html(_HEAD.format(digest=digest)), tag("style", Html(STYLE + style)), tag("title", title)
     )
-    body += [tag("script", Html(script))] * several
+    body += [tag("script", Html(script))] * (len(systems) > 1)
     page = tag("html", head, tag("body", join(body, "\n"), class_="refscore"), lang="en")
     return f"<!DOCTYPE html>\n{page}\n"
 
@@ -84,15 +85,27 @@ def _verdicts(rankings: Sequence[Ranking], has_warnings: bool) -> Iterator[Html]
     yield tag("h2", "Which is best?")
     if has_warnings:
         yield tag("p", "Read the warnings above first: they bear on these scores and p-values.")
+    if groups := getattr(rankings[0].comparison, "groups", {}):
+        yield tag("p", f"Systems are ranked and tested by their average over {', '.join(map(str, groups))}.")
     yield tag("ul", *(tag("li", ranking.verdict()) for ranking in rankings), class_="verdicts")
 
 
-def _groups(scores: Table) -> Html:
-    def cell(each: Cell, is_best: bool) -> Html:
-        return tag("b" if is_best else "span", scores.number(each.value))
+def _groups(scores: Table, systems: Sequence[str]) -> Iterator[Html]:
+    """Yield the table of systems by groups, with each metric's name over its groups."""
 
-    head, *rows = scores.texts(str, cell)
-    return table(head, rows, "estimates stacking")
+    def number(cell: Cell, is_best: bool) -> Html:
+        return tag("b" if is_best else "span", scores.number(cell.value))
+
+    spans = (tag("th", title, colspan=len(list(columns))) for title, columns in groupby(scores.spans))
+    head = tag("tr", tag("td"), *spans), tag("tr", *(tag("th", text) for text in scores.headings))
+    rows = sorted(scores.texts(str, number)[1:], key=lambda row: systems.index(row[0]))
+    body = (tag("tr", *(tag("td", text) for text in row)) for row in rows)
+    width = 130 + 75 * len(scores.spans)
+    grid = tag(
+        "table", tag("thead", *head), tag("tbody", *body), class_="groups", style=f"min-width:{width}px"
+    )
+    yield scrolling(grid, width)
+    yield note("Average is the mean of the groups' scores. A system that lacks a group has no average.")
 
 
 def _overview(rankings: Sequence[Ranking]) -> Html:
