@@ -18,17 +18,20 @@ from refscore._runtime.errors import (
 )
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import CountedWarning, Place, Plural
+from refscore.analysis.columns import among_all
 from refscore.catalog import Metric, make_scorer
 from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
 from refscore.core.driver import count, fit
 from refscore.core.groups import errors_moved, one_per_row
 from refscore.core.labels import unlabelled
+from refscore.core.languages import rows_by_language
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.text.batch import Batch, unpadded
 from refscore.text.checks import as_list, check_references, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.inspection.shapes import emptied
+from refscore.text.languages import target_language
 from refscore.text.repairs import without_marks_in
 from refscore.text.tokens import offsets_of
 
@@ -56,30 +59,60 @@ def mbr(
     *,
     sources: Iterable[str] | None = None,
     references: References | None = None,
+    lang: str | Iterable[str] | None = None,
     **options: Any,
 ) -> Selection:
     """Choose from each input's candidates the one with the best mean score against the other candidates.
 
     With `references`, it is the mean against that input's references instead. A model that reads no
     reference scores each candidate alone. `options` go to the metric. BLEU is smoothed unless `smooth=False`.
+    `lang` is one code, or one for each input.
 
     >>> mbr([["a red kite", "the red kite", "the kite"]]).best
     ['the red kite']
     """
-    scorer, cleaner = _scorer_and_cleaner(metric, options)
+    code, codes = (lang, None) if isinstance(lang, str) else (None, lang)
+    scorer, cleaner = _scorer_and_cleaner(metric, {**options, "lang": code})
     given = _check_candidates(candidates)
+    columns = [
+        None if column is None else one_per_row(column, name, len(given), "candidates")
+        for name, column in (
+            ("references", references),
+            ("sources", sources if scorer.uses_sources else None),
+        )
+    ]
+    languages = {"": np.arange(len(given))} if codes is None else rows_by_language(codes, len(given))
+    found: dict[int, list[float]] = {}
+    signatures = {}
+    for label, rows in languages.items():
+        own = scorer.for_language(target_language(label)) if label else scorer
+        part: list[Any] = [column and [column[row] for row in rows] for column in (given, *columns)]
+        with errors_moved(move := partial(among_all, rows)):
+            means, warnings, signature = _utilities(own, cleaner, *part)
+        found.update(zip(rows.tolist(), means, strict=True))
+        signatures[label] = f"mbr|clean:{cleaner.name}|{signature}" if cleaner.steps else f"mbr|{signature}"
+        for warning, times in warnings.items():
+            issue(RefscoreWarning.of(warning.moved(move), times))
+    utilities = [found[row] for row in range(len(given))]
+    indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
+    best = [group[index] for group, index in zip(given, indices, strict=True)]
+    signature = "; ".join(f"{label}: {each}" if label else each for label, each in signatures.items())
+    return Selection(best, indices, utilities, signature)
+
+
+def _utilities(
+    scorer: Scorer[Any], cleaner: Cleaner, given: list[list[str]], references: Any, sources: Any
+) -> tuple[list[list[float]], Counter[CountedWarning], str]:
+    """Return each candidate's mean score, the warnings and the metric's signature."""
     own, repairs = _repaired(given, "candidates", scorer, cleaner)
     theirs, warnings = own, Counter(repairs)
     if references is not None:
-        listed = one_per_row(references, "references", len(own), "candidates")
-        texts, offsets = check_references(listed, "references")
+        texts, offsets = check_references(references, "references")
         theirs, repairs = _repaired([texts[a:b] for a, b in pairwise(offsets)], "references", scorer)
         warnings.update(repairs)
         if not (scorer.raw and scorer.keeps_empty_references):
             theirs = list(map(unpadded, theirs))
-    origins = None
-    if sources is not None and scorer.uses_sources:
-        origins = check_texts(one_per_row(sources, "sources", len(own), "candidates"), "sources")
+    origins = None if sources is None else check_texts(sources, "sources")
     # One row per input, which is how CIDEr's document frequencies count them.
     firsts, offsets = [group[0] for group in own], offsets_of(map(len, theirs))
     rows = Batch(firsts, list(chain(*theirs)), offsets, origins, is_inspected=references is None)
@@ -104,14 +137,8 @@ def mbr(
             found[pool.row].update(zip(pool.candidates, means.tolist(), strict=True))
 
     warnings.update(_unranked(scorer, found))
-    for warning, times in warnings.items():
-        issue(RefscoreWarning.of(warning, times))
     utilities = [[means[text] for text in group] for means, group in zip(found, own, strict=True)]
-    indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
-    best = [group[index] for group, index in zip(given, indices, strict=True)]
-    signature = Result(scorer, replace(trial, warnings=warnings)).signature
-    cleaning = f"clean:{cleaner.name}|" if cleaner.steps else ""
-    return Selection(best, indices, utilities, f"mbr|{cleaning}{signature}")
+    return utilities, warnings, Result(scorer, replace(trial, warnings=warnings)).signature
 
 
 def _scorer_and_cleaner(metric: Metric, options: dict[str, Any]) -> tuple[Scorer[Any], Cleaner]:

@@ -17,6 +17,10 @@ _Value = TypeVar("_Value")
 
 _HIGHEST_ORDER = 20
 _WRONG = object()
+_ONE_LANGUAGE = (
+    "lang must be one code here. Give a code for each row along with the rows, as in"
+    " score(..., lang=codes), or name a reward's lang_column."
+)
 _TYPE_NAMES = {bool: "True or False", int: "a whole number", float: "a finite number", str: "a string"}
 
 
@@ -76,6 +80,8 @@ def check_option(name: str, value: object, kind: Any) -> Any:
     """Return the value as this type, or refuse it."""
     checked = _convert(value, kind)
     if checked is _WRONG:
+        if name == "lang" and isinstance(value, Iterable):
+            raise InputTypeError(_ONE_LANGUAGE)
         choices = _choices(kind)
         if choices and isinstance(value, str):
             raise InputError(unknown_name(name, value, choices))

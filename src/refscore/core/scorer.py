@@ -11,6 +11,7 @@ from refscore._runtime.errors import InputError, issue, unknown_name
 from refscore._runtime.kernels import Floats
 from refscore._runtime.locks import cached_property
 from refscore._runtime.messages import CountedWarning
+from refscore.core.languages import score_languages
 from refscore.core.options import (
     Options,
     build_options,
@@ -106,9 +107,15 @@ class Scorer(ABC, Generic[Options]):
         predictions: Iterable[str],
         references: References | None = None,
         sources: Iterable[str] | None = None,
+        *,
+        lang: str | Iterable[str] | None = None,
     ) -> Result:
-        """Score one prediction per row against its reference, or its list of references."""
-        return self.result(self.statistics(predictions, references, sources))
+        """Score one prediction per row against its reference, or its list of references.
+
+        If `lang` has a code for each row, each language is scored alone, and the result is their average.
+        """
+        batch = Batch.check(predictions, references, sources if self.uses_sources else None)
+        return self.result(self.measure(batch)) if lang is None else score_languages(self, batch, lang)
 
     def statistics(
         self,

@@ -8,9 +8,8 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from refscore._runtime.errors import InputError, recorded, unknown_name
-from refscore._runtime.kernels import Offsets
-from refscore._runtime.messages import Option, Place
-from refscore.analysis.columns import check_numbers, check_ratings, named_columns, number_labels
+from refscore._runtime.messages import Option
+from refscore.analysis.columns import among_all, check_numbers, check_ratings, named_columns, number_labels
 from refscore.analysis.correlation.levels import Settings, correlate_results
 from refscore.analysis.correlation.results import Correlation, Correlations
 from refscore.analysis.external_scores import ExternalScorer, check_keys_differ, check_lower, scorers_beside
@@ -167,14 +166,10 @@ def _score(scorer: Scorer[Any], batch: Batch, systems: list[Hashable] | None) ->
     choices = list(rows_by_label(systems, len(batch)).values())
     parts = []
     for rows, alone in zip(choices, split_batch(batch, choices), strict=True):
-        in_whole = partial(_in_whole, rows)
+        in_whole = partial(among_all, rows)
         with errors_moved(in_whole):
             part = scorer.measure(alone)
         warnings = {warning.moved(in_whole): count for warning, count in part.warnings.items()}
         parts.append(replace(part, warnings=warnings, details=(), unmergeable=None))
     (ordered,) = Statistics.merge(parts).parts([np.argsort(np.concatenate(choices))])
     return scorer.result(replace(ordered, details=()))
-
-
-def _in_whole(rows: Offsets, place: Place) -> Place:
-    return place if place.row is None else replace(place, row=int(rows[place.row]))

@@ -28,6 +28,7 @@ _UNCHECKED = (
 class Example(NamedTuple):
     references: tuple[str, ...]
     source: str | None
+    lang: str | None
 
 
 class Label(NamedTuple):
@@ -39,17 +40,27 @@ class Label(NamedTuple):
 class EvalSet:
     """The raw texts of one dataset. `suffix` is its key in the user's dicts, for messages."""
 
-    def __init__(self, suffix: str, references: Any, sources: Any, tokenizer: Any) -> None:
-        self.name = f"{'sources' if references is None else 'references'}{suffix}"
+    def __init__(self, suffix: str, tokenizer: Any, references: Any, sources: Any, lang: Any) -> None:
         self._tokenizer = tokenizer
-        groups = None if references is None else _groups(references, self.name)
-        texts = None if sources is None else check_texts(sources, f"sources{suffix}")
-        if groups is not None and texts is not None and len(groups) != len(texts):
-            raise InputError(f"{self.name} has {len(groups)} rows and sources{suffix} has {len(texts)}.")
-        rows = range(len(groups or texts or ()))
+        columns: dict[str, list[Any]] = {}
+        for name, column, check in (
+            ("references", references, _groups),
+            ("sources", sources, check_texts),
+            ("lang", None if isinstance(lang, str) else lang, as_list),
+        ):
+            if column is not None:
+                columns[name] = check(column, name + suffix)
+        if not columns:
+            raise InputError(f"To tell which dataset lang{suffix} is for, give references{suffix} too.")
+        first, rows = next((name, len(column)) for name, column in columns.items())
+        self.name = first + suffix
+        for name, column in columns.items():
+            if len(column) != rows:
+                raise InputError(f"{self.name} has {rows} rows and {name}{suffix} has {len(column)}.")
         if not rows:
             raise InputError(f"{self.name} is empty (or a used-up generator).")
-        self.examples = [Example(groups[at] if groups else (), texts[at] if texts else None) for at in rows]
+        filled = {"references": [()] * rows, "sources": [None] * rows, "lang": [lang] * rows} | columns
+        self.examples = list(map(Example, *filled.values()))
 
     def pair(self, labels: Sequence[Label]) -> list[Example] | str:
         """Return the examples in the order of the labels, or else the reason why they cannot be paired."""
@@ -92,19 +103,21 @@ class EvalSet:
         return sorted(zip(map(_without_spaces, decoded), rows, strict=True))
 
 
-def read_eval_sets(references: Any, sources: Any, tokenizer: Any) -> list[EvalSet]:
+def read_eval_sets(references: Any, sources: Any, lang: Any, tokenizer: Any) -> list[EvalSet]:
     """Check the user's columns, each a list for one dataset or a dict of lists for several."""
-    given = [column for column in (references, sources) if column is not None]
+    columns = references, sources, lang
+    given = [column for column in columns if column is not None]
     names = [set(column) if isinstance(column, Mapping) else None for column in given]
-    if names[1:] and names[0] != names[1]:
-        raise InputError("references and sources must both be lists, or both be dicts with the same keys.")
+    if any(each != names[0] for each in names):
+        raise InputError(
+            "references, sources and lang must all be lists, or all be dicts with the same keys."
+        )
     if not given or names[0] is None:
-        return [EvalSet("", references, sources, tokenizer)] if given else []
+        return [EvalSet("", tokenizer, *columns)] if given else []
     if not names[0]:
         raise InputError("The dict of references or sources has no entry.")
     return [
-        EvalSet(f"[{name!r}]", references and references[name], sources and sources[name], tokenizer)
-        for name in given[0]
+        EvalSet(f"[{name!r}]", tokenizer, *(each and each[name] for each in columns)) for name in given[0]
     ]
 
 

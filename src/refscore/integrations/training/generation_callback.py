@@ -3,7 +3,7 @@
 import gc
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.generator import Answer, Generator
 from refscore.integrations.training.model_state import random_state_kept, watch_for_fsdp_wrappers
 from refscore.integrations.training.prompts import Prompt, PromptSet
-from refscore.integrations.training.scoring import scores_to_log
+from refscore.integrations.training.scoring import for_languages, scores_to_log
 from refscore.text.batch import Batch
-from refscore.text.checks import check_texts
+from refscore.text.checks import as_list, check_texts
 from refscore.text.cleaning.cleaner import Cleaner
 from refscore.text.repairs import cleaned
 
@@ -29,13 +29,17 @@ class GenerationCallback:
 
     Args:
         dataset: The rows to generate for: a `datasets.Dataset`, a data frame or a list of dicts.
-        metrics: Names, scorers or loaded modules, or a dict from name to options.
+        metrics: Names, suites, scorers, modules or functions, or a dict from labels to them.
         prompt_column: Texts or chat messages. By default "prompt" or "messages".
         reference_column: By default "references", "reference" or "completion", or else the assistant's
             message that ends each conversation.
         source_column: For COMET. By default "sources" or "source".
         image_column: By default "images" or "image".
+        lang_column: Each answer's language. Each language is scored alone, and the main keys are averages.
         processor: The tokenizer or processor. By default the Trainer's.
+        lang: The answers' language, or a code for each row.
+        tokenizer: The metrics' tokenizer, such as "intl". A model's tokenizer goes to `generate` instead.
+        raw: Score the answers as the official tools would, with no repairs.
         clean: Repairs for the answers beyond the metrics' own, such as "llm".
         batch_size: By default the Trainer's evaluation batch size.
         max_prompt_length: In tokens. A longer prompt keeps its end, or for an encoder-decoder its start.
@@ -55,7 +59,11 @@ class GenerationCallback:
         reference_column: str | None = None,
         source_column: str | None = None,
         image_column: str | None = None,
+        lang_column: str | None = None,
         processor: Any = None,
+        lang: str | Iterable[str] | None = None,
+        tokenizer: Any = None,
+        raw: bool | None = None,
         clean: Any = None,
         batch_size: int | None = None,
         max_prompt_length: int | None = None,
@@ -69,10 +77,17 @@ class GenerationCallback:
             raise InputError("batch_size and max_prompt_length must be at least 1.")
         if log_samples < 0:
             raise InputError("log_samples must not be negative.")
-        self._scorers = make_scorers(metrics)
-        columns = prompt_column, reference_column, source_column, image_column
-        roles = dict(zip(("prompt", "reference", "source", "image"), columns, strict=True))
+        if lang is not None and lang_column is not None:
+            raise InputError("Give lang or lang_column, not both.")
+        if hasattr(tokenizer, "batch_decode"):
+            generation["tokenizer"], tokenizer = tokenizer, None
+        code, codes = (lang, None) if lang is None or isinstance(lang, str) else (None, as_list(lang, "lang"))
+        self._scorers = make_scorers(metrics, lang=code, tokenizer=tokenizer, raw=raw)
+        columns = prompt_column, reference_column, source_column, image_column, lang_column
+        roles = dict(zip(("prompt", "reference", "source", "image", "lang"), columns, strict=True))
         self._set = PromptSet(dataset, self._scorers, roles)
+        self._lang = self._set.lang if codes is None else codes
+        self._by_language = for_languages(self._scorers, self._lang, len(self._set))
         self._cleaner = Cleaner(clean)
         self._processor, self._generation = processor, generation
         self._template_options, self._max_prompt_length = chat_template_kwargs or {}, max_prompt_length
@@ -152,14 +167,14 @@ class GenerationCallback:
 
     def _try_metrics(self) -> None:
         rows = replace(self._set.rows, predictions=["a"] * len(self._set))
-        for scorer in self._scorers:
+        for scorer in self._by_language:
             scorer.check_rows(rows)
             scorer.measure(next(rows.blocks(2)))
 
     def _check_best_model_metric(self, args: Any) -> None:
         """Refuse arguments that would keep the worst checkpoint, such as the one with the highest TER."""
         watched = f"eval_{str(args.metric_for_best_model).removeprefix('eval_')}"
-        name = watched.removeprefix(self._prefix)
+        name = watched.removeprefix(self._prefix).partition("/")[0]  # A language may follow.
         for scorer in self._scorers:
             terms = {key: term for term, key, _ in terms_of(scorer)}
             owner = scorer if name in scorer.keys else terms.get(name)
@@ -198,7 +213,7 @@ class GenerationCallback:
         def score() -> dict[str, float]:
             self._warn_if_cut_short(answers, repaired, generator.tokenizer)
             self._write_samples(Path(args.output_dir), step, repaired)
-            return scores_to_log(self._scorers, batch, self._details, self._warnings)
+            return scores_to_log(self._scorers, batch, self._details, self._warnings, self._lang)
 
         return {self._prefix + key: value for key, value in _on_first_rank(score).items()}
 

@@ -13,11 +13,13 @@ from refscore.integrations.training.conversations import in_blocks, is_conversat
 from refscore.text.batch import Batch
 from refscore.text.checks import as_list
 
-_USUAL_COLUMNS = {
+_USUAL_COLUMNS: dict[str, tuple[str, ...]] = {
     "prompt": ("prompt", "prompts", "messages"),
     "reference": ("references", "reference", "completion"),
     "source": ("sources", "source"),
     "image": ("images", "image"),
+    # A column named "lang" may as well hold the prompts' language as the answers'.
+    "lang": (),
 }
 
 
@@ -42,6 +44,8 @@ class PromptSet:
         self._image_column = found["image"]
         if not found["prompt"] and not found["image"]:
             raise _missing("prompt", names)
+        #: Each row's language, if its column was named.
+        self.lang = _column(dataset, found["lang"]) if found["lang"] else None
         given = _column(dataset, found["prompt"]) if found["prompt"] else None
         #: None for a row that has only an image.
         self.contents: list[Any] = [None] * len(dataset) if given is None else _questions(given)

@@ -14,7 +14,7 @@ from refscore.core.driver import uses_sources
 from refscore.core.scorer import References
 from refscore.integrations.first_warnings import FirstWarnings
 from refscore.integrations.training.eval_sets import Label, pair_examples, read_eval_sets
-from refscore.integrations.training.scoring import scores_to_log
+from refscore.integrations.training.scoring import for_languages, scores_to_log
 from refscore.integrations.training.token_ids import (
     Generation,
     decode,
@@ -48,7 +48,7 @@ class MetricsCallback:
 
     Args:
         tokenizer: The model's tokenizer or processor.
-        metrics: Names, scorers or loaded modules, or a dict from name to options.
+        metrics: Names, suites, scorers, modules or functions, or a dict from labels to them.
         references: The raw references of the evaluation set, or a dict with those of each of several sets.
             By default the labels are decoded, which gives one reference a row and may lose characters.
         sources: The raw sources, for COMET, likewise. By default the inputs are decoded, if included.
@@ -58,12 +58,15 @@ class MetricsCallback:
             they are compared with the inputs, and refused if the tokens leave it in doubt.
         source_prefix: A task prefix to remove from sources that are decoded from the inputs.
         clean: Repairs for the decoded predictions, such as "llm".
+        lang: The predictions' language, or a code for each row, or a dict with either for each set.
+        **options: For the metrics that have them, such as `raw`, or `tokenizer` for how they split text.
     """
 
     def __init__(
         self,
-        tokenizer: Any,
-        metrics: Metrics,
+        tokenizer: Any = None,
+        /,
+        metrics: Metrics = (),
         references: References | Mapping[str, References] | None = None,
         sources: Iterable[str] | Mapping[str, Iterable[str]] | None = None,
         *,
@@ -72,15 +75,24 @@ class MetricsCallback:
         strip_prompt: bool | None = None,
         source_prefix: str | None = None,
         clean: Any = None,
+        lang: Any = None,
+        **options: Any,
     ) -> None:
+        if tokenizer is None:  # The model's tokenizer may be given by name, if the metrics need none.
+            tokenizer = options.pop("tokenizer", None)
         if not hasattr(tokenizer, "batch_decode"):
             raise InputTypeError(f"The first argument must be the model's tokenizer, not {tokenizer!r:.80}.")
         # An image or speech model's processor holds its tokenizer.
         inner = getattr(tokenizer, "tokenizer", None)
         self._tokenizer: Any = inner if hasattr(inner, "batch_decode") else tokenizer
-        self.scorers = make_scorers(metrics)
+        code, codes = (lang, None) if isinstance(lang, str) else (None, lang)
+        self.scorers = make_scorers(metrics, lang=code, **options)
         self._uses_sources = uses_sources(self.scorers)
-        self._sets = read_eval_sets(references, sources if self._uses_sources else None, self._tokenizer)
+        self._sets = read_eval_sets(
+            references, sources if self._uses_sources else None, codes, self._tokenizer
+        )
+        for each in self._sets if codes is not None else ():
+            for_languages(self.scorers, [row.lang for row in each.examples], len(each.examples))
         self._details = details
         self._check_labels = check_labels
         self._strip_prompt = strip_prompt
@@ -99,11 +111,11 @@ class MetricsCallback:
         if not compute_result:
             self._rows = rows
             return {}
-        decoded = self._texts(rows)
+        decoded, lang = self._texts(rows)
         batch = cleaned(decoded, self._cleaner)
         for warning, count in emptied(decoded, batch).items():
             self._warnings.issue(RefscoreWarning.of(warning, count))
-        return scores_to_log(self.scorers, batch, self._details, self._warnings)
+        return scores_to_log(self.scorers, batch, self._details, self._warnings, lang)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_rows": [], "_loaders": []}
@@ -117,7 +129,8 @@ class MetricsCallback:
             self._rows = []
         self._loaders = list(map(weakref.ref, loaders))
 
-    def _texts(self, generations: list[Generation]) -> Batch:
+    def _texts(self, generations: list[Generation]) -> tuple[Batch, list[str] | None]:
+        """Return the rows, and their languages if those were given."""
         answers = without_prompts(generations, self._tokenizer, self._strip_prompt)
         warn_if_cut_short(generations, answers, self._tokenizer)
         predictions = decode_answers(self._tokenizer, answers)
@@ -137,8 +150,8 @@ class MetricsCallback:
             if unknown:
                 warn(_LOSSY_LABELS.format("A few"))
         sources = [row.source for row in rows if row.source is not None] or self._decoded_sources(generations)
-        count = len(references)
-        return Batch.check(predictions[:count], references, sources and sources[:count])
+        count, lang = len(references), [row.lang for row in rows if row.lang is not None]
+        return Batch.check(predictions[:count], references, sources and sources[:count]), lang or None
 
     def _decoded_sources(self, generations: list[Generation]) -> list[str] | None:
         inputs = [each.input for each in generations if each.input is not None]
