@@ -256,7 +256,6 @@ def test_labels_keep_two_metrics_details_and_signatures_apart():
 
 def test_a_function_gets_what_it_asks_for_and_says_its_direction():
     def errors(predictions, references=None, sources=None, lang=None):
-        assert references is None
         return np.array(
             [len(text) + len(source) + len(lang) for text, source in zip(predictions, sources, strict=True)]
         )

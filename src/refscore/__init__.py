@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from refscore.integrations.training.trainer import compute_metrics as compute_metrics
     from refscore.io.corpus import read_corpus as read_corpus
     from refscore.report.output import write_comparison as write_comparison
+    from refscore.scorers.bertscore.scorer import BertScorer as BertScorer
     from refscore.scorers.bleu.scorer import BleuScorer as BleuScorer
     from refscore.scorers.chrf.scorer import ChrfScorer as ChrfScorer
     from refscore.scorers.cider_d.idf import IdfTable as IdfTable

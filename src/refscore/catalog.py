@@ -20,7 +20,7 @@ from refscore.core.scorer import Scorer
 from refscore.core.user_function import FunctionScorer
 from refscore.text.languages import language_code
 
-#: Each metric's class in `metrics/<name>/<name>.py`. Its scorer has that name with "Scorer" added.
+#: Each metric's scorer, whose class has this name with "Scorer" added.
 METRICS = {
     "bleu": "Bleu",
     "rouge": "Rouge",
@@ -30,6 +30,7 @@ METRICS = {
     "comet": "Comet",
     "chrf": "Chrf",
     "ter": "Ter",
+    "bertscore": "Bert",
 }
 #: Metrics that are a weighted sum of others. They have a scorer, and no module.
 BLENDS = {"spider": "Spider"}

@@ -34,7 +34,10 @@ References = Iterable[str | Iterable[str]]
 #: Larger inputs are measured in blocks of this many rows, which keeps time linear and memory flat.
 BLOCK_ROWS = 20_000
 #: Workers may differ in these options, because the signature says what each of them led to.
-_LOCAL_OPTIONS = ("device", "idf", "lang", "model", "model_dir", "progress_bar", "tokenizer")
+_LOCAL_OPTIONS = (
+    "baseline_path", "device", "idf", "lang", "model", "model_dir", "model_type", "progress_bar", "tokenizer",
+    "verbose",
+)  # fmt: skip
 
 
 class CorpusCounts(Protocol):
