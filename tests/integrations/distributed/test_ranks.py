@@ -128,3 +128,12 @@ def test_one_process_needs_no_group():
     )
     with pytest.raises(TypeError, match=r"indices\[1\]"):
         score_across_ranks("bleu", *take([0, 1]), indices=[0, "1"])
+
+
+def test_options_reach_every_metric():
+    rows = ["男孩在海滩上放风筝。"], ["一个男孩在海滩上放红色的风筝。"]
+    expected = score_across_ranks(
+        {name: {"tokenizer": "char"} for name in ("bleu", "rouge")}, *rows, details=True
+    )
+    assert score_across_ranks(["bleu", "rouge"], *rows, tokenizer="char", details=True) == expected
+    assert "tok:char" in expected["bleu_signature"]

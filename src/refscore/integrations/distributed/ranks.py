@@ -41,12 +41,14 @@ def score_across_ranks(
     indices: Iterable[int] | None = None,
     details: bool = False,
     group: Any = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """Score the rows of all ranks as one corpus. Each rank passes its own rows, and gets the same result.
 
     The result holds what each metric's `compute` returns. `indices` are the rows' places in the dataset:
     with them, rows that a sampler repeated count once, and per-row results are in the dataset's order.
     `group` is a process group, by default the whole world. An error on one rank is raised on all.
+    Other keywords, such as `lang`, are options of the metrics.
 
     >>> score_across_ranks({"rouge": {"rouge_types": ["rouge1"]}}, ["a cat", "a dog"], ["a cat", "one dog"])
     {'rouge1': 0.75}
@@ -57,7 +59,7 @@ def score_across_ranks(
 
     def outline() -> _Outline:
         nonlocal scorers, batch
-        scorers = make_scorers(metrics)
+        scorers = make_scorers(metrics, **options)
         batch = Batch.check(predictions, references, sources if uses_sources(scorers) else None)
         request = f"{[key for scorer in scorers for key in scorer.keys]} with details={bool(details)}"
         return _Outline(request, _check_indices(indices, len(batch)), _checksums(batch))

@@ -44,14 +44,16 @@ def score_ray_dataset(
     details: bool = False,
     workers: int | None = None,
     gpus_per_worker: float = 0,
+    **options: Any,
 ) -> dict[str, Any]:
     """Score a `ray.data.Dataset` as one corpus, and return what each metric's `compute` would.
 
     The dataset is executed once. Sources are read only for COMET; set a column to None to go without it.
     By default there is a worker for each of the cluster's CPUs, or as many as its GPUs allow.
+    Other keywords, such as `lang`, are options of the metrics.
     """
     ray = require("ray", "ray")
-    scorers: Scorers = make_scorers(metrics)
+    scorers: Scorers = make_scorers(metrics, **options)
     if not isinstance(dataset, require("ray.data", "ray").Dataset):
         raise InputTypeError(f"dataset must be a ray.data.Dataset, not {type(dataset).__name__}.")
     workers = _count_workers(ray.cluster_resources(), workers, gpus_per_worker)
