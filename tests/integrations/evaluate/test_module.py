@@ -170,3 +170,15 @@ def test_add_refuses_a_row_that_can_never_be_scored(name, variant, text):
     with pytest.raises(ValueError, match="limit"):
         module.add(prediction=text, reference=text)
     assert next(iter(module.compute().values())) > 0.99
+
+
+def test_lang_has_a_code_for_each_row_also_for_those_added_earlier():
+    chinese = {"predictions": ["男孩在海滩上放风筝。"], "references": ["一个男孩在海滩上放红色的风筝。"]}
+    module = refscore.load("bleu")
+    alone = [module.compute(**ROWS, lang="en")["bleu"], module.compute(**chinese, lang="zh")["bleu"]]
+    module.add_batch(**ROWS)
+    with pytest.raises(refscore.RefscoreError, match="lang"):
+        module.compute(**chinese, lang=["zh"])
+    result = module.compute(**chinese, lang=["en", "en", "en", "zh"])
+    assert [result["bleu/en"], result["bleu/zh"]] == alone
+    assert result["bleu"] == pytest.approx(sum(alone) / 2)

@@ -2,6 +2,7 @@
 
 import abc
 import os
+import sys
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import evaluate
 from refscore._runtime.digests import digest
 from refscore._runtime.errors import InputError, InputTypeError, unknown_name
 from refscore._runtime.locks import Lock
+from refscore.core.languages import score_languages
 from refscore.core.options import check_option
 from refscore.core.scorer import Scorer
 from refscore.integrations.evaluate.exchange import Exchange
@@ -24,6 +26,11 @@ _EVALUATE_ARGUMENTS = (
     "experiment_id", "hash", "max_concurrent_cache_files", "timeout",
 )  # fmt: skip
 _KEPT_SCORERS = 4
+_ROW_BY_ROW = (
+    "lm-eval calls the metrics in metric_list on one row at a time, which cannot give a corpus score. In the"
+    " task's YAML, replace this entry with the line `class: !function refscore.integrations.lm_eval.Task`"
+    " and the line `refscore: {{metrics: {}}}`."
+)
 
 
 class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
@@ -81,12 +88,21 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
     ) -> dict[str, Any] | None:
         """Score the rows added so far, followed by those given. A call that fails keeps the added rows.
 
+        `lang` may hold a code for each of these rows. The score is then the average of the languages' scores.
         With `num_process`, every process must call it. Process 0 gets the score of all rows, the others None.
         """
+        # Only the caller tells these calls from those of a user who wants one row's score.
+        if sys._getframe(1).f_globals.get("__name__") == "lm_eval.api.task":
+            raise InputError(_ROW_BY_ROW.format(self.scorer.name))
         exchange = self._exchange
         try:
             asked = options.pop("details", None)
             details = self._details if asked is None else check_option("details", asked, bool)
+            languages = None if isinstance(options.get("lang"), str | None) else options.pop("lang")
+            if exchange and languages is not None:
+                raise InputError(
+                    "With num_process, lang must be one code. Score each language in its own call."
+                )
             scorer = self._scorer_with(options)
             has_rows = any(column is not None for column in (predictions, references, sources))
             given = self._check(predictions, references, sources) if has_rows else Batch.join([])
@@ -96,10 +112,10 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
                     exchange.fail(error)
             raise
         if not exchange and not self._added:  # No lock is needed, so several threads can score at once.
-            return self._score(scorer, given, details)
+            return self._score(scorer, given, languages, details)
         with self._lock:
             batches = exchange.gather(Batch.join(self._added), given) if exchange else [*self._added, given]
-            result = self._score(scorer, Batch.join(batches), details) if self.process_id == 0 else None
+            result = None if self.process_id else self._score(scorer, Batch.join(batches), languages, details)
             if exchange:
                 exchange.forget()
             self._added = []
@@ -161,8 +177,11 @@ class ScorerMetric(evaluate.Metric, abc.ABC):  # type: ignore[misc]
             self.scorer.check_columns(batch)
         return batch
 
-    def _score(self, scorer: Scorer[Any], batch: Batch, details: bool) -> dict[str, Any] | None:
-        report = scorer.result(scorer.measure(batch)).to_dict(details)
+    def _score(self, scorer: Scorer[Any], batch: Batch, languages: Any, details: bool) -> dict[str, Any]:
+        if languages is None:
+            report = scorer.result(scorer.measure(batch)).to_dict(details)
+        else:
+            report = score_languages(scorer, batch, languages).to_dict(details)
         if self.name == scorer.name:
             return report
         # Published under a second name, a module uses that name in its keys.
