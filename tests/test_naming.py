@@ -10,6 +10,7 @@ import pytest
 import refscore
 from refscore import BleuScorer, ChrfScorer, RougeScorer, TerScorer
 from refscore.catalog import make_scorers
+from refscore.cli.app import run
 from refscore.distributed import score_across_ranks
 from refscore.integrations.training.generator import Answer
 
@@ -293,14 +294,12 @@ def test_spbleu_is_sacrebleus_bleu_of_flores_pieces(monkeypatch):
 
 
 def test_the_command_line_takes_the_same_names(tmp_path, capsys):
-    from refscore.cli.main import main
-
     rows = [
         {"prediction": text, "reference": right} for text, right in zip(PREDICTIONS, REFERENCES, strict=True)
     ]
     (path := tmp_path / "rows.json").write_text(json.dumps(rows), encoding="utf-8")
     names = ["chrf", "chrF++", "bleu", "bleu:sacrebleu", "chrf"]
-    main(
+    run(
         [
             "score",
             str(path),

@@ -15,4 +15,9 @@ def scorer(request, tmp_path_factory):
         from tests.tiny_comet import build
 
         options = {"model": build(tmp_path_factory.mktemp("comet"), "regression")}
+    if request.param == "bertscore":
+        pytest.importorskip("transformers")
+        from tests import tiny_bert
+
+        options = tiny_bert.options(tmp_path_factory.mktemp("bert"))
     return make_scorers({request.param: options})[0]
