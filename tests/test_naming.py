@@ -180,6 +180,13 @@ def test_each_language_is_logged_beside_the_average(scores):
     )
 
 
+def test_a_labelled_metric_reports_the_average_of_its_languages():
+    (labelled,) = make_scorers({"mine": "chrf"})
+    ours, theirs = (each.score(PREDICTIONS, REFERENCES, lang=PAIRS) for each in (labelled, ChrfScorer()))
+    assert list(ours.to_dict(details=True).values()) == list(theirs.to_dict(details=True).values())
+    assert ours.to_dict()["mine"] != plain(labelled).score
+
+
 def test_languages_follow_the_rows_when_a_trainer_reorders_them():
     metrics = refscore.compute_metrics(
         Letters(),

@@ -122,9 +122,7 @@ def _utilities(
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
     # One pair loads the model, and finds out whether it lacks the sources.
-    trial = scorer.measure(
-        Batch(firsts[:1], theirs[0][:1], np.arange(2), origins and origins[:1], is_inspected=True)
-    )
+    trial = scorer.measure(Batch(["a"], ["a"], np.arange(2), origins and ["a"], is_inspected=True))
 
     weights = [Counter(group) for group in theirs]
     pools = list(_pools(own, weights, origins))

@@ -8,6 +8,7 @@ from typing import Any
 from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import CountedWarning
+from refscore.core.average import Average
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, RowDetails, Statistics, Sums
@@ -59,13 +60,13 @@ class Labelled(Scorer[Any]):
         return _renamed(self.key_of, self.inner.formulas(sums, segments=segments))
 
     def summary(self, result: Result) -> dict[str, Any]:
-        return _renamed(self.key_of, self.inner.summary(Result(self.inner, result.statistics)))
+        return _renamed(self.key_of, self.inner.summary(without_label(result)))
 
     def extras(self, result: Result) -> dict[str, Any]:
-        return _renamed(self.key_of, self.inner.extras(Result(self.inner, result.statistics)))
+        return _renamed(self.key_of, self.inner.extras(without_label(result)))
 
     def score_warning(self, result: Result) -> CountedWarning | None:
-        return self.inner.score_warning(Result(self.inner, result.statistics))
+        return self.inner.score_warning(without_label(result))
 
     def check_rows(self, batch: Batch) -> None:
         self.inner.check_rows(batch)
@@ -107,6 +108,13 @@ class Labelled(Scorer[Any]):
 def unlabelled(scorer: Scorer[Any]) -> Scorer[Any]:
     """Return the scorer behind a label, or the scorer itself if it has none."""
     return scorer.inner if isinstance(scorer, Labelled) else scorer
+
+
+def without_label(result: Result) -> Result:
+    """Return the same result under the metric's own keys."""
+    if isinstance(result, Average):
+        return Average({label: without_label(part) for label, part in result.groups.items()}, result._order)
+    return Result(result.scorer.inner, result.statistics) if isinstance(result.scorer, Labelled) else result
 
 
 def told_apart(scorers: Sequence[Scorer[Any]]) -> list[Scorer[Any]]:

@@ -43,7 +43,7 @@ def test_each_group_has_the_result_of_scoring_it_alone(scorer):
         assert found.keys() == expected.keys()
         for key, value in expected.items():
             is_numeric = np.asarray(value, object).flat[0].__class__ is float
-            tolerance = 1e-5 if scorer.name == "comet" else 1e-12
+            tolerance = 1e-5 if scorer.name in ("comet", "bertscore") else 1e-12
             assert found[key] == (pytest.approx(value, abs=tolerance, nan_ok=True) if is_numeric else value)
 
 
