@@ -1,4 +1,4 @@
-"""Reading tuples off Chinese captions: noun phrases are reduced from left to right, then each clause is read."""
+"""Tuples in Chinese. Noun phrases are reduced from left to right, and then the clause is read."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _MAX_CONJUNCTS = 6
 _BEINGS = ("人", "孩", "孩子", "者", "员", "狗", "猫")
 
 # Adjectives, then nouns, of which the last is the head.
-_NOUN_PHRASE = re.compile("(?:A(?:D?C?A)*D?)?N+|.")
+_NOUN_PHRASE = re.compile("(?:A(?:D?C?A)*D?)?N+|X[VA]?|.")
 # What stands before 的 and a noun. A count, as in 一个穿红衣的男人, shows where the clause starts.
 _AFTER_COUNT = re.compile("(?<=Q)[AD]*[VPBEN][^Q]*(?=DN$)")
 # Without a count, it starts at a verb that has no subject of its own.
@@ -89,7 +89,9 @@ class _Scene:
         for found in _NOUN_PHRASE.finditer("".join(kind for kind, _ in words)):
             span = words[found.start() : found.end()]
             if span[-1][0] not in "NH":
-                yield _Phrase(span[0][0], [span[0][1]])
+                # A negation becomes part of its verb, so that 没戴 does not match 戴.
+                text = "".join(word for _, word in span)
+                yield _Phrase(span[-1][0].replace("X", "V"), [re.sub("没有(?=.)", "没", text)])
                 continue
             nouns: list[str] = []
             for word in (word for kind, word in span if kind in "NH"):
@@ -126,7 +128,7 @@ class _Scene:
         found = _AFTER_COUNT.search(classes) or _WITHOUT_COUNT.search(classes)
         # In 他站着，抓着孩子的手 the first verb is the main one, and its subject is the last clause's.
         if found and found.start() == 0 and self._subject and "V" not in following:
-            found = None
+            found = _WITHOUT_COUNT.search(classes, 1)
         found = found or _PLACE_OR_OWNER.search(classes)
         return found.start() if found else len(classes) - 2
 
@@ -142,7 +144,9 @@ class _Scene:
             self._add(modifier[0].words, modifier[1].words)
             self._add(noun, ["有"], modifier[0].words)
         else:
-            self._predicate(noun, [_Phrase("P", ["在"])] * classes.startswith("NL") + modifier, is_main=False)
+            waiting, self._places = self._places, []
+            self._predicate(noun, [_Phrase("P", ["在"])] * (classes[:2] == "NL" and classes[-1] != "N") + modifier, is_main=False)
+            self._places = waiting
 
     def _predicate(self, subject: list[str], phrases: list[_Phrase], *, is_main: bool) -> list[str]:
         """Add what the phrases say of the subject, or of one that they name. Return the last subject."""
@@ -166,6 +170,7 @@ class _Scene:
                 label = _relation(marker, phrases[at + 1].words[0] if after == "L" else "")
                 if before == "V" and verb:
                     self._add(subject, verb)
+                # In 在公园里，男孩…… and in 嘴里叼着球, the place is that of the next noun.
                 if subject and before in "PV" and (at > 1 or not is_main or "V" in classes[:6]):
                     self._add(moved or subject, [label], words)
                 else:
@@ -185,6 +190,8 @@ class _Scene:
                     self._add(subject, verb, words)
                 elif is_main:
                     subject = words
+                    if before == "V" and self._places and verb not in (["有"], ["是"]):  # 墙上挂着地图
+                        self._add(words, verb)
                 for label, place in self._places:
                     self._add(words, [label], place)
                 self._places = []

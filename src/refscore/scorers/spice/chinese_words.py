@@ -1,7 +1,10 @@
 """Cutting Chinese text into words, each with the one-letter class that the grammar in `chinese` reads.
 
 N noun, A adjective, V verb, Q count, P preposition, L place noun (上, 旁边), D 的, C "and", B 把, E 被,
-R pronoun, Z aspect marker (着, 了), M adverb, and "," for the end of a clause.
+R pronoun, X negation, H part of the body before a place noun (嘴里), and "," for the end of a clause.
+
+Some classes never leave this module. M (adverb) and Z (aspect: 着, 了) are dropped. The neighbours decide
+about "?" (verb or noun), W (noun, unless it stands where a verb must) and K (verb, or the ending of one).
 """
 
 import re
@@ -24,7 +27,8 @@ _BODY_PARTS = "手嘴口头脸背肩脚腿怀"
 _COUNTERS = "个只名位条头匹辆架艘台张把件顶双对副座栋间棵朵根块片颗支本杯瓶碗盘群堆排队些种场面堵幅扇列串束"
 # The dictionary fuses counts and colours with their neighbours, so they are cut out before tagging.
 _COUNT_OR_COLOUR = re.compile(
-    rf"(?:[另这那每某该]?(?<![第唯统周])([{_DIGITS}两几]{{1,4}}|[0-9]{{1,4}}) ?|[另这那每某]|(?<=[有着了]))[大小]?([{_COUNTERS}])"
+    rf"(?:[另这那每某该]?(?<![第唯统周])([{_DIGITS}两几]{{1,4}}|[0-9]{{1,4}}) ?"
+    rf"|[另这那每某]|(?<=[有着了])(?=[个棵辆]))[大小]?([{_COUNTERS}])"
     rf"|[深浅淡暗亮鲜]?([{_HUES}]{{1,3}}(?:色|相间)|[彩米]色|咖啡色)"
 )
 _CLOSED_CLASSES = {
@@ -33,6 +37,7 @@ _CLOSED_CLASSES = {
     "B": "把 将",
     "E": "被",
     "Z": "着 了 过 起来 下来 上来 出来 过来 下去 上去 出去 过去 住",
+    "X": "不 没 没有",
     "K": "出 起 进 入 掉 完 成 开",
     "M": "正 一起 一边 边 很 较 非常 都 也 还 们 地 得 试图 准备 要 想 去 来 进行 好 等 相间 颜色",
     "P": "在 从 向 往 朝 对 沿 用 给 为 到 于",
@@ -43,7 +48,7 @@ _CLOSED_CLASSES = {
     ",": "， , 。 . ； ; ： : ！ ! ？ ? \n 时 时候 而 并 并且 但 但是 同时 然后",
 }
 _CLOSED = {word: kind for kind, words in _CLOSED_CLASSES.items() for word in words.split()}
-# Jieba's tags by their first letter. A "?" is a noun or a verb, which the neighbours decide.
+# Jieba's tags by their first letter.
 _CLASSES = dict.fromkeys("nstjekgq", "N") | dict.fromkeys("abz", "A") | dict.fromkeys("il", "?")
 _CLASSES |= {"v": "V", "p": "P", "vn": "?", "zg": "?", "q": "?"}
 _SIDES = {
@@ -60,13 +65,14 @@ _SIDES = {
 _PLACE = re.compile(
     r"(.*?)(?:[之面]?([上下前后里外中内旁左右])[面边方间]?|[身一两]?([边侧])|附(近)|周(围)|之(间)|(顶)[部端])"
 )
-_ENDING = re.compile("(.+?)([着了过到在向住起进入出上下开]|[起上下进出过][来去])")
+# The dictionary lists phrases such as 骑着马 and 又高又大 too.
+_BOUNDARY = re.compile("(?<=着)(?![装陆火急])|又")
+_ENDING = re.compile("(.+?)([着了过到在向住起进入出上下]|[起上下进出过][来去])")
 # Formal and short forms, each after its everyday word.
 _SAME_WORDS = """男人 男子 男士 男性, 女人 女子 女士 女性 妇女, 孩子 小孩 小孩子 儿童, 人 人们 有人 某人,
-    狗 犬, 穿 身穿, 衣服 衣 服, 衬衫 衫, 裙子 裙, 帽子 帽, 裤子 裤, 椅子 椅, 桌子 桌, 头发 发, 空中 空""".split(
-    ","
-)
-_USUAL_FORM = {word: words.split()[0] for words in _SAME_WORDS for word in words.split()}
+    狗 犬, 穿 身穿, 衣服 衣 服, 衬衫 衫, 裙子 裙, 帽子 帽, 裤子 裤,
+    椅子 椅, 桌子 桌, 头发 发, 空中 空"""
+_USUAL_FORM = {word: words.split()[0] for words in _SAME_WORDS.split(",") for word in words.split()}
 _NUMERALS = {"二": "两"} | {str(number): digit for number, digit in enumerate("一两" + _DIGITS[2:], 1)}
 _CATEGORIES = {
     "color": f"[{_HUES}彩米]色|咖啡色",
@@ -76,11 +82,12 @@ _CATEGORIES = {
 
 # Jieba gives a word the same tag in every sentence. Each pattern ends at a word that must be of this class.
 _CONTEXTS = (
-    ("[?NP](?=Z)", "V"),
+    ("(?:[?P]|(?<![V?])N)(?=Z)", "V"),
     ("(?<=[V?])[LK]", "M"),  # 跳下
     ("K", "V"),
+    ("^[?V](?=M*VZ|MP)", "N"),  # The subject.
     ("(?<=[NLM])[NW](?=[QR][^D])|(?<=[PC][QAD]{0,4}N)W(?=,)|(?<=[NL]M|NL|MP)[NW](?=,)", "V"),
-    ("(?<=MP)[NW](?=[NWQAR][^L]{0,9},)|W(?=Z)", "V"),
+    ("(?<=MP)[NW](?=[NWQAR][^L]{0,9},)|W(?=Z)|(?<=NP)W(?=,)", "V"),
     ("W", "N"),
     ("(?<=[QDA])[?V](?=[LC,]|P[^N])|(?<=[DA])[?V](?![ZNAQD])|(?<=[PZN])[?V](?=L)", "N"),
     (
@@ -127,7 +134,7 @@ def senses(word: str) -> frozenset[str]:
     """Return a word and the shorter words that mean the same: 奔跑 is 跑, and 中年男人 is a 男人."""
     if word == "在":  # 在公园 leaves out the place noun of 在公园里.
         return frozenset(("在…上", "在…里"))
-    if len(word) == 2 and all(_is(part, "v") for part in (word, *word)):
+    if len(word) == 2 and all(_is(part, "v", "zg") for part in (word, *word)):
         return frozenset((word, *word))
     stem = word[:-1] if len(word) > 1 and word[-1] in "子儿地面" else word
     return frozenset((word, stem, word[-2:] if _is(word[-2:], "n") and "…" not in word else word))
@@ -177,7 +184,8 @@ def _jieba() -> Any:
 
 def _tag(text: str) -> list[Tagged]:
     # Jieba's guessing of new words is off, because it joins a noun to its verb: 人站, 狗用.
-    return [part for word, tag in _jieba().tag(text, False) for part in _parts(word, tag)]
+    tagged = (found for piece in _BOUNDARY.split(text) for found in _jieba().tag(piece, False))
+    return [part for word, tag in tagged for part in _parts(word, tag)]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -237,7 +245,7 @@ def _is_phrase(first: str, rest: str) -> bool:
     return first in "打踢骑戴穿弹拉吹玩吃喝做看荡" and len(rest) > 1 and _is(rest, "n")
 
 
-def _is(word: str, tag: str) -> bool:
-    """Tell whether the dictionary has the word, with a tag that starts with `tag`."""
+def _is(word: str, *tags: str) -> bool:
+    """Tell whether the dictionary has the word, with a tag that starts with one of `tags`."""
     found = _jieba().tag(word, False)
-    return len(found) == 1 and found[0][1].startswith(tag)
+    return len(found) == 1 and found[0][1].startswith(tags)

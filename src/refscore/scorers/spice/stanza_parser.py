@@ -117,7 +117,7 @@ class StanzaParser(DependencyParser):
         return self._folder / self._entry()[0] / processor / f"{package}.pt"
 
     def _entry(self) -> tuple[str, dict[str, Any]]:
-        """Return Stanza's code for the language ("nb" for "no"), and what its list of resources says of it."""
+        """Return Stanza's code for the language ("nb" for "no"), and its entry in the list of resources."""
         try:
             resources = json.loads((self._folder / "resources.json").read_bytes())
             code = dict(resources[self._lang]).get("alias", self._lang)

@@ -38,10 +38,14 @@ def universal_tuples(tree: Tree, rules: Rules) -> list[SceneTuple]:
             word.tag = "NNS"
     graph = label_edges(tree, postpositions=True)
     for edge in graph.edges:
+        if edge.head is None:
+            continue
         if edge.dependent.relation == "obl:agent":
             edge.label = "nmod:agent"
-        elif edge.label == "nsubj" and edge.head and edge.head.child("obl:agent"):
+        elif edge.label == "nsubj" and edge.head.child("obl:agent"):
             edge.label = "nsubjpass"
+        elif edge.label == "dobj" and edge.dependent.tag == "FW" and edge.head.relation == "acl:marked":
+            edge.dependent = edge.head.head or edge.dependent  # A relative pronoun stands for its noun.
     propagate_conjuncts(graph)
     return graph_tuples(graph, rules)
 
@@ -50,14 +54,18 @@ def _relation(word: Word) -> str:
     """Return the relation that the word would have in English."""
     if word.relation == "nsubj:pass":
         return "nsubj"
-    if word.relation == "nmod" and not word.child("case"):  # A genitive.
-        return "nmod:poss"
+    # A noun without an adposition shows its role by its case.
+    if word.relation == "obl" and not word.child("case"):
+        return "obj"
+    if word.relation == "nmod" and not word.child("case"):
+        # A genitive without a determiner mostly names a kind: "ветка дерева" is a tree branch.
+        return "compound" if word.tag in ("NN", "NNS") and not word.child("det") else "nmod:poss"
     if word.relation == "mark" and word.head and word.head.relation == "acl":  # "That", in some treebanks.
         return "dep"
     subject = word.child("nsubj", "nsubj:pass")
     # In "the horse that a man rides", the horse is not the subject.
     if word.relation == "acl" and subject and subject.tag in NOUNS:
-        return "dep"
+        return "acl:marked"
     if word.relation == "acl" and word.tag in VERBS and not word.child("obj", "obl", "iobj"):
         return "amod"
     return word.relation
