@@ -145,7 +145,11 @@ class _Scene:
             self._add(noun, ["有"], modifier[0].words)
         else:
             waiting, self._places = self._places, []
-            self._predicate(noun, [_Phrase("P", ["在"])] * (classes[:2] == "NL" and classes[-1] != "N") + modifier, is_main=False)
+            self._predicate(
+                noun,
+                [_Phrase("P", ["在"])] * (classes[:2] == "NL" and classes[-1] != "N") + modifier,
+                is_main=False,
+            )
             self._places = waiting
 
     def _predicate(self, subject: list[str], phrases: list[_Phrase], *, is_main: bool) -> list[str]:

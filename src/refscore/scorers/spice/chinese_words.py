@@ -14,20 +14,21 @@ from importlib.metadata import version
 from typing import Any
 
 from refscore._runtime.extras import require
+from refscore.scorers.spice.head_final.vocabulary import number_of
 from refscore.text.patterns import unicode_pattern
 
 #: A class and a dictionary form.
 Tagged = tuple[str, str]
 
 _HUES = "红橙橘黄绿青蓝紫黑白灰棕褐粉金银"
-_DIGITS = "一二三四五六七八九十"
+_NUMERALS = dict(zip("一二三四五六七八九十", range(1, 11), strict=True)) | {"两": 2, "百": 100, "千": 1000}
 # Nouns that also end the names of their kinds, as in 足球. 黑狗 is a black dog, but 黑板 is no black board.
 _KINDS = "狗犬猫马牛羊猪熊鸟鱼车船球花树草山河湖溪浪雪水墙路床裙帽鞋裤衣服衫椅桌"
 _BODY_PARTS = "手嘴口头脸背肩脚腿怀"
 _COUNTERS = "个只名位条头匹辆架艘台张把件顶双对副座栋间棵朵根块片颗支本杯瓶碗盘群堆排队些种场面堵幅扇列串束"
 # The dictionary fuses counts and colours with their neighbours, so they are cut out before tagging.
 _COUNT_OR_COLOUR = re.compile(
-    rf"(?:[另这那每某该]?(?<![第唯统周])([{_DIGITS}两几]{{1,4}}|[0-9]{{1,4}}) ?"
+    rf"(?:[另这那每某该]?(?<![第唯统周])([{''.join(_NUMERALS)}几]{{1,5}}|[0-9]{{1,4}}) ?"
     rf"|[另这那每某]|(?<=[有着了])(?=[个棵辆]))[大小]?([{_COUNTERS}])"
     rf"|[深浅淡暗亮鲜]?([{_HUES}]{{1,3}}(?:色|相间)|[彩米]色|咖啡色)"
 )
@@ -51,17 +52,7 @@ _CLOSED = {word: kind for kind, words in _CLOSED_CLASSES.items() for word in wor
 # Jieba's tags by their first letter.
 _CLASSES = dict.fromkeys("nstjekgq", "N") | dict.fromkeys("abz", "A") | dict.fromkeys("il", "?")
 _CLASSES |= {"v": "V", "p": "P", "vn": "?", "zg": "?", "q": "?"}
-_SIDES = {
-    "中": "里",
-    "内": "里",
-    "间": "里",
-    "顶": "上",
-    "底": "下",
-    "边": "旁",
-    "侧": "旁",
-    "近": "旁",
-    "围": "旁",
-}
+_SIDES = dict.fromkeys("中内间", "里") | dict.fromkeys("边侧近围", "旁") | {"顶": "上"}
 _PLACE = re.compile(
     r"(.*?)(?:[之面]?([上下前后里外中内旁左右])[面边方间]?|[身一两]?([边侧])|附(近)|周(围)|之(间)|(顶)[部端])"
 )
@@ -73,10 +64,9 @@ _SAME_WORDS = """男人 男子 男士 男性, 女人 女子 女士 女性 妇女
     狗 犬, 穿 身穿, 衣服 衣 服, 衬衫 衫, 裙子 裙, 帽子 帽, 裤子 裤,
     椅子 椅, 桌子 桌, 头发 发, 空中 空"""
 _USUAL_FORM = {word: words.split()[0] for words in _SAME_WORDS.split(",") for word in words.split()}
-_NUMERALS = {"二": "两"} | {str(number): digit for number, digit in enumerate("一两" + _DIGITS[2:], 1)}
 _CATEGORIES = {
     "color": f"[{_HUES}彩米]色|咖啡色",
-    "cardinality": f"[{_DIGITS}两0-9]+",
+    "cardinality": "[0-9]+",
     "size": "[巨高矮瘦]?[大小]型?|[高矮胖瘦长短]{1,2}",
 }
 
@@ -153,9 +143,11 @@ def tagger() -> str:
 
 
 def _count(number: str | None, counter: str) -> str:
-    """Return the count that a numeral states. 一个 is only an article, and 一群 is no number."""
-    number = _NUMERALS.get(number or "一", number or "一")
-    return "" if number in "一几" or counter in "群堆排队些种" else number
+    """Return a count in digits. 一个 is only an article, and 两群 and 三四个 are no counts of the noun."""
+    if not number or counter in "群堆排队些种" or re.search("[一二两三四五六七八九]{2}", number):
+        return ""
+    count = number_of(number, _NUMERALS)
+    return "" if count == "1" else count
 
 
 def _colours(word: str) -> list[Tagged]:

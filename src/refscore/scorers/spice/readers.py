@@ -12,6 +12,8 @@ from refscore.scorers.spice.chinese import CHINESE
 from refscore.scorers.spice.conllu import ConlluReader
 from refscore.scorers.spice.dependency_parser import DependencyParser, installed_version
 from refscore.scorers.spice.english import EnglishReader
+from refscore.scorers.spice.head_final.japanese import JAPANESE
+from refscore.scorers.spice.head_final.korean import KOREAN
 from refscore.scorers.spice.options import SpiceOptions
 from refscore.scorers.spice.reader import CaptionReader, ParsedCaption, PlaceOf
 from refscore.scorers.spice.rules import RULES_VERSION
@@ -22,9 +24,7 @@ from refscore.scorers.spice.universal import LEMMAS
 
 _BUILTIN_PARSER = BuiltinParser()
 #: The languages that are read by rules over a tagger's output. Each reader carries its word classes.
-BUILT_IN: dict[str, TaggedReader] = {
-    "zh": CHINESE,
-}
+BUILT_IN: dict[str, TaggedReader] = {"ko": KOREAN, "ja": JAPANESE, "zh": CHINESE}
 
 
 class _UniversalReader(EnglishReader):
