@@ -38,17 +38,24 @@ def test_a_group_scores_as_it_does_alone(cli, annotated):
     ]
     assert found["groups"][1]["result"] == cli.json("score -m bleu", save("news.jsonl", jsonl(RATED[::3])))
     assert found == cli.json("score -m bleu --group-by domain --report a.html", annotated, warns=FEW)
-    assert "domain: news (n=4)" in cli("score -m bleu --group-by domain", annotated).out
-    records = csv.DictReader(io.StringIO(cli("score -m bleu --group-by domain --format csv", annotated).out))
-    assert [row["group"] for row in records if row["system"] == "large"] == ["(all)", "chat", "news", ""]
+    scores = [each["result"]["large"]["bleu"] for each in found["groups"]]
+    assert found["average"]["large"]["bleu"] == pytest.approx(sum(scores) / 3)
+    assert "Rows: chat 4, news 4, (none) 4." in cli("score -m bleu --group-by domain", annotated).out
+    large, *_ = csv.DictReader(
+        io.StringIO(cli("score -m bleu --group-by domain --format csv", annotated).out)
+    )
+    assert list(large)[:6] == ["system", "bleu/chat", "bleu/news", "bleu/(none)", "bleu/Average", "bleu/All"]
+    assert float(large["bleu/news"]) == scores[1]
     assert "'domian'" in cli.error("score -m bleu --group-by domian", annotated)
 
 
-def test_one_systems_groups_are_the_rows_of_one_table(cli):
+def test_groups_are_the_columns_of_one_table(cli):
     save("a.csv", delimited([["n", "prediction", "reference"], [10, "a b", "a b"], [9, "a c", "a b"]]))
-    out = cli("score a.csv -m rouge --option rouge_types=rouge1 --group-by n").out
-    assert "10 (n=1)   1.0000" in out
-    assert "9 (n=1)    0.5000" in out
+    out = cli(
+        "score a.csv -m rouge --option rouge_types=rouge1 --group-by n --digits 2 --format markdown"
+    ).out
+    assert out.startswith("| System | ROUGE-1 10 | ROUGE-1 9 | ROUGE-1 Average | ROUGE-1 All |")
+    assert "| a | 1.00 | 0.50 | 0.75 | 0.75 |" in out
 
 
 def test_compare_by_group(cli, annotated):

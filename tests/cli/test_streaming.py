@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from refscore.io.corpus import CorpusReader
+from refscore.io.languages import LanguageReader
 from refscore.scorers.bleu.scorer import BleuScorer
 from refscore.text.tokenizers.ptb.tokenizer import PtbTokenizer
 from tests.cli.samples import CAPTIONS, SYSTEMS, jsonl, save
@@ -20,7 +20,7 @@ from tests.support import read_jsonl
 
 
 def read_in_blocks(monkeypatch, rows):
-    monkeypatch.setattr(CorpusReader, "blocks", partialmethod(CorpusReader.blocks, rows))
+    monkeypatch.setattr(LanguageReader, "blocks", partialmethod(LanguageReader.blocks, rows=rows))
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def check_resampling(resamples: int, confidence: float, seed: int, *, least_resa
         raise InputError(f"confidence must be between 0 and 1, such as 0.95, not {confidence!r:.80}.")
 
 
-def bootstrap_weights(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
+def bootstrap_weights(rows: int, resamples: int, seed: int | Sequence[int]) -> Iterator[Floats]:
     """Yield blocks of resamples. A resample holds the number of times that each row was drawn."""
     generator = np.random.default_rng(seed)
     for size in _block_sizes(rows, resamples):
@@ -39,7 +39,7 @@ def bootstrap_weights(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
         yield np.bincount(drawn.ravel(), minlength=size * rows).reshape(size, rows).astype(np.float64)
 
 
-def coin_flips(rows: int, resamples: int, seed: int) -> Iterator[Floats]:
+def coin_flips(rows: int, resamples: int, seed: int | Sequence[int]) -> Iterator[Floats]:
     """Yield blocks of resamples that give each row a weight of 0 or 1, with equal chances.
 
     sacreBLEU draws all flips in one call. NumPy makes 32 at a time and drops what a call leaves over, so we

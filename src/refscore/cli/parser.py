@@ -18,10 +18,10 @@ from refscore.report.printable import printable
 #: like a file, as llama.cpp does, so there the file must also exist.
 _LISTS = {
     "FILE...": "(?!)",
-    "NAME...": r"^-$|[./\\]",
+    "NAME...": r"^-$|[/\\]|^[^:]*\.",
     "COLUMN...": "^-$|/",
     "SYSTEM...": r"^-$|\.[A-Za-z]+$",
-    "NAME=VALUE...": r"^(?![\w-][\w.-]*=)",
+    "NAME=VALUE...": r"^(?![\w-][\w.:+-]*=)",
 }
 
 
@@ -59,6 +59,10 @@ class Parser(argparse.ArgumentParser):
         flags, others = self.parse_known_args(list(self._one_value_each(self._words[:end])))
         for word in others:
             if _is_flag(word) or not self._takes_files:
+                name, _, value = word.lstrip("-").replace("-", "_").partition("=")
+                if "--option" in self._flags and (kind := _option_type(name)):
+                    value = value or ("true" if kind in (bool, bool | None) else "...")
+                    self.error(f"Unexpected {word}. A metric's option is written --option {name}={value}.")
                 nearest = difflib.get_close_matches(word.partition("=")[0], self._flags, n=1)
                 self.error(f"Unexpected {word}." + "".join(f" Did you mean {name}?" for name in nearest))
         flags.files = others + self._words[end + 1 :]
@@ -100,6 +104,13 @@ class Parser(argparse.ArgumentParser):
                     yield flag
             yield word
             previous = word
+
+
+def _option_type(name: str) -> object:
+    """Return the type of any metric's option of this name, or None."""
+    from refscore.catalog import METRICS, scorer_class  # It imports NumPy, which --version need not wait for.
+
+    return next(filter(None, (scorer_class(each).option_types().get(name) for each in METRICS)), None)
 
 
 def _is_flag(word: str) -> bool:

@@ -29,6 +29,8 @@ class Terminal:
         self.warnings: list[str] = []
         #: What the progress line says.
         self.status = ""
+        #: The language that messages are about, while one of several is being worked on.
+        self.language: str | None = None
 
     def say(self, label: str, message: object) -> None:
         """Print a warning or an error."""
@@ -75,7 +77,7 @@ class Terminal:
 
     def _worded(self, message: object) -> str:
         if isinstance(message, WordedException):
-            return message.worded(self._wording)
+            return f"In {self.language}: " * bool(self.language) + message.worded(self._wording)
         return str(message) or type(message).__name__
 
     def _wording(self, part: Option | Place) -> str:

@@ -6,7 +6,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, TypeVar
 
 from refscore._runtime.errors import InputError, issue
@@ -23,6 +23,7 @@ Scorers = Sequence[Scorer[Any]]
 Block = Mapping[str, Batch]
 #: For each system, the statistics of each scorer.
 Measured = dict[str, list[Statistics]]
+_Label = TypeVar("_Label")
 _Counted = TypeVar("_Counted", bound=CorpusCounts)
 
 
@@ -39,44 +40,51 @@ class Counts(NamedTuple):
 
 
 def score_blocks(
-    scorers: Scorers,
-    read: Callable[[], Iterable[Block]],
+    scorers: Scorers, read: Callable[[], Iterable[Block]], *, keep_rows: bool = True
+) -> dict[str, list[Result]]:
+    """Return each system's results on the blocks that `read` yields, and issue their warnings."""
+    found = score_corpora(lambda _: scorers, lambda: zip(repeat(None), read()), keep_rows=keep_rows)[None]
+    issue_warnings(found)
+    return found
+
+
+def score_corpora(
+    scorers_of: Callable[[_Label], Scorers],
+    read: Callable[[], Iterable[tuple[_Label, Block]]],
     *,
     keep_rows: bool = True,
     on_block: Callable[[Measured], object] = lambda _: None,
-) -> dict[str, list[Result]]:
-    """Return each system's results. They hold segment scores and details only with `keep_rows`.
+) -> dict[_Label, dict[str, list[Result]]]:
+    """Return each system's results on each corpus. Only with `keep_rows` do they hold segment scores.
 
-    `read` yields the blocks. If there are several, it is called twice, so that a bad row anywhere is found
-    before the long work starts.
+    `read` yields the blocks, each with the label of its corpus. If there are several, it is called twice, so
+    that a bad row anywhere is found before the long work starts.
     """
     blocks = iter(read())
-    ahead, fitted = list(islice(blocks, 2)), scorers
+    ahead = list(islice(blocks, 2))
+    if not ahead:
+        raise InputError("There are no rows to score.")
+    counts: dict[_Label, list[Counts]] = {ahead[0][0]: []}
     if len(ahead) > 1:
-        counts = (count(scorers, next(iter(block.values()))) for block in chain(ahead, blocks))
-        fitted, ahead, blocks = fit(scorers, counts), [], iter(read())
-    parts = []
-    for block in chain(ahead, blocks):
-        measured = measure(fitted, block)
+        for label, block in chain(ahead, blocks):
+            _stack(counts.setdefault(label, []), count(scorers_of(label), next(iter(block.values()))))
+        ahead, blocks = [], iter(read())
+    fitted = {label: fit(scorers_of(label), counts.pop(label)) for label in list(counts)}
+    parts: dict[_Label, list[Measured]] = {label: [] for label in fitted}
+    for label, block in chain(ahead, blocks):
+        measured = measure(fitted[label], block)
         on_block(measured)
         if not keep_rows:
-            measured = {name: list(map(_summed, scorers, row)) for name, row in measured.items()}
-        parts.append(measured)
-    if not parts:
-        raise InputError("There are no rows to score.")
-    results = {
-        system: [
-            Result(scorer, Statistics.merge(pieces))
-            for scorer, *pieces in zip(scorers, *(part[system] for part in parts), strict=True)
-        ]
-        for system in parts[0]
-    }
-    # Several scorers or systems may have the same warning, which is issued once.
-    for warning in {
-        str(each): each for result in chain(*results.values()) for each in result.warnings
-    }.values():
+            measured = {name: list(map(_summed, fitted[label], row)) for name, row in measured.items()}
+        parts[label].append(measured)
+    return {label: _merged(scorers_of(label), own) for label, own in parts.items()}
+
+
+def issue_warnings(results: Mapping[str, Sequence[Result]]) -> None:
+    """Issue each warning once, however many scorers or systems have it."""
+    warnings = {str(each): each for result in chain(*results.values()) for each in result.warnings}
+    for warning in warnings.values():
         issue(warning)
-    return results
 
 
 def uses_sources(scorers: Scorers) -> bool:
@@ -102,9 +110,7 @@ def total_of(parts: Iterable[_Counted]) -> _Counted | None:
     """Merge counts as they come. Merging only those of similar size keeps the total work near linear."""
     stack: list[Any] = []
     for part in parts:
-        while stack and stack[-1].documents <= part.documents:
-            part = stack.pop().merge(part)
-        stack.append(part)
+        _stack(stack, part)
     while len(stack) > 1:
         stack.append(stack.pop().merge(stack.pop()))
     return stack[0] if stack else None
@@ -114,6 +120,22 @@ def measure(scorers: Scorers, block: Block) -> Measured:
     """Measure every system's rows with every scorer."""
     by_scorer = [_measure_systems(scorer, block) for scorer in scorers]
     return dict(zip(block, map(list, zip(*by_scorer, strict=True)), strict=True))
+
+
+def _stack(stack: list[Any], part: CorpusCounts) -> None:
+    while stack and stack[-1].documents <= part.documents:
+        part = stack.pop().merge(part)
+    stack.append(part)
+
+
+def _merged(scorers: Scorers, parts: Sequence[Measured]) -> dict[str, list[Result]]:
+    return {
+        system: [
+            Result(scorer, Statistics.merge(pieces))
+            for scorer, *pieces in zip(scorers, *(part[system] for part in parts), strict=True)
+        ]
+        for system in parts[0]
+    }
 
 
 def _summed(scorer: Scorer[Any], statistics: Statistics) -> Statistics:

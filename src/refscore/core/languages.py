@@ -41,16 +41,21 @@ def rows_by_language(lang: Any, rows: int) -> dict[str, Offsets]:
 
 def score_languages(scorer: Measuring, batch: Batch, lang: Any) -> Result:
     """Return the average of the languages' scores, and issue their warnings."""
+    result = measure_languages(scorer, batch, lang)
+    for warning in result.warnings:
+        issue(warning)
+    return result
+
+
+def measure_languages(scorer: Measuring, batch: Batch, lang: Any) -> Result:
+    """Return the average of the languages' scores."""
 
     def score(language: str, batches: Sequence[Batch]) -> list[Result]:
         own = scorer.for_language(language)
         return [Result(own, own.measure(batches[0]))]
 
     scorer.check_columns(batch)
-    (result,) = by_language(rows_by_language(lang, len(batch)), [batch], score)
-    for warning in result.warnings:
-        issue(warning)
-    return result
+    return by_language(rows_by_language(lang, len(batch)), [batch], score)[0]
 
 
 def by_language(
@@ -62,14 +67,15 @@ def by_language(
     found = []
     pieces = (split_batch(batch, rows.values()) for batch in batches)
     for (label, positions), *own in zip(rows.items(), *pieces, strict=True):
-        move = partial(_among_all, positions)
+        move = partial(among_all, positions)
         with errors_moved(move):
             found.append([_moved(result, move) for result in score(target_language(label), own)])
     columns = zip(*found, strict=True)
     return [average_of(dict(zip(rows, column, strict=True)), rows.values()) for column in columns]
 
 
-def _among_all(positions: Offsets, place: Place) -> Place:
+def among_all(positions: Offsets, place: Place) -> Place:
+    """Turn a place among the rows at these positions into its place among all rows."""
     return place if place.row is None else replace(place, row=int(positions[place.row]))
 
 

@@ -60,6 +60,10 @@ class Corpus(Located):
         self._names = list(names or dict.fromkeys(chain.from_iterable(row.predictions for row in rows)))
         #: How many rows of the input come before these.
         self.first_row = first_row
+        #: The language or pair of all rows, where it was looked for and found.
+        self.language: str | None = None
+        #: Each row's position among those of its files.
+        self.positions: Sequence[int] = range(first_row, first_row + len(rows))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -183,11 +187,17 @@ class CorpusReader(Inputs, Located):
 
     def blocks(self, rows: int = BLOCK_ROWS) -> Iterator[Corpus]:
         """Yield the rows a block at a time."""
-        stream, first_row, names = one_pass_only(self.segments()), 0, None
-        while block := list(islice(stream, rows)):
+        first_row, names = 0, None
+        for block in self.in_blocks(rows):
             names = names or list(block[0].predictions)
             yield self._keep(Corpus(block, names, first_row))
             first_row += len(block)
+
+    def in_blocks(self, rows: int, by_system: bool = False) -> Iterator[list[Segment]]:
+        """Yield lists of at most this many segments."""
+        stream = one_pass_only(self.segments(by_system))
+        while block := list(islice(stream, rows)):
+            yield block
 
     def read(self, by_system: bool = True) -> Corpus:
         """Return all the rows."""

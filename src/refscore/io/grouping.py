@@ -31,8 +31,8 @@ def merge(parts: list[Segment]) -> Segment:
             references += part.references
             origins += part.origins
         predictions.update(part.predictions)
-        if "source" in part.roles:
-            lead.roles.setdefault("source", part.roles["source"])
+        for role in part.roles.keys() & ("source", "lang"):
+            lead.roles.setdefault(role, part.roles[role])
     return Segment(lead.file, lead.number, predictions, references, lead.roles, lead.cells, tuple(origins))
 
 
@@ -72,16 +72,17 @@ def names_subject(row: Segment, column: str) -> bool:
 def split_systems(rows: Iterable[Segment]) -> Iterator[Segment]:
     """Turn a file with one row per system and segment into one segment for all systems."""
     rows, segments, seen = list(rows), dict[object, list[Segment]](), Counter[object]()
-    by_id = all(row.key() for row in rows) and len({row.key() for row in rows}) < len(rows)
+    ids = {(row.key(), str(row.roles.get("lang"))) for row in rows}
+    by_id = all(id for id, _ in ids) and len(ids) < len(rows)
     for row in rows:
         system = str(row.roles.get("system", "")).strip()
         if not system or "" not in row.predictions:
             raise InputError(f"{row.place} must have one prediction, and the name of its system.")
         # Without shared ids, a segment is known by its texts, and equal ones are told apart by their order.
-        segment = row.key() if by_id else repr((row.references, row.roles.get("source")))
+        segment = repr((row.key(), row.roles.get("lang"))) if by_id else _task(row)
         seen[system, segment] += 1
         if by_id and seen[system, segment] > 1:
-            raise InputError(f"{row.place} has a duplicate id for the system {system!r}: {segment!r}.")
+            raise InputError(f"{row.place} has a duplicate id for the system {system!r}: {row.key()!r}.")
         segments.setdefault((segment, seen[system, segment]), []).append(renamed(row, {"": system}))
     return map(merge, segments.values())
 
@@ -106,7 +107,7 @@ def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
                 continue
             name, column = sys.intern(str(part.roles["system"]).strip()), part.file.columns["system"][0]
             whose, fix = min(part.predictions), Option("system_column", column)
-            other = systems.setdefault(hash(repr((whose, row.references, row.roles.get("source")))), name)
+            other = systems.setdefault(hash((whose, _task(row))), name)
             if other != name:
                 message = f"{part.place} has the {column} {name!r:.60}, and earlier rows have {other!r:.60}."
                 raise InputError(message, " To score each, pass ", fix, *_OR_POOL)
@@ -114,7 +115,7 @@ def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
             if systems.setdefault(hash(whose), name) != name:
                 part.file.warn("pooled", f"The rows of {part.file.name} differ in {column}, and were pooled.")
         if key := row.key():
-            given = key, row.roles.get("source"), row.cells.get("question"), *row.references
+            given = key, *map(row.roles.get, ("source", "lang")), row.cells.get("question"), *row.references
             task, output = hash(tuple(map(str, given))), hash(tuple(map(str, row.predictions.values())))
             if task in outputs and row.file.reading.system_column != "none":
                 message = f"{row.place} has a duplicate id, {key!r:.80}"
@@ -126,9 +127,13 @@ def one_pass_only(segments: Iterator[Segment]) -> Iterator[Segment]:
         yield row
 
 
+def _task(row: Segment) -> str:
+    return repr((row.references, row.roles.get("source"), row.roles.get("lang")))
+
+
 def _check_passes(rows: list[Segment]) -> None:
     """Raise an error if the same references repeat for each value of a column, as for several runs."""
-    texts, first = [repr(row.references) for row in rows], rows[0]
+    texts, first = [repr((row.references, row.roles.get("lang"))) for row in rows], rows[0]
     is_open = len(first.predictions) == 1 and not first.file.reading.system_column
     for name in first.cells if is_open and 1 < len(set(texts)) <= len(rows) / 2 else ():
         passes: dict[str | None, list[str]] = {}

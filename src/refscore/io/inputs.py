@@ -14,6 +14,7 @@ from refscore.io.formats.records import SUFFIXES, format_of
 from refscore.io.grouping import gather_references, merge, renamed, split_systems
 from refscore.io.join import join
 from refscore.io.names import USUAL_NAMES
+from refscore.io.paths import short_names
 from refscore.io.reading import Reading
 from refscore.io.segments import Segment, check_joined_references, peek, read_segments
 from refscore.io.source import InputFile, Location
@@ -24,8 +25,8 @@ NO_PREDICTIONS = "No file of predictions is named. Give its path, or - for stand
 class Inputs:
     """The files of predictions, and any separate files of references and sources. They can be read twice.
 
-    `names` replace the systems' names, in order. With `base_names`, messages leave out the files' folders.
-    `max_bytes` limits what each file may unpack to.
+    `names` replace the systems' names, in order, and `stems` only those that are taken from files' names.
+    With `base_names`, messages leave out the files' folders. `max_bytes` limits what each file may unpack to.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Inputs:
         reading: Reading = Reading(),  # noqa: B008 (It is frozen.)
         *,
         names: Sequence[str] | None = None,
+        stems: Sequence[str] = (),
         base_names: bool = False,
         max_bytes: int | None = None,
     ) -> None:
@@ -55,6 +57,7 @@ class Inputs:
         self._others = opened(references, "reference", *apart, *of_outputs)
         self._others += opened(filter(None, [sources]), "source", "reference", *of_outputs)
         self.files, self.reading, self._names = self._predictions + self._others, reading, names
+        self._stems = stems
         self.paths = [file.path for file in self.files]
 
     def segments(self, by_system: bool = False, per_input: int | None = None) -> Iterator[Segment]:
@@ -115,10 +118,10 @@ class Inputs:
 
     def _named(self, streams: list[Iterator[Segment]]) -> list[Iterator[Segment]]:
         """Name a file's system after the file, unless the file or the user names it."""
-        stems = [_stem(file) for file in self._predictions]
+        stems = self._stems or [_stem(file) for file in self._predictions]
         if len(set(stems)) < len(stems):
-            shared = os.path.commonpath([file.path.absolute().parent for file in self._predictions])
-            stems = [os.path.relpath(file.path.absolute(), shared) for file in self._predictions]
+            paths = [str(file.path) for file in self._predictions]
+            stems = list(map(short_names(paths).__getitem__, paths))
         given, taken, named = iter(self._names or ()), list[str](), list[Iterator[Segment]]()
         for stem, stream in zip(stems, streams, strict=True):
             (first,), rows = peek(stream, 1)
@@ -134,9 +137,9 @@ class Inputs:
         return named
 
     def _check_named_columns(self, first: Segment) -> None:
-        """Check the id, source and split options. This waits for the join, since any file may have them."""
+        """Check the named columns and the split. This waits for the join, since any file may have them."""
         reading, has_splits = self.reading, any("split" in part.cells for part in first.origins)
-        for role in ("id", "source"):
+        for role in ("id", "source", "lang"):
             if reading.named(role) not in ([], ["none"]) and all(
                 role not in part.roles for part in first.origins
             ):

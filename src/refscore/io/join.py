@@ -103,7 +103,11 @@ def _index(rows: list[Segment], column: str) -> dict[str, Group]:
             raise InputError(f"{row.place} is missing its {column}, which is needed to join the files.")
         if id in index and (row.predictions or not len(row.references) == len(index[id][0].references) == 1):
             message = f"{row.place} has a duplicate {column}, {row.cells[column]!r:.80}."
-            fix = " If the file holds several systems, pass ", Option("system_column"), "."
+            fix = (
+                " If it holds the references, the files are swapped. If several systems, pass ",
+                Option("system_column"),
+                ".",
+            )
             raise InputError(message, *fix * bool(row.predictions))
         index.setdefault(id, []).append(row)
     return index

@@ -36,6 +36,11 @@ USUAL_NAMES = {
     "id": ("id", "image_?id|img_?id", "(segment|seg|sample|example|item|question|video|audio)_?id"),
     "system": ("system|system_?(name|id)", "model|model_?(name|id)", "method|approach|engine|checkpoint|run"),
     "human": ("human|human_?(score|rating)s?", "ratings?|mqm|mqm_score"),
+    "lang": (
+        "lp|(lang|language)_?pair",
+        "(tgt|target|trg)_?(lang|language)",
+        "(lang|language)(_?code)?|locale",
+    ),
 }
 #: These names could mean a prediction or a reference, so they take the role that their file was given for.
 ANY_TEXT = (

@@ -11,7 +11,7 @@ FORMATS = (
 
 @dataclass(frozen=True)
 class Reading:
-    """The options for reading. Each field is a flag of the commands and a keyword of `read_corpus`."""
+    """The options for reading. Each field is a flag, and most are keywords of `read_corpus`."""
 
     prediction_column: Sequence[str] = ()
     reference_column: Sequence[str] = ()
@@ -29,6 +29,7 @@ class Reading:
     lang: str | None = None
     #: One name, or several with commas between them.
     split: str | None = None
+    lang_column: str | None = None
 
     def named(self, role: str) -> list[str]:
         """Return the columns that the user named for a role."""

@@ -5,12 +5,14 @@ import math
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from refscore._runtime.errors import InputError
 from refscore._runtime.storage import atomic_path
 from refscore.analysis.comparison.results import Comparison
+from refscore.report.groups import Grouped, summarise_groups
 from refscore.report.printable import printable_json
 from refscore.report.summaries import summarise_comparison
 from refscore.report.tables import Summary, as_csv, as_latex, as_markdown, for_terminal
@@ -91,19 +93,34 @@ def write_comparison(
     percent: bool = False,
     ranks: bool = False,
     all_pairs: bool = False,
+    digits: int | None = None,
 ) -> None:
     """Write what `compare` found, in the format that the name's ending says.
 
     That is .html for the report, or .tex, .md, .csv, .json or .txt for the table.
     `percent` multiplies the scores by 100, except in JSON and CSV. `ranks` and `all_pairs` add to a table
-    what the report always has: rank clusters, and the test of every pair.
+    what the report always has: rank clusters, and the test of every pair. `digits` sets the decimal places.
     """
     target = Path(path)
     check_target(target, [*REPORT_SUFFIXES, *TABLE_SUFFIXES])
+    summarise = partial(summarise_comparison, percent=percent, ranks=ranks, all_pairs=all_pairs)
+    rows = {label: part.rows for label, part in comparison.groups.items()}
+    found = Grouped(comparison.groups, rows, comparison, None if rows else comparison)
+    summary = summarise_groups(found, summarise).with_digits(digits)
     if target.suffix.lower() in REPORT_SUFFIXES:
-        from refscore.report.page import render_report
-
-        write_text(target, render_report(comparison, percent=percent))
+        write_report(target, found, percent=percent, digits=digits)
     else:
-        summary = summarise_comparison(comparison, percent=percent, ranks=ranks, all_pairs=all_pairs)
-        write_summary(target, summary)
+        write_summary(target, summary._replace(warnings=list(map(str, comparison.warnings))))
+
+
+def write_report(path: Path, found: Grouped, *, percent: bool, digits: int | None, **about: Any) -> None:
+    """Write the web page of some comparisons. It ranks the systems by their average if not by all rows."""
+    from refscore.report.page import render_report
+
+    if (headline := found.whole or found.average) is None:
+        raise InputError(
+            "A report ranks the systems, and none has every language. Write one for each language."
+        )
+    summarise = partial(summarise_comparison, percent=percent, ranks=False, all_pairs=False)
+    table = summarise_groups(found, summarise).with_digits(digits).tables[0] if found.groups else None
+    write_text(path, render_report(headline, percent=percent, digits=digits, by_group=table, **about))

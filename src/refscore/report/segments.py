@@ -30,14 +30,17 @@ def segment_writer(path: Path | None) -> Iterator[WriteSegments]:
     encoding = "utf-8" if suffix == ".jsonl" else "utf-8-sig"
     with atomic_path(path) as temporary, temporary.open("w", -1, encoding, "backslashreplace", "") as file:
         grid = csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
+        is_first = True
 
         def write(corpus: Corpus, results: Mapping[str, Iterable[Result]]) -> None:
-            for at, record in enumerate(_records(corpus, results)):
+            nonlocal is_first
+            for record in _records(corpus, results):
                 if suffix == ".jsonl":
                     file.write(as_json(record))
                     continue
-                if at == corpus.first_row == 0:
+                if is_first:
                     grid.writerow(record)
+                    is_first = False
                 record["references"] = json.dumps(record["references"], ensure_ascii=False)
                 grid.writerow(map(spreadsheet_cell, record.values()))
 
@@ -49,8 +52,9 @@ def _records(corpus: Corpus, results: Mapping[str, Iterable[Result]]) -> Iterato
         scores = {key: result.segment_scores(key) for key, result in by_key(row).items()}
         for at, id in enumerate(corpus.ids):
             yield {
-                "id": corpus.first_row + at + 1 if id is None else id,
+                "id": corpus.positions[at] + 1 if id is None else id,
                 "system": system,
+                **({"lang": corpus.language} if corpus.language else {}),
                 **{key: values[at] for key, values in scores.items()},
                 "prediction": corpus.systems[system][at],
                 "references": corpus.references[at] if corpus.references else [],

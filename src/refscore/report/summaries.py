@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.comparison.significance import RANKS_NOTE, SIGNIFICANT
 from refscore.analysis.resampling import describe_intervals
-from refscore.core.groups import rows_by_label
 from refscore.core.result import Result
 from refscore.report.tables import Cell, Summary, Table
 
@@ -94,24 +93,3 @@ def differences(
         for a in values
     }
     return Table(["Row minus column", *rows], rows, percent, title=title)
-
-
-def with_groups(whole: Summary, column: str, groups: Mapping[Any, Summary], labels: list[Any]) -> Summary:
-    """Add a table for each group of rows. With a single system, the groups are the rows of one table."""
-    sizes = {label: len(rows) for label, rows in rows_by_label(labels, len(labels)).items()}
-    names = {label: f"{'(none)' if label is None else label} (n={sizes[label]:,})" for label in groups}
-    first = whole.tables[0]
-    if len(first.rows) == 1:
-        rows = {names[label]: cells for label in groups for cells in groups[label].tables[0].rows.values()}
-        more = [Table([column, *first.headings[1:]], rows, first.percent)]
-    else:
-        more = [
-            replace(table, title=", ".join(filter(None, [f"{column}: {names[label]}", table.title])))
-            for label, group in groups.items()
-            for table in group.tables
-        ]
-    documents = [{"group": label, "rows": sizes[label], "result": groups[label].document} for label in groups]
-    parts = [("(all)", len(labels), whole), *((label, sizes[label], groups[label]) for label in groups)]
-    records = [{"group": label, "rows": size, **each} for label, size, part in parts for each in part.records]
-    document = {"all": whole.document, "groups": documents}
-    return whole._replace(tables=whole.tables + more, document=document, records=records)

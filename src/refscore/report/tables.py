@@ -6,13 +6,16 @@ import math
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
+from refscore._runtime.errors import InputError
+from refscore._runtime.messages import Option
 from refscore.analysis.comparison.significance import SIGNIFICANT
 from refscore.report.printable import printable
 
+_MOST_DIGITS = 15
 _BOLD, _DIM = 1, 2
 _STYLE = re.compile(r"\x1b\[\dm")
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -100,6 +103,13 @@ class Summary(NamedTuple):
     #: Notes that a reader of the saved table needs, having not seen the run.
     warnings: Sequence[str] = ()
 
+    def with_digits(self, digits: int | None) -> "Summary":
+        if digits not in (None, *range(_MOST_DIGITS + 1)):
+            raise InputError(
+                Option("digits"), f" must be a whole number from 0 to {_MOST_DIGITS}, not {digits!r}."
+            )
+        return self._replace(tables=[replace(table, digits=digits) for table in self.tables])
+
     def warning_notes(self) -> list[str]:
         return [f"Warning: {' '.join(warning.split())}" for warning in self.warnings]
 
@@ -160,9 +170,7 @@ def spreadsheet_cell(value: object) -> object:
 def as_csv(summary: Summary) -> str:
     """Return the records, with every digit and on the metrics' own scales."""
     output = io.StringIO()
-    warnings = {"warnings": " ".join(summary.warning_notes())} if summary.warnings else {}
-    records = [record | warnings for record in summary.records]
-    for line in (records[0], *map(dict.values, records)):
+    for line in (summary.records[0], *map(dict.values, summary.records)):
         cells = (printable(cell) if isinstance(cell, str) else cell for cell in line)
         csv.writer(output).writerow(map(spreadsheet_cell, cells))
     return output.getvalue()

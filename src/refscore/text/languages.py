@@ -12,7 +12,7 @@ _LONG_CODES = {
 }  # fmt: skip
 _COUNTRY_CODES = {"cn": "zh", "jp": "ja", "kr": "ko"}
 # Languages that are translated into. After another language's code, each makes a pair.
-_TARGETS = (
+TARGETS = (
     "af am ar az be bg bn bs ca cs cy da de el en es et eu fa fi fr ga gl gu ha he hi hr hu hy id ig is it iu"
     " ja jv ka kk km kn ko ky lo lt lv mk ml mn mr ms mt my nb ne nl no pa pl ps pt ro ru si sk sl so sq sr"
     " sv sw ta te tg th tl tr uk ur uz vi xh yo zh zu"
@@ -43,7 +43,7 @@ def target_language(lang: str) -> str:
         second = _LONG_CODES.get(other.lower(), other.lower())
         # As in "de-IT", capitals after small letters write a region.
         is_region = other.isupper() and first.islower() and _OFTEN_PAIRED.isdisjoint((code, second))
-        is_language = second in _TARGETS.split() or (len(second) == 3 and second.isalpha())
+        is_language = second in TARGETS.split() or (len(second) == 3 and second.isalpha())
         is_at_home = not {second, other}.isdisjoint((code, *_REGIONS.get(code, "").split()))
         if is_language and not is_region and not is_at_home:
             return "-".join(others[at:])

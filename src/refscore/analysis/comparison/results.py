@@ -1,14 +1,15 @@
 """What `compare` finds: a confidence interval for every score, paired tests, and ranks."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, overload
 
-from refscore._runtime.errors import InputError, RefscoreWarning, unknown_name, warn
+from refscore._runtime.errors import InputError, InputTypeError, RefscoreWarning, unknown_name, warn
 from refscore._runtime.kernels import Offsets
 from refscore._runtime.messages import Place, count_of
 from refscore.analysis.comparison.significance import RANKS_NOTE, SIGNIFICANT, PairedResamples, Test, clusters
 from refscore.analysis.resampling import describe_intervals
+from refscore.core.average import Average, in_group, parts_of
 from refscore.core.display import data_frame, html_table, with_interval
 from refscore.core.groups import Groups, Rows, positions_of, rows_by_label, split_batch
 from refscore.core.result import Result
@@ -51,6 +52,8 @@ class Comparison:
     estimates: Mapping[str, Mapping[str, Estimate]] = field(init=False)
 
     def __post_init__(self) -> None:
+        #: If this is an average over languages or other groups, the comparison within each.
+        self.groups: Groups[Comparison] = Groups()
         first = next(iter(self.results.values()))
         self.keys, self.rows = tuple(first), len(next(iter(self.batches.values())))
         self.titles = {key: result.scorer.title_of(key) for key, result in first.items()}
@@ -103,6 +106,8 @@ class Comparison:
             "seed": self.seed,
             "signatures": list(self.signatures),
         }
+        if self.groups:
+            report["groups"] = {label: part.to_dict(details) for label, part in self.groups.items()}
         if not details:
             return report
         names = list(self.estimates)
@@ -146,12 +151,11 @@ class Comparison:
 
     def _parts(self, choices: Mapping[Any, Offsets]) -> Groups["Comparison"]:
         whole = dict.fromkeys(result for row in self.results.values() for result in row.values())
-        statistics = {each: each.statistics.parts(choices.values()) for each in whole}
+        parts = {each: parts_of(each, choices.values()) for each in whole}
         texts = {system: split_batch(batch, choices.values()) for system, batch in self.batches.items()}
         groups: Groups[Comparison] = Groups()
         for at, (label, rows) in enumerate(choices.items()):
-            part = {each: Result(each.scorer, statistics[each][at]) for each in whole}
-            results = {name: {key: part[row[key]] for key in row} for name, row in self.results.items()}
+            results = {name: {key: parts[row[key]][at] for key in row} for name, row in self.results.items()}
             batches = {system: next(each) for system, each in texts.items()}
             ids = self.ids and [self.ids[row] for row in rows]
             groups[label] = replace(self, results=results, batches=batches, ids=ids)
@@ -192,3 +196,54 @@ class Comparison:
         titles = [title + " ↓" * (not self.higher_is_better[key]) for key, title in self.titles.items()]
         rows = [[system, *(cell(system, key) for key in ranks)] for system in ranks[self.keys[0]]]
         return html_table(["System", *titles], rows, self.warnings, self._notes())
+
+
+@overload
+def macro_average(groups: Mapping[Any, Result]) -> Result: ...
+@overload
+def macro_average(groups: Mapping[Any, Comparison]) -> Comparison: ...
+def macro_average(groups: Mapping[Any, Any]) -> Result | Comparison:
+    """Return the mean of one metric's results, or of comparisons, on groups of rows such as `by` makes.
+
+    A comparison is averaged over the systems that every group has, and resampled within each group.
+    """
+    parts = list(groups.values()) if isinstance(groups, Mapping) else []
+    if not parts or not any(all(isinstance(part, kind) for part in parts) for kind in (Result, Comparison)):
+        raise InputTypeError("macro_average takes {label: result} or {label: comparison}, as `by` returns.")
+    first, keys = parts[0], {part.scorer.keys if isinstance(part, Result) else part.keys for part in parts}
+    if len(keys) > 1:
+        raise InputError(f"The groups must have the same metrics to be averaged, not {sorted(keys)}.")
+    if isinstance(first, Result):
+        return Average(groups)
+    if not (systems := shared_systems([part.results for part in parts])):
+        raise InputError("No system is in every group, so there is no fair average.")
+    results = {}
+    for system in systems:
+        # The keys of one metric share a result, and so they share an average.
+        own = {first.results[system][key]: key for key in first.keys}
+        means = {
+            each: Average({at: part.results[system][key] for at, part in groups.items()})
+            for each, key in own.items()
+        }
+        results[system] = {key: means[each] for key, each in first.results[system].items()}
+    baseline = first.baseline if first.baseline in systems else systems[0]
+    found: Comparison = replace(
+        first,
+        results=results,
+        batches={system: Batch.join([part.batches[system] for part in parts]) for system in systems},
+        baseline=baseline if systems[1:] else None,
+        ids=[id for part in parts for id in part.ids or [None] * part.rows],
+        _earlier_warnings=tuple(
+            in_group(each, at)
+            for at, part in groups.items()
+            for each in part.warnings
+            if each.kind == "few-rows" or each in part._earlier_warnings
+        ),
+    )
+    found.groups = Groups(groups)
+    return found
+
+
+def shared_systems(groups: Sequence[Collection[str]]) -> list[str]:
+    """Return the systems that every group has."""
+    return [system for system in groups[0] if all(system in group for group in groups)]

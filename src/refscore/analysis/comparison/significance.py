@@ -1,12 +1,13 @@
 """P-values for the difference between two systems on the same rows."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from refscore._runtime.kernels import Floats
 from refscore.analysis.resampling import bootstrap_weights, coin_flips, percentile_interval, weighted_sums
+from refscore.core.average import Average
 from refscore.core.result import Result
 
 Test = Literal["bootstrap", "randomization", "sacrebleu-bootstrap"]
@@ -41,17 +42,29 @@ def p_value(test: Test, observed: float, resampled: Floats) -> float:
 
 
 class PairedResamples:
-    """One metric's scores in every resample. All systems get the same resamples, which pairs them."""
+    """One metric's scores in every resample. All systems get the same resamples, which pairs them.
 
-    def __init__(self, results: Mapping[str, Result], test: Test, resamples: int, seed: int) -> None:
-        self._results = results
+    Averages are resampled within each of their groups, so every group keeps its size and its weight.
+    """
+
+    #: By system, then by key: the score in each bootstrap resample.
+    scores: Mapping[str, Mapping[str, Floats]]
+
+    def __init__(self, results: Mapping[str, Any], test: Test, resamples: int, *seed: int) -> None:
+        self._results: Mapping[str, Result] = results
         self._test = test
-        self._scorer = next(iter(results.values())).scorer
+        first = next(iter(results.values()))
+        self._groups: list[PairedResamples] = []
+        if isinstance(first, Average):
+            for number, label in enumerate(first.groups, 1):
+                own = {system: result.groups[label] for system, result in results.items()}
+                self._groups.append(PairedResamples(own, test, resamples, *seed, number))
+            self.scores = {name: _mean([group.scores[name] for group in self._groups]) for name in results}
+            return
         parts = [result.statistics for result in results.values()]
         rows = len(parts[0])
         drawn = weighted_sums(parts, bootstrap_weights(rows, resamples, seed))
-        #: By system, then by key: the score in each bootstrap resample.
-        self.scores = dict(zip(results, map(self._scorer.formulas, drawn), strict=True))
+        self.scores = dict(zip(results, map(first.scorer.formulas, drawn), strict=True))
         if test == "randomization" and len(results) > 1:
             # Summed apart, because subtracting from the total could leave a count just below 0.
             given = weighted_sums(parts, coin_flips(rows, resamples, seed))
@@ -71,8 +84,15 @@ class PairedResamples:
     def _against(self, system: str, other: str) -> Mapping[str, Floats]:
         if self._test != "randomization" or system == other:
             return self.scores[system]
+        if self._groups:
+            return _mean([group._against(system, other) for group in self._groups])
         kept, received = self._kept[system], self._given[other]
-        return self._scorer.formulas({name: kept[name] + received[name] for name in kept})
+        return self._results[system].scorer.formulas({name: kept[name] + received[name] for name in kept})
+
+
+def _mean(groups: Sequence[Mapping[str, Floats]]) -> dict[str, Floats]:
+    shared = (key for key in groups[0] if all(key in group for group in groups))
+    return {key: np.mean([group[key] for group in groups], axis=0) for key in shared}
 
 
 def clusters(ordered: Sequence[str], differ: Callable[[str, str], bool]) -> dict[str, int]:

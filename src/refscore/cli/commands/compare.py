@@ -1,24 +1,36 @@
 """`refscore compare`."""
 
 from argparse import Namespace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from refscore.analysis.comparison.compare import compare
-from refscore.analysis.comparison.results import Comparison
-from refscore.cli.flags import analysis_flags, analysis_settings, input_flags, open_files, output_flags, show
+from refscore.analysis.comparison.results import Comparison, macro_average, shared_systems
+from refscore.cli.flags import (
+    analysis_flags,
+    analysis_settings,
+    check_outputs,
+    input_flags,
+    open_languages,
+    output_flags,
+    show,
+)
+from refscore.cli.grouping import grouped, labels_of, scorers_for
 from refscore.cli.parser import Parser
 from refscore.cli.selection import check_ready, metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
 from refscore.core.driver import Scorers, uses_sources
 from refscore.io.corpus import Corpus
-from refscore.report.output import write_text
+from refscore.io.languages import LanguageReader
+from refscore.report.groups import Grouped, summarise_groups
+from refscore.report.output import write_report
 from refscore.report.segments import segment_writer
-from refscore.report.summaries import summarise_comparison, with_groups
+from refscore.report.summaries import summarise_comparison
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
-    input_flags(parser, "old.txt new.txt --references ref.txt --metrics bleu")
+    input_flags(parser, "old.txt new.txt --references ref.txt --metrics bleu", by_language=True)
     metric_flags(parser)
     add = analysis_flags(parser)
     add("--baseline", "SYSTEM", "The system, or its file, to test the others against. By default, the first.")
@@ -28,37 +40,62 @@ def run(parser: Parser, terminal: Terminal) -> None:
     output_flags(parser)
     flags = parser.read()
 
-    scorers, inputs = scorers_of(flags), open_files(flags, flags.group_by, *flags.score_column)
-    corpus, baseline = inputs.read(), flags.baseline
-    terminal.say("Read", inputs.summary(len(corpus)))
-    if baseline and baseline not in corpus.systems:
-        baseline = corpus.system_in(baseline) or baseline
-    labels = corpus.column(flags.group_by) if flags.group_by else []
+    scorers, inputs = scorers_of(flags), open_languages(flags, flags.group_by, *flags.score_column)
+    check_outputs(flags, inputs)
     settings = analysis_settings(flags) | {"test": flags.test.replace("randomisation", "randomization")}
-    own = {name: {each: corpus.numbers(name, each) for each in corpus.systems} for name in flags.score_column}
-    found = compare_corpus(flags, terminal, scorers, corpus, baseline=baseline, scores=own, **settings)
+    _, found = compare_corpora(
+        flags,
+        terminal,
+        scorers,
+        inputs,
+        inputs.read(by_system=True),
+        flags.baseline,
+        flags.score_column,
+        **settings,
+    )
     summarise = partial(
         summarise_comparison, percent=flags.percent, ranks=flags.ranks, all_pairs=flags.all_pairs
     )
-    summary = summarise(found)
-    if flags.group_by:
-        groups = {label: summarise(part) for label, part in found.by(labels).items()}
-        summary = with_groups(summary, flags.group_by, groups, labels)
-    show(flags, summary)
+    show(flags, summarise_groups(found, summarise), terminal.warnings)
 
 
-def compare_corpus(
-    flags: Namespace, terminal: Terminal, scorers: Scorers, corpus: Corpus, **settings: Any
-) -> Comparison:
-    """Compare the systems, and write the segments and the report."""
-    with segment_writer(flags.segments) as write, terminal.working_on(corpus, "Scoring and resampling"):
-        block = corpus.batches(with_sources=uses_sources(scorers))
-        check_ready(scorers, next(iter(block.values())))
-        texts = corpus.systems, corpus.references
-        found = compare(*texts, scorers, sources=corpus.sources, ids=corpus.ids, **settings)
-        write(corpus, {system: row.values() for system, row in found.results.items()})
+def compare_corpora(
+    flags: Namespace,
+    terminal: Terminal,
+    scorers: Scorers,
+    inputs: LanguageReader,
+    corpora: Mapping[str | None, Corpus],
+    baseline: str | None = None,
+    score_columns: Sequence[str] = (),
+    **settings: Any,
+) -> tuple[dict[str | None, Comparison], Grouped]:
+    """Compare the systems in each language and in each group, and write the segments and the report."""
+    terminal.say("Read", inputs.summary())
+    shared = shared_systems([corpus.systems for corpus in corpora.values()])
+    if baseline and baseline not in shared:
+        baseline = next(filter(None, (each.system_in(baseline) for each in corpora.values())), baseline)
+    settings["baseline"] = baseline or next(iter(shared), None)
+    labels = {language: labels_of(corpus, flags.group_by) for language, corpus in corpora.items()}
+    found = {}
+    with segment_writer(flags.segments) as write:
+        for language, corpus in corpora.items():
+            terminal.language = language if len(corpora) > 1 else None
+            with terminal.working_on(corpus, "Scoring and resampling"):
+                found[language] = _compare(scorers_for(scorers, language), corpus, score_columns, settings)
+            write(corpus, {system: row.values() for system, row in found[language].results.items()})
+        terminal.language = None
+        split = Comparison.by if flags.group_by else None
+        groups = grouped(found, labels, split, macro_average if shared else lambda _: None)
         if flags.report:
-            from refscore.report.page import render_report
+            about = {"warnings": terminal.warnings, "files": [file.name for file in inputs.files]}
+            write_report(flags.report, groups, percent=flags.percent, digits=flags.digits, **about)
+    return found, groups
 
-            write_text(flags.report, render_report(found, percent=flags.percent, warnings=terminal.warnings))
-    return found
+
+def _compare(
+    scorers: Scorers, corpus: Corpus, columns: Sequence[str], settings: Mapping[str, Any]
+) -> Comparison:
+    own = {name: {each: corpus.numbers(name, each) for each in corpus.systems} for name in columns}
+    check_ready(scorers, next(iter(corpus.batches(with_sources=uses_sources(scorers)).values())))
+    texts = corpus.systems, corpus.references
+    return compare(*texts, scorers, sources=corpus.sources, ids=corpus.ids, scores=own, **settings)

@@ -3,7 +3,15 @@
 from refscore._runtime.errors import InputError, unknown_name
 from refscore.analysis.correlation.correlate import correlate_outputs
 from refscore.analysis.correlation.results import TITLES
-from refscore.cli.flags import analysis_flags, analysis_settings, input_flags, open_files, output_flags, show
+from refscore.cli.flags import (
+    analysis_flags,
+    analysis_settings,
+    check_outputs,
+    input_flags,
+    open_inputs,
+    output_flags,
+    show,
+)
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
@@ -26,7 +34,8 @@ def run(parser: Parser, terminal: Terminal) -> None:
         raise InputError(unknown_name("measure", flags.compare_by, TITLES))
     if flags.compare_by and flags.resamples < 2:
         raise InputError("--compare-by needs resamples. Leave out --resamples, or raise it.")
-    scorers, inputs = scorers_of(flags), open_files(flags, *flags.score_column)
+    scorers, inputs = scorers_of(flags), open_inputs(flags, *flags.score_column)
+    check_outputs(flags, inputs)
     rated = Rated(inputs)
     terminal.say("Read", inputs.summary(rated.rows_read))
     with terminal.working_on(rated, "Scoring and correlating"):
@@ -43,4 +52,5 @@ def run(parser: Parser, terminal: Terminal) -> None:
             **analysis_settings(flags),
         )
     by_aspect = dict(zip(rated.human, found.values(), strict=True))
-    show(flags, summarise_agreement(by_aspect, percent=flags.percent, tested=flags.compare_by))
+    summary = summarise_agreement(by_aspect, percent=flags.percent, tested=flags.compare_by)
+    show(flags, summary, terminal.warnings)
