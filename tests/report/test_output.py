@@ -120,7 +120,9 @@ def test_python_writes_what_the_command_writes(cli):
     )
     for ending in [*endings, ".html"]:
         write_comparison(comparison, f"python{ending}")
-        assert Path(f"python{ending}").read_bytes() == Path(f"cli{ending}").read_bytes()
+        # Only the command knows the files that were read.
+        theirs = Path(f"cli{ending}").read_bytes().replace(b", from systems.jsonl", b"")
+        assert Path(f"python{ending}").read_bytes() == theirs
     assert json.loads(Path("cli.json").read_text()) == comparison.to_dict()
 
 
