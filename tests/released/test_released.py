@@ -1,6 +1,6 @@
 """A program that follows the release's docs keeps working. `record.py` made the fixtures, from the release.
 
-Names, arguments, keys, flags and lines of `correlate` may be added. Nothing may be removed or changed.
+Names, arguments, keys, flags, warnings and lines of `correlate` may be added. Nothing may be removed or changed.
 """
 
 import json
@@ -12,6 +12,8 @@ import refscore
 from tests.released import record
 
 _LONG_NUMBER = re.compile(r"\d\.\d{9,}")
+# A warning under a saved table: in text, Markdown or LaTeX.
+_WARNING = re.compile(r"(?m)^(Warning: .*|Warning\\: .*\n|\\par\{\\footnotesize Warning: .*)\n")
 _BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 
@@ -90,6 +92,7 @@ def test_output(name, released, monkeypatch, tmp_path):
         if theirs[0].startswith("{"):
             assert_holds(*([json.loads(line) for line in lines if line] for lines in (ours, theirs)))
             continue
+        ours = _WARNING.sub("", "\n".join(ours)).split("\n")
         ours, theirs = map(_rounded, (ours, theirs))
         if name.startswith("correlate"):
             remaining = iter(ours)
