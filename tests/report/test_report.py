@@ -327,3 +327,34 @@ def test_labelled_metrics_stand_side_by_side_and_each_is_explained(show):
     assert "word 2-grams" not in page.text_content("#differences")
     page.select_option("#metric", index=1)
     assert "word 2-grams" in page.text_content("#differences")
+
+
+def test_languages_stand_in_one_table_with_their_average(show, cli):
+    texts = {
+        "de": ("der Zug ist heute spät", "der Zug ist heute da"),
+        "zh": ("今天早上下了大雨", "今天早上下了小雨"),
+    }
+    for language, (right, wrong) in texts.items():
+        outputs = {"good": right, "poor": wrong} | ({"partial": wrong} if language == "zh" else {})
+        row = json.dumps({"lp": f"en-{language}", "predictions": outputs, "references": right})
+        save(f"{language}.jsonl", "\n".join([row] * 20))
+    paths = " ".join(str(Path(f"{language}.jsonl").absolute()) for language in texts)
+    assert cli(f"compare {paths} -m bleu chrf chrf++ --digits 3 --report out.html").status == 0
+    page = show(Path("out.html").read_text("utf-8"))
+    assert page.locator(".groups th[colspan='3']").all_inner_texts() == ["BLEU", "chrF", "chrF++"]
+    assert page.locator(".groups thead tr + tr th").all_inner_texts()[-3:] == ["en-de", "en-zh", "Average"]
+    scores = [BleuScorer().score([wrong], [right]).score for right, wrong in texts.values()]
+    de, zh, average = (f"{score:.3f}" for score in (*scores, sum(scores) / 2))
+    assert [column(page, ".groups", at) for at in (1, 2, 3, 4)] == [
+        ["good", "poor", "partial"],
+        ["1.000", de, "n/a"],
+        ["1.000", zh, zh],
+        ["1.000", average, "n/a"],
+    ]
+    assert "from de.jsonl, zh.jsonl." in page.inner_text("body")
+    assert str(Path.cwd()) not in page.content()
+    page.select_option("#second", index=2)
+    assert "do not both have this language" in page.inner_text("#differences")
+    page.select_option("#metric", label="smoothed BLEU, en-zh")
+    assert "小" in page.locator("#differences .token").all_inner_texts()
+    assert_nothing_is_cut_off(page.locator("html"))
