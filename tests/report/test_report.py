@@ -342,7 +342,7 @@ def test_languages_stand_in_one_table_with_their_average(show, cli):
     assert cli(f"compare {paths} -m bleu chrf chrf++ --digits 3 --report out.html").status == 0
     page = show(Path("out.html").read_text("utf-8"))
     assert page.locator(".groups th[colspan='3']").all_inner_texts() == ["BLEU", "chrF", "chrF++"]
-    assert page.locator(".groups thead tr + tr th").all_inner_texts()[-3:] == ["en-de", "en-zh", "Average"]
+    assert page.locator(".groups thead tr + tr th").all_inner_texts()[-3:] == ["de", "zh", "Average"]
     scores = [BleuScorer().score([wrong], [right]).score for right, wrong in texts.values()]
     de, zh, average = (f"{score:.3f}" for score in (*scores, sum(scores) / 2))
     assert [column(page, ".groups", at) for at in (1, 2, 3, 4)] == [
@@ -355,6 +355,6 @@ def test_languages_stand_in_one_table_with_their_average(show, cli):
     assert str(Path.cwd()) not in page.content()
     page.select_option("#second", index=2)
     assert "do not both have this language" in page.inner_text("#differences")
-    page.select_option("#metric", label="smoothed BLEU, en-zh")
+    page.select_option("#metric", label="smoothed BLEU, zh")
     assert "小" in page.locator("#differences .token").all_inner_texts()
     assert_nothing_is_cut_off(page.locator("html"))

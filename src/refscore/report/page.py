@@ -47,7 +47,7 @@ def render_report(
         return [Ranking(part, scores, key) for key in part.keys]
 
     rankings = rankings_of(comparison)
-    groups = {f", {label}": rankings_of(group) for label, group in getattr(comparison, "groups", {}).items()}
+    groups = {f", {label}": rankings_of(group) for label, group in comparison.groups.items()}
     # Best first, and then those that lack a language.
     systems = list(dict.fromkeys(name for each in (rankings, *groups.values()) for name in each[0].ranks))
     several = len(comparison.estimates) > 1
@@ -85,7 +85,7 @@ def _verdicts(rankings: Sequence[Ranking], has_warnings: bool) -> Iterator[Html]
     yield tag("h2", "Which is best?")
     if has_warnings:
         yield tag("p", "Read the warnings above first: they bear on these scores and p-values.")
-    if groups := getattr(rankings[0].comparison, "groups", {}):
+    if groups := rankings[0].comparison.groups:
         yield tag("p", f"Systems are ranked and tested by their average over {', '.join(map(str, groups))}.")
     yield tag("ul", *(tag("li", ranking.verdict()) for ranking in rankings), class_="verdicts")
 
