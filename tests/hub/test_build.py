@@ -72,11 +72,11 @@ def test_a_space_carries_the_packages_code_unchanged_and_only_its_own_data(built
     scorers = {path.split("/")[1] for path in library["TEXT"] if path.startswith("scorers/")}
     assert scorers & METRICS.keys() == {ALIASES.get(name, name)}
     data = {path.removeprefix("data/") for path in library["DATA"]}
-    every = {path.name for path in PACKAGE.glob("data/*.*") if path.suffix != ".py"}
     wordnet = {"wordnet-3.0.npz"}
-    assert data == {"spice": every, "meteor": wordnet, "rouge": wordnet}.get(name, set())
+    own = {path.name for path in PACKAGE.glob(f"data/{name}*")}
+    assert data == own | (wordnet if name in ("spice", "meteor", "rouge") else set())
     assert len(notices) == len(data)
-    assert ("Princeton University" in text) == bool(data)
+    assert ("Princeton University" in text) == (wordnet <= data)
 
 
 def test_loading_bleu_fetches_less_than_400_kb(built):
