@@ -53,7 +53,9 @@ def summarise_agreement(found: Mapping[str, Correlations], *, percent: bool, tes
         rows = {label: [row.get(each, Cell(math.nan)) for each in headings] for label, row in others.items()}
         tables.append(Table(["Metric", *headings], rows, percent))
     first = next(iter(next(iter(found.values())).values()))
-    notes = first.notes(tables[0].number) + [PERCENT] * percent
+    notes = first.notes(tables[0].number)
+    if percent:  # Before the note on a constant's accuracy, which is multiplied too.
+        notes.insert(1 + bool(first.resamples), PERCENT)
     notes += [f"Lower is better in {title}, so it was negated." for title in dict.fromkeys(negated)]
     notes += [f"Differences are tested by paired bootstrap; {MARKS}"] * bool(tested)
     signatures = list(dict.fromkeys(record["signature"] for record in records))
