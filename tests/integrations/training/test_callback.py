@@ -88,9 +88,9 @@ def test_labels_that_lost_many_characters_are_refused_and_a_rare_symbol_is_noted
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
-def test_an_unknown_token_is_a_wrong_word_unless_it_pads():
+def test_an_unknown_token_is_skipped_as_in_the_users_own_decoding():
     said = ["a <unk> dog", "the cat </s> <unk> <unk>"]
-    assert rouge()(output(said, ["a dog", "the cat"])) == close({"rougeL": (0.8 + 1) / 2})
+    assert rouge()(output(said, ["a dog", "the cat"])) == close({"rougeL": 1})
 
 
 def test_a_samplers_padding_is_dropped():

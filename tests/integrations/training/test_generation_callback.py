@@ -197,10 +197,10 @@ def test_reasoning_is_removed_even_where_its_tags_are_special_tokens(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
-def test_raw_metrics_get_the_answer_as_written_and_an_unknown_token_stays(tmp_path):
+def test_raw_metrics_get_the_answer_as_written(tmp_path):
     tokenizer, model = tiny.chat_tokenizer(), make_model(decoder_only=True)
     tokenizer.add_special_tokens({"additional_special_tokens": ["<think>", "</think>"]})
-    text = "<think> a cat </think> the <unk> dog"
+    text = "<think> a cat </think> the red dog"
     said = torch.tensor([tokenizer.encode(f"{text} </s>")])
     model.generate = lambda input_ids, **_: torch.cat([input_ids, said], dim=1)
     rows = [{"prompt": "a", "completion": "the dog"}]

@@ -59,7 +59,7 @@ def test_captioners(tmp_path, name, prompt):
         model.generate(**processor(images=image, return_tensors="pt"), **start, max_new_tokens=4)[0]
         for image in images
     ]
-    marks = set(processor.tokenizer.all_special_ids) - {processor.tokenizer.unk_token_id}
+    marks = set(processor.tokenizer.all_special_ids)
     expected = [ids[3 if prompt else 1 :].tolist() for ids in expected]
     expected = [processor.decode([token for token in ids if token not in marks]) for ids in expected]
     assert any(expected)

@@ -94,6 +94,10 @@ def _as_table(dataset: Any) -> Any:
         return dataset
     if hasattr(dataset, "iloc"):
         return list(map(_without_arrays, dataset.to_dict("records")))
+    if isinstance(dataset, Mapping) and all(isinstance(column, list | tuple) for column in dataset.values()):
+        if len(set(map(len, dataset.values()))) > 1:
+            raise InputError("The dataset's columns differ in length.")
+        return [dict(zip(dataset, row, strict=True)) for row in zip(*dataset.values(), strict=True)]
     is_rows = isinstance(dataset, Iterable) or hasattr(dataset, "__getitem__")
     rows = list(dataset) if is_rows else [dataset]
     if not all(isinstance(row, Mapping) for row in rows):

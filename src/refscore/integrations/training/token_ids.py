@@ -1,7 +1,7 @@
 """Reading what a Trainer hands to `compute_metrics`: rows of token ids, in any of its layouts."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, repeat, takewhile
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,18 +104,6 @@ def decode(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
     return [text.strip() for text in texts]
 
 
-def decode_answers(tokenizer: Any, rows: Sequence[Ids]) -> list[str]:
-    """Like `decode`, but keep the unknown token. It is a wrong word, so dropping it raises precision."""
-    texts, unknown = decode(tokenizer, rows), unknown_id(tokenizer)
-    for at, row in enumerate(rows):
-        if unknown is not None and unknown in row:
-            hidden, (first, *rest) = wordless_ids(tokenizer), row.tolist()
-            # Llama pads with it after the end of sequence, which is also BART's first token.
-            said = [first, *takewhile(lambda token: token != tokenizer.eos_token_id, rest)]
-            texts[at] = tokenizer.decode([token for token in said if token not in hidden]).strip()
-    return texts
-
-
 def unknown_id(tokenizer: Any) -> int | None:
     """Return the token for characters that the tokenizer lacks, unless it has another use, as in GPT-2."""
     others = tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.pad_token_id
@@ -123,10 +111,9 @@ def unknown_id(tokenizer: Any) -> int | None:
 
 
 def wordless_ids(tokenizer: Any) -> set[int]:
-    """Return the special tokens that stand for no text."""
+    """Return the tokens that decoding with `skip_special_tokens` leaves out."""
     added = getattr(tokenizer, "added_tokens_decoder", {})
-    special = {*tokenizer.all_special_ids, *(number for number, token in added.items() if token.special)}
-    return special - {unknown_id(tokenizer)}
+    return {*tokenizer.all_special_ids, *(number for number, token in added.items() if token.special)}
 
 
 def _padding(tokenizer: Any) -> Any:

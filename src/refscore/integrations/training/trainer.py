@@ -18,7 +18,6 @@ from refscore.integrations.training.scoring import for_languages, scores_to_log
 from refscore.integrations.training.token_ids import (
     Generation,
     decode,
-    decode_answers,
     read_generations,
     token_counts,
     unknown_id,
@@ -133,7 +132,7 @@ class MetricsCallback:
         """Return the rows, and their languages if those were given."""
         answers = without_prompts(generations, self._tokenizer, self._strip_prompt)
         warn_if_cut_short(generations, answers, self._tokenizer)
-        predictions = decode_answers(self._tokenizer, answers)
+        predictions = decode(self._tokenizer, answers)
         label_ids = [each.label for each in generations]
         labels, lengths = decode(self._tokenizer, label_ids), token_counts(label_ids, self._tokenizer)
         longest = max(lengths)
