@@ -86,7 +86,9 @@ def _verdicts(rankings: Sequence[Ranking], has_warnings: bool) -> Iterator[Html]
     if has_warnings:
         yield tag("p", "Read the warnings above first: they bear on these scores and p-values.")
     if groups := rankings[0].comparison.groups:
-        yield tag("p", f"Systems are ranked and tested by their average over {', '.join(map(str, groups))}.")
+        yield tag(
+            "p", f"The systems that have all of {', '.join(map(str, groups))} are ranked by their average."
+        )
     yield tag("ul", *(tag("li", ranking.verdict()) for ranking in rankings), class_="verdicts")
 
 
@@ -97,7 +99,7 @@ def _groups(scores: Table, systems: Sequence[str]) -> Iterator[Html]:
         return tag("b" if is_best else "span", scores.number(cell.value))
 
     spans = (tag("th", title, colspan=len(list(columns))) for title, columns in groupby(scores.spans))
-    head = tag("tr", tag("td"), *spans), tag("tr", *(tag("th", text) for text in scores.headings))
+    head = tag("tr", tag("th"), *spans), tag("tr", *(tag("th", text) for text in scores.headings))
     rows = sorted(scores.texts(str, number)[1:], key=lambda row: systems.index(row[0]))
     body = (tag("tr", *(tag("td", text) for text in row)) for row in rows)
     width = 130 + 75 * len(scores.spans)
