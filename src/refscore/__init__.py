@@ -14,6 +14,7 @@ from refscore.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from refscore.analysis.comparison.compare import compare as compare
+    from refscore.analysis.comparison.results import macro_average as macro_average
     from refscore.analysis.correlation.correlate import correlate as correlate
     from refscore.analysis.correlation.correlate import correlate_outputs as correlate_outputs
     from refscore.analysis.mbr import mbr as mbr
@@ -48,6 +49,7 @@ _HOMES = {
     "correlate": "refscore.analysis.correlation.correlate",
     "correlate_outputs": "refscore.analysis.correlation.correlate",
     "load": "refscore.integrations.evaluate.loading",
+    "macro_average": "refscore.analysis.comparison.results",
     "mbr": "refscore.analysis.mbr",
     "read_corpus": "refscore.io.corpus",
     "reward": "refscore.integrations.training.rewards",

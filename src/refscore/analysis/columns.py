@@ -3,7 +3,6 @@
 import math
 import numbers
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -60,11 +59,6 @@ def number_labels(column: object, name: str, rows: int, kept: Iterable[int]) -> 
             raise InputTypeError(Place(name, row), f" must be a name or a number, not {label!r:.80}.")
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(labels[row], len(seen)) for row in kept], np.int64)
-
-
-def among_all(rows: Offsets, place: Place) -> Place:
-    """Turn a place among some chosen rows into one among all rows."""
-    return place if place.row is None else replace(place, row=int(rows[place.row]))
 
 
 def _number(value: object, name: str, row: int, item: int | None = None) -> float:

@@ -18,13 +18,12 @@ from refscore._runtime.errors import (
 )
 from refscore._runtime.kernels import Floats, Offsets
 from refscore._runtime.messages import CountedWarning, Place, Plural
-from refscore.analysis.columns import among_all
 from refscore.catalog import Metric, make_scorer
 from refscore.core.candidate_pairs import Pairs, Pool, grouped, score_pools
 from refscore.core.driver import count, fit
 from refscore.core.groups import errors_moved, one_per_row
 from refscore.core.labels import unlabelled
-from refscore.core.languages import rows_by_language
+from refscore.core.languages import among_all, rows_by_language
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.text.batch import Batch, unpadded

@@ -193,9 +193,9 @@ class Scorer(ABC, Generic[Options]):
         """Return the scorer for rows in this language. It is kept, and with it any model that it loads."""
         if lang is None or "lang" not in self.option_names:
             return self
-        if lang not in self._by_language:
-            self._by_language[lang] = self.with_options(lang=lang)
-        return self._by_language[lang]
+        if lang not in self._language_scorers:
+            self._language_scorers[lang] = self.with_options(lang=lang)
+        return self._language_scorers[lang]
 
     def for_single_texts(self) -> "Scorer[Any]":
         """Return the scorer with which rewards and minimum Bayes risk rank single texts."""
@@ -253,7 +253,7 @@ class Scorer(ABC, Generic[Options]):
         return None
 
     @cached_property
-    def _by_language(self) -> dict[str, "Scorer[Options]"]:
+    def _language_scorers(self) -> dict[str, "Scorer[Options]"]:
         return {}
 
     @cached_property

@@ -9,13 +9,14 @@ import numpy as np
 
 from refscore._runtime.errors import InputError, recorded, unknown_name
 from refscore._runtime.messages import Option
-from refscore.analysis.columns import among_all, check_numbers, check_ratings, named_columns, number_labels
+from refscore.analysis.columns import check_numbers, check_ratings, named_columns, number_labels
 from refscore.analysis.correlation.levels import Settings, correlate_results
 from refscore.analysis.correlation.results import Correlation, Correlations
 from refscore.analysis.external_scores import ExternalScorer, check_keys_differ, check_lower, scorers_beside
 from refscore.analysis.resampling import DEFAULT_SEED
 from refscore.catalog import Metrics
 from refscore.core.groups import errors_moved, rows_by_label, split_batch
+from refscore.core.languages import among_all
 from refscore.core.result import Result
 from refscore.core.scorer import References, Scorer
 from refscore.core.statistics import Statistics

@@ -59,8 +59,8 @@ class EvalSet:
                 raise InputError(f"{self.name} has {rows} rows and {name}{suffix} has {len(column)}.")
         if not rows:
             raise InputError(f"{self.name} is empty (or a used-up generator).")
-        filled = {"references": [()] * rows, "sources": [None] * rows, "lang": [lang] * rows} | columns
-        self.examples = list(map(Example, *filled.values()))
+        absent: dict[str, list[Any]] = {"references": [()], "sources": [None], "lang": [lang]}
+        self.examples = list(map(Example, *(columns.get(name) or absent[name] * rows for name in absent)))
 
     def pair(self, labels: Sequence[Label]) -> list[Example] | str:
         """Return the examples in the order of the labels, or else the reason why they cannot be paired."""

@@ -1,7 +1,6 @@
 """Scoring during training: plain floats for the loggers."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,7 @@ from refscore.core.average import scores_by_group
 from refscore.core.blend import terms_of
 from refscore.core.driver import Scorers
 from refscore.core.labels import unlabelled
-from refscore.core.languages import by_language, rows_by_language
+from refscore.core.languages import measure_languages, rows_by_language
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.integrations.first_warnings import FirstWarnings
@@ -33,14 +32,9 @@ def scores_to_log(
 
 def score(scorer: Scorer[Any], batch: Batch, warnings: FirstWarnings, lang: list[str] | None) -> Result:
     """Score a batch, language by language if `lang` has each row's, and issue the warnings that are new."""
-
-    def alone(language: str, batches: Sequence[Batch]) -> list[Result]:
-        own = scorer.for_language(language)
-        return [Result(own, own.measure(batches[0]))]
-
     if lang is None:
         return warnings.score(scorer, batch)
-    (result,) = by_language(rows_by_language(lang, len(batch)), [batch], alone)
+    result = measure_languages(scorer, batch, lang)
     for warning in result.warnings:
         warnings.issue(warning)
     return result
