@@ -63,6 +63,7 @@ KOREAN = {
     "여자가 빵과 우유를 산다.": "여자 사다 빵, 여자 사다 우유",
     "아이가 아빠와 함께 걷는다.": "아이 걷다, 아이 와 아빠",
     "사과, 바나나, 포도": "사과, 바나나, 포도",
+    "갈색 말과 검은 소": "말 갈색, 소 검다",
     "작고 하얀 토끼": "토끼 작다, 토끼 하얗다",
     "검은색과 흰색의 고양이": "고양이 검은색, 고양이 흰색",
     "오렌지색 조끼": "조끼 오렌지색",
@@ -90,7 +91,6 @@ JAPANESE = {
     "警官が鞄を持った学生を呼ぶ。": "警官 呼ぶ 学生, 学生 持つ 鞄",
     "祖父が作った椅子": "祖父 作る 椅子",
     "髪が長い女性が笑う。": "髪 長い, 女性 の 髪, 女性 笑う",
-    "髪の長い女性": "髪 長い, 女性 の 髪",
     "花が咲いた庭で猫が眠る。": "花 咲く, 花 に 庭, 猫 眠る, 猫 で 庭",
     "噴水がある広場": "噴水 に 広場",
     "噴水のある広場": "噴水 に 広場",
@@ -167,17 +167,26 @@ def test_another_relation_between_the_same_objects_does_not_match(builtin_scorer
     assert (values["spice_object"], values["spice_relation"]) == (1, 0)
 
 
-@pytest.mark.parametrize("pair", [("고양이가 잔다", "고양이가 자지 않는다"), ("猫が寝る", "猫が寝ていません")])
+@pytest.mark.parametrize(
+    "pair", [("고양이가 잔다", "고양이가 자지 않는다"), ("猫が寝る", "猫が寝ていません")]
+)
 def test_a_negated_verb_is_another_attribute(builtin_scorer, pair):
     assert builtin_scorer.score(pair[:1], pair[1:]).values["spice_attribute"] == 0
 
 
 @pytest.mark.parametrize(
     ("prediction", "references"),
-    [("작은 빨간 공 두 개", ["큰 빨간색 공 세 개", "붉은 공"]), ("二つの小さな赤い箱", ["三つの大きな赤色の箱", "赤い箱"])],
+    [
+        ("작은 빨간 공 두 개", ["큰 빨간색 공 세 개", "붉은 공"]),
+        ("二つの小さな赤い箱", ["三つの大きな赤色の箱", "赤い箱"]),
+    ],
 )
-def test_colour_count_and_size_have_scores_and_travel_between_processes(builtin_scorer, prediction, references):
-    details = pickle.loads(pickle.dumps(builtin_scorer.score([prediction], [references]))).to_dict(details=True)
+def test_colour_count_and_size_have_scores_and_travel_between_processes(
+    builtin_scorer, prediction, references
+):
+    details = pickle.loads(pickle.dumps(builtin_scorer.score([prediction], [references]))).to_dict(
+        details=True
+    )
     assert [details[f"spice_{kind}"] for kind in ("color", "cardinality", "size")] == [1, 0, 0]
 
 

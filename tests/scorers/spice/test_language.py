@@ -1,16 +1,17 @@
-"""References in other languages are refused, and English ones never."""
+"""Each row's language: four are told from the references, and the others must be named."""
+
+import re
+import sys
 
 import pytest
 
 from refscore import RefscoreError, RefscoreWarning, SpiceScorer, mbr
+from refscore.core.statistics import Statistics
 from refscore.scorers.spice.language import language_of
+from refscore.text.tokenizers.morphemes import _load_mecab
 from tests.support import rows
 
 FOREIGN = [
-    "공원에서 뛰는 강아지",
-    "两个女人坐在桌子旁。",
-    "一个男人在用laptop",
-    "「犬が走る」",
     '"Собака бежит по траве"',
     "Zwei Frauen sitzen auf einer Bank und lesen.",
     "Ein Mann springt in den Pool.",
@@ -32,6 +33,17 @@ FOREIGN = [
     "Hai đứa trẻ chơi bóng đá.",
     "Czerwony autobus na ulicy.",
 ]
+BY_SCRIPT = {
+    "공원에서 뛰는 강아지": "ko",
+    "Apple Watch Ultra를 찬 남자": "ko",
+    "大韓民國의 국기": "ko",
+    "两个女人坐在桌子旁。": "zh",
+    "兩個女人坐在桌子旁": "zh",
+    "一个男人在用laptop": "zh",
+    "「犬が走る」": "ja",
+    "テレビ": "ja",
+    "東京駅前": "ja",
+}
 ENGLISH = [
     "",
     "2024",
@@ -73,7 +85,7 @@ def test_references_in_another_language_are_refused(builtin_scorer, caption):
 
 @pytest.mark.parametrize("caption", ENGLISH)
 def test_names_dishes_and_quotations_are_not_refused(caption):
-    assert language_of([caption]) != "other"
+    assert language_of([caption]) in ("en", "unsure")
 
 
 def test_what_cannot_be_told_is_scored_with_a_note(builtin_scorer):
@@ -88,7 +100,7 @@ def test_the_refusal_can_be_turned_off(options):
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
-@pytest.mark.parametrize("odd", ["一只狗在跑。", "Ein Hund läuft über die Wiese."])
+@pytest.mark.parametrize("odd", ["Собака бежит по траве", "Ein Hund läuft über die Wiese."])
 def test_mbr_passes_over_an_odd_sample_and_refuses_an_input_in_another_language(builtin_scorer, odd):
     samples = [odd, "a brown dog runs", "a dog runs on grass", "a dog"]
     assert mbr([samples], builtin_scorer).utilities[0][0] == 0
@@ -96,9 +108,59 @@ def test_mbr_passes_over_an_odd_sample_and_refuses_an_input_in_another_language(
         mbr([samples, [odd, odd]], builtin_scorer)
 
 
-def test_another_lang_is_refused_at_once():
-    with pytest.raises(RefscoreError, match="lang='de' cannot be scored"):
-        SpiceScorer(lang="de")
+@pytest.mark.parametrize(("caption", "lang"), BY_SCRIPT.items())
+def test_the_script_shows_the_language(caption, lang):
+    assert language_of([caption]) == lang
+
+
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+def test_a_row_scores_the_same_alone_and_among_other_languages(builtin_scorer):
+    predictions = ["개가 공을 쫓는다", "a red bus", "白い猫が寝る", "고양이가 잔다", "一只黑狗", "a dog"]
+    references = [
+        "개가 뛴다",
+        "a blue bus on a road",
+        "黒い猫が寝る",
+        "고양이가 잔다",
+        "一只白狗",
+        "개가 뛴다",
+    ]
+    together = builtin_scorer.score(predictions, references)
+    alone = [builtin_scorer.statistics([a], [b]) for a, b in zip(predictions, references, strict=True)]
+    merged = builtin_scorer.result(Statistics.merge(alone))
+    assert merged.to_dict(details=True)["spice_tuples"] == together.to_dict(details=True)["spice_tuples"]
+    assert (merged.scores, merged.signature) == (together.scores, together.signature)
+    assert all(together.scores[:-1])
+    assert together.scores[-1] == 0
+    assert re.search(r"\|tagger:ja-mecab-.*-rules\d+\+ko-mecab-.*-rules\d+\+zh-", together.signature)
+
+
+def test_mbr_ranks_korean_samples(builtin_scorer):
+    samples = ["고양이가 잔다", "갈색 개가 공을 쫓는다", "개가 공을 쫓고 있다", "갈색 개"]
+    assert mbr([samples], builtin_scorer).utilities[0][0] < mbr([samples], builtin_scorer).utilities[0][1]
+
+
+@pytest.mark.parametrize(
+    ("options", "prediction", "reference", "message"),
+    [
+        ({}, "犬が走る", "犬", "read as Chinese.*lang='ja'"),
+        ({"lang": "ko"}, "a dog", "a dog", "not in the script"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
+def test_a_row_that_may_be_misread_gets_a_warning(options, prediction, reference, message):
+    warnings = SpiceScorer(**options).score([prediction], [reference]).warnings
+    assert any(re.search(message, str(warning)) for warning in warnings)
+
+
+def test_raw_is_the_english_scorer_whatever_the_script():
+    assert "mecab" not in SpiceScorer(lang="ko", raw=True).score(["개가 뛴다"], ["개가 뛴다"]).signature
+
+
+def test_a_missing_tagger_gives_its_install_command(builtin_scorer, monkeypatch):
+    _load_mecab.cache_clear()
+    monkeypatch.setitem(sys.modules, "mecab_ko", None)
+    with pytest.raises(ImportError, match=r"pip install .*mecab-ko"):
+        builtin_scorer.score(["개가 뛴다"], ["개가 뛴다"])
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
@@ -112,12 +174,14 @@ def test_a_prediction_in_another_script_scores_zero(fixture, request):
 
 @pytest.mark.parametrize("data", ["coco_karpathy_test", "flickr8k_expert", "coco_demo_1000"])
 def test_no_real_english_caption_is_refused_even_alone(data):
-    assert "other" not in {language_of([text]) for row in rows(data) for text in row["references"]}
+    assert {language_of([text]) for row in rows(data) for text in row["references"]} <= {"en", "unsure"}
 
 
 @pytest.mark.parametrize(
-    ("lang", "least", "most"), [("en", 0, 0), ("de", 0.9, 1), *[(each, 1, 1) for each in ("ko", "zh", "ja")]]
+    ("lang", "told", "least"),
+    [("de", "other", 0.9), *[(each, each, 0.99) for each in ("en", "ko", "zh", "ja")]],
 )
-def test_the_share_of_translated_captions_that_is_refused(lang, least, most):
+def test_the_language_of_translated_captions(lang, told, least):
     found = [language_of(row["references"]) for row in rows("sts_captions") if row["lang"] == lang]
-    assert least <= found.count("other") / len(found) <= most
+    assert found.count(told) / len(found) >= least
+    assert lang == "de" or "other" not in found

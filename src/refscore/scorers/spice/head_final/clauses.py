@@ -52,7 +52,7 @@ class _Sentence:
                 self.modifiers.append(item)
             else:
                 self._add_predicate(item)
-        # A caption without a verb is about its subject, or else the last noun that no particle ties to another.
+        # A caption without a verb is about its subject, or else its last noun that is not a place.
         heads = [phrase for phrase in self.arguments if phrase.role != "oblique" and not phrase.place]
         heads.sort(key=lambda phrase: phrase.role in _SUBJECTS)
         if subject := self.subject or (heads[-1] if heads else None):
@@ -63,10 +63,15 @@ class _Sentence:
     def _add_phrase(self, phrase: Phrase, rest: list[Phrase | Word]) -> None:
         self.tuples += [(phrase.noun,), *((phrase.noun, attribute) for attribute in phrase.attributes)]
         after = rest[0] if rest else None
+        is_in_relative_clause = isinstance(after, Word) and after.kind == "verb" and after.is_attributive
         modifiers, self.modifiers = self.modifiers, []
-        for modifier in modifiers:
+        # Nouns are joined last, as what modifies this one does not modify those before it.
+        for modifier in sorted(modifiers, key=lambda each: isinstance(each, Phrase)):
             if isinstance(modifier, Word):
                 self._add_relative_clause(modifier, phrase, rest)
+                phrase.has_relative_clause |= modifier.kind == "verb"
+            elif modifier.role == "and" and modifier.has_relative_clause and is_in_relative_clause:
+                self.modifiers.append(modifier)  # 모자를 쓴 남자와 가방을 든 여자
             elif modifier.role == "and" and (phrase.role != "oblique" or not self.arguments):
                 phrase.others += modifier.nouns
             elif modifier.role == "and":  # 男が犬と公園で遊ぶ
@@ -93,6 +98,8 @@ class _Sentence:
                 del waiting[subjects[-1] :]
                 if predicate.kind == "adjective":  # 머리가 긴 여자
                     self._relate(head, self.vocabulary.of, subject)
+                elif head.role == "oblique" or head.place:  # 꽃이 핀 정원에서
+                    self._relate(subject, self.vocabulary.at, head)
                 else:  # 남자가 읽는 책
                     own.append(Phrase(head.noun, [], "object"))
                 self._say(subject, [_Clause(predicate, own)])

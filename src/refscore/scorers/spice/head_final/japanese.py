@@ -16,13 +16,14 @@ from refscore.scorers.spice.word_classes import WordClasses
 from refscore.text.tokenizers.morphemes import mecab_name, tag_morphemes
 
 _VOCABULARY = Vocabulary(
-    colors="赤/赤い/赤色/真っ赤/レッド 青/青い/青色/真っ青/ブルー 黄/黄色/黄色い/イエロー 白/白い/白色/真っ白/ホワイト"
-    " 黒/黒い/黒色/真っ黒/ブラック 茶色/茶色い/褐色/ブラウン 緑/緑色/グリーン 紫/紫色 ピンク/ピンク色/桃色"
-    " 灰色/グレー 金色/ゴールド 銀色/シルバー 紺/紺色 ベージュ 白黒/黒白/モノクロ",
+    colors="赤/赤い/赤色/真っ赤/レッド 青/青い/青色/真っ青/ブルー 黄/黄色/黄色い/イエロー"
+    " 白/白い/白色/真っ白/ホワイト 黒/黒い/黒色/真っ黒/ブラック 茶色/茶色い/褐色/ブラウン 緑/緑色/グリーン"
+    " 紫/紫色 ピンク/ピンク色/桃色 灰色/グレー 金色/ゴールド 銀色/シルバー"
+    " 紺/紺色 ベージュ 白黒/黒白/モノクロ",
     color_pattern="(?![景特音顔]色).+色",
     sizes="大きい/大型 小さい/小型 巨大 長い 短い 高い 低い 広い 狭い",
-    places="上/うえ 下/した 前/手前 後ろ/うしろ/背後 横/隣/となり/そば/側/脇 中/なか/内 外 近く/付近/周り/周囲 間"
-    " 真ん中/中央 向こう/向こう側 左/左側 右/右側",
+    places="上/うえ 下/した 前/手前 後ろ/うしろ/背後 横/隣/となり/そば/側/脇 中/なか/内 外"
+    " 近く/付近/周り/周囲 間 真ん中/中央 向こう/向こう側 左/左側 右/右側",
     synonyms="に/で/上/うえ に/で/中/なか/内 に/へ 男/男性 女/女性 子供/子ども/こども 少年/男の子 少女/女の子"
     " 人/人々/人物/人間/誰 犬/イヌ/いぬ 猫/ネコ/ねこ 車/自動車",
     empty_nouns=(
@@ -83,6 +84,8 @@ def _morpheme(line: str) -> _Morpheme:
     tag, subtag, detail, _, _, form, lemma, *_ = fields.split(",")
     if not any(map(str.isalnum, text)):  # The tagger takes unknown marks for nouns.
         tag = "記号"
+    if tag == "接続詞" and text in ("追って", "従って"):  # In a caption these are verbs.
+        tag, subtag, lemma = "動詞", "自立", text[0] + "う"
     return _Morpheme(
         text, tag, subtag, detail == "助数詞" or text == "つ", form, text if lemma == "*" else lemma
     )
@@ -118,7 +121,8 @@ def _words(morphemes: list[_Morpheme]) -> Iterator[Word]:
         elif tag == "助動詞" and lemma in ("だ", "です") and last.kind == "noun":
             word = Word("copula")
         elif tag == "助詞" and text in _PARTICLES and subtag != "接続助詞":
-            word = Word(_PARTICLES[text], text)
+            is_subject = text == "の" and last.kind == "noun" and after.tag == "動詞"  # 噴水のある広場
+            word = Word("subject" if is_subject else _PARTICLES[text], text)
         elif text in ("。", "!", "?", "."):
             word = Word("stop")
         elif text in ("、", ",") and last.kind == "noun":

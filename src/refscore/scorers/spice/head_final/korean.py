@@ -15,12 +15,14 @@ from refscore.text.tokenizers.morphemes import mecab_name, tag_morphemes
 
 _VOCABULARY = Vocabulary(
     colors="빨갛다/빨강/빨간색/빨강색/붉다/붉은색/적색 파랗다/파랑/파란색/파랑색/푸르다/푸른색/청색"
-    " 노랗다/노랑/노란색/노랑색/황색 하얗다/하양/하얀색/희다/흰색/백색 검다/검정/검은색/검정색/까맣다/까만색/흑색"
-    " 초록/초록색/녹색 분홍/분홍색/핑크/핑크색 주황/주황색/오렌지색 보라색/자주색 회색/잿빛 금색/금빛 은색/은빛 흑백",
+    " 노랗다/노랑/노란색/노랑색/황색 하얗다/하양/하얀색/희다/흰색/백색"
+    " 검다/검정/검은색/검정색/까맣다/까만색/흑색"
+    " 초록/초록색/녹색 분홍/분홍색/핑크/핑크색 주황/주황색/오렌지색"
+    " 보라색/자주색 회색/잿빛 금색/금빛 은색/은빛 흑백",
     color_pattern="(?![검수탐염채모안기]색).+색",
     sizes="크다/커다랗다/대형 작다/조그맣다/자그마하다/소형 거대하다 길다/기다랗다 짧다 높다 낮다 넓다 좁다",
-    places="위/위쪽 아래/아래쪽/밑 앞/앞쪽 뒤/뒤쪽/뒤편 옆/곁 안/안쪽/속/내부 밖/바깥 근처/주변/주위/부근 사이"
-    " 가운데/한가운데/중앙 너머 건너편/맞은편 왼쪽 오른쪽",
+    places="위/위쪽 아래/아래쪽/밑 앞/앞쪽 뒤/뒤쪽/뒤편 옆/곁 안/안쪽/속/내부 밖/바깥"
+    " 근처/주변/주위/부근 사이 가운데/한가운데/중앙 너머 건너편/맞은편 왼쪽 오른쪽",
     # The last four pairs have forms in common, which the tagger cannot tell apart.
     synonyms="에/에서/위/위쪽 에/에서/안/안쪽/속/내부 남자/남성/사내 여자/여성/여인 아이/어린이/아동/애"
     " 사람/인간/누구/누군가 기차/열차"
@@ -72,6 +74,10 @@ def _morphemes(line: str) -> list[_Morpheme]:
     """Undo contractions: 빨간 is 빨갛 and ㄴ. A compound noun stays whole."""
     text, _, fields = line.partition("\t")
     tag, meaning, _, _, form, *_, parts = fields.split(",")
+    if (
+        tag == "NR" and len(text) == 1 and text not in (*_NUMERALS, "몇")
+    ):  # 공 is a ball more often than a zero.
+        tag = "NNG"
     if form != "Inflect":
         return [_Morpheme(text, tag, is_action=meaning == "행위")]
     spelling = "" if "+" in parts else text
@@ -100,7 +106,10 @@ def _words(morphemes: list[_Morpheme]) -> Iterator[Word]:
         if tag in ("SN", "NR") or (tag == "MM" and text in (*_NUMERALS, "여러", "몇") and text != "이"):
             numerals += text
             if after.tag not in ("SN", "NR", "MM"):
-                word, numerals = Word("count", number_of(numerals, _NUMERALS) or numerals), ""
+                word, numerals = (
+                    Word("count", number_of(numerals, _NUMERALS) or numerals, is_attributive=True),
+                    "",
+                )
         elif tag == "NNBC" and last.kind == "count" and not last.counter:
             last.counter = text
         elif tag in ("XSV", "XSA") and last.kind == "noun":

@@ -20,6 +20,7 @@ class Phrase:
     place: str = ""
     #: The nouns that "and" joins to this one.
     others: list[str] = field(default_factory=list)
+    has_relative_clause: bool = False
 
     @property
     def nouns(self) -> list[str]:
@@ -86,7 +87,8 @@ def _counts_backwards(phrase: Phrase, count: Word, after: Word) -> bool:
     """Tell whether a count belongs to the noun before it, as in 개 두 마리가 and 犬が二匹いる."""
     if phrase.role is None:
         return not phrase.place and (bool(count.counter) or after.kind not in ("noun", "adjective"))
-    return phrase.role in ("subject", "topic", "object") and after.kind not in ("noun", "adjective", "of")
+    has_own_noun = after.kind == "of" or (count.is_attributive and after.kind in ("noun", "adjective"))
+    return phrase.role in ("subject", "topic", "object") and not has_own_noun
 
 
 def _has_subject(found: list[Phrase | Word]) -> bool:

@@ -17,7 +17,7 @@ class Word:
     kind: Kind
     #: The dictionary form. A count is in digits.
     text: str = ""
-    #: Whether a verb or an adjective modifies the noun that follows.
+    #: Whether a verb, an adjective or a Korean count can modify the noun that follows.
     is_attributive: bool = False
     is_negated: bool = False
     #: The counter after a count, as in 두 마리 and 二匹.
