@@ -1,4 +1,4 @@
-"""Measure how closely SPICE agrees with the published output of the Java scorer: the rows of its card.
+"""Measure how SPICE agrees with the Java scorer's published output and with people: the rows of its card.
 
 The data folder is named by REFSCORE_SHARED.
 """
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from benchmarks.harness import DATA, read_rows
 from numpy.typing import NDArray
-from scipy.stats import kendalltau
+from scipy.stats import kendalltau, spearmanr
 
 from refscore import SpiceScorer
 from refscore.scorers.spice.conllu import read_conllu
@@ -96,6 +96,19 @@ def on_prose(scorer: SpiceScorer) -> float:
     return tuple_f1(scorer, {sentence_text(tree): tree_tuples(tree, "official") for tree in long})
 
 
+def in_other_languages() -> None:
+    """Print the agreement with people in the built-in languages. Their rules were developed on these rows."""
+    for lang in ("en", "ko", "ja", "zh"):
+        rows = [row for row in read_rows("sts_captions") if row["lang"] == lang]
+        rho = spearmanr(_scores(SpiceScorer(lang=lang), rows), [row["human"] for row in rows])[0]
+        print(f"STS captions, {lang}: Spearman {100 * rho:.1f}")
+    rows = read_rows("flickr8k_expert_zh")
+    ratings = np.array([row["human"] for row in rows])
+    for variant in ("coco", "soft"):
+        scores = _scores(SpiceScorer(variant, lang="zh"), rows)
+        print(f"Flickr8k, zh, {variant}: tau-c {tau_c(scores, ratings):.1f}")
+
+
 def _comparable(tuples: list[list[str]]) -> set[tuple[frozenset[str], ...]]:
     # Java prints the words of a merged concept in hash order.
     return {tuple(frozenset(label.split("/")) for label in labels) for labels in tuples}
@@ -118,7 +131,12 @@ def main() -> None:
     arguments.add_argument("--parser", choices=["builtin", "spacy", "stanza"])
     arguments.add_argument("--model")
     arguments.add_argument("--model-dir")
-    scorer = SpiceScorer(**vars(arguments.parse_args()))
+    arguments.add_argument("--languages", action="store_true", help="measure Korean, Japanese and Chinese")
+    options = vars(arguments.parse_args())
+    if options.pop("languages"):
+        in_other_languages()
+        return
+    scorer = SpiceScorer(**options)
     print(scorer.score(["a dog"], ["a dog"]).signature)
     print("COCO: tuple F1 {:.3f}, Pearson {:.3f}, mean {:+.1f}%".format(*on_coco(scorer).values()))
     print("Flickr8k: Pearson {:.3f}, mean {:+.1f}%, tau-c {:.2f}".format(*on_flickr(scorer).values()))

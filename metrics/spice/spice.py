@@ -7,9 +7,10 @@ from refscore.scorers.spice.readers import require_some_parser
 from refscore.scorers.spice.scorer import SpiceScorer
 
 _DESCRIPTION = """\
-SPICE parses an English image caption and its references into scene graphs of objects, attributes and
+SPICE parses an image caption and its references into scene graphs of objects, attributes and
 relations, and reports the F1 of their overlap. This module needs no Java. Its own parser has learned to give
-the official scorer's tuples, so its scores are close to the official ones and not identical.
+the official scorer's tuples, so its scores are close to the official ones and not identical. Korean,
+Japanese and Chinese are built in too, and other languages are parsed by Stanza.
 """
 
 _CITATION = """\
@@ -26,12 +27,12 @@ Args:
     predictions: one caption per row.
     references: one caption, or a list of captions, per row.
     variant: "coco" (the official program's rules), "paper" (the paper's figure) or "soft" (by meaning).
-    lang: "en" says that every reference is English. By default, those in another language are refused.
-    parser: "builtin" (the default of "coco"), "stanza" (that of the others, and of a model given alone),
+    lang: the language's code. By default each row's references show English, Korean, Japanese or Chinese.
+    parser: "builtin" (the default), "stanza" (that of "paper", of other languages and of a model alone),
         "spacy", or "conllu" if every text is a ready-made CoNLL-U parse.
     model: a spaCy pipeline's name or folder ("en_core_web_sm"), or the name of a Stanza package.
     model_dir: a folder of Stanza models, in place of the standard ones that are downloaded on first use.
-    encoder: for "soft", a sentence encoder's name or folder ("sentence-transformers/all-MiniLM-L6-v2").
+    encoder: for "soft", a sentence encoder's name or folder. The default depends on the language.
     revision: for "soft", the encoder's revision on the Hub.
     device: "cpu", "cuda", "cuda:N" or "mps". By default a GPU is used if there is one.
     cache: whether to keep the captions that Stanza or spaCy parsed on disk (True).
@@ -48,7 +49,7 @@ Examples:
 
 
 class Spice(ScorerMetric):
-    """SPICE, for English image captions."""
+    """SPICE, for image captions."""
 
     scorer_class = SpiceScorer
 

@@ -1,9 +1,11 @@
-"""SPICE's built-in parser: time, memory, and time beside spaCy's."""
+"""SPICE's built-in parser: time, memory, time beside spaCy's, and time in each built-in language."""
 
 import sys
 import tempfile
+import time
 
-from benchmarks.harness import Comparison, Figure, Process, Rows, run_process
+from benchmarks.harness import Comparison, Figure, Process, Rows, read_rows, run_process
+from refscore import SpiceScorer
 
 # Prints the seconds of a first run, once the parser is loaded.
 ONE_RUN = """
@@ -41,10 +43,24 @@ def first_run(parser: str) -> Process:
         return run_process(*command, environment={"REFSCORE_CACHE": cache} if parser == "spacy" else {})
 
 
+def seconds_for_1000_images(lang: str) -> float:
+    """Time rows with five references. No caption is repeated, so each one has to be read."""
+    rows = [row for row in read_rows("sts_captions") if row["lang"] == lang]
+    captions = list(dict.fromkeys(text for row in rows for text in (row["prediction"], *row["references"])))
+    images = [captions[start : start + 6] for start in range(0, len(captions) - 5, 6)]
+    scorer = SpiceScorer(lang=lang)
+    scorer.score(captions[:1], captions[:1])
+    start = time.perf_counter()
+    scorer.score([image[0] for image in images], [image[1:] for image in images])
+    return 1000 * (time.perf_counter() - start) / len(images)
+
+
 def run() -> Rows:
     builtin, spacy = map(first_run, ("builtin", "spacy"))
     yield Comparison("SPICE, captions", "with spaCy", float(builtin.output), float(spacy.output), aim=10)
     yield Figure("SPICE, captions: peak memory", builtin.megabytes, "MB", 500)
+    for lang, name in {"ko": "Korean", "ja": "Japanese", "zh": "Chinese"}.items():
+        yield Figure(f"SPICE, 1,000 images in {name}", seconds_for_1000_images(lang), "s", 1)
     loops = run_process(sys.executable, "-c", LOOPS)
     yield Figure("SPICE, twenty repetition loops", float(loops.output), "s", 1)
     yield Figure("SPICE, twenty repetition loops: peak memory", loops.megabytes, "MB", 250)
