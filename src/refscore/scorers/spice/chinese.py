@@ -48,17 +48,17 @@ def chinese_tuples(text: str) -> list[SceneTuple]:
     for kind, word in read_words(text):
         if kind != ",":
             clause.append((kind, word))
-        if kind == "," or len(clause) == _MAX_CLAUSE_WORDS:
+        if clause and (kind == "," or len(clause) == _MAX_CLAUSE_WORDS):
             scene.read_clause(clause)
             clause = []
-    return list(dict.fromkeys(scene.tuples))
+    return list(dict.fromkeys([tuple(map(usual_form, found)) for found in scene.tuples]))
 
 
 CHINESE = TaggedReader(LETTERS["zh"], tagger, 1, chinese_tuples, WordClasses(senses, category))
 
 
 def _classes(phrases: list[_Phrase]) -> str:
-    return "".join(phrase.kind for phrase in phrases)
+    return "".join([phrase.kind for phrase in phrases])
 
 
 class _Scene:
@@ -83,18 +83,20 @@ class _Scene:
         self._subject = self._predicate(self._subject, stack, is_main=True)
 
     def _add(self, *parts: list[str]) -> None:
-        self.tuples += (tuple(map(usual_form, found)) for found in product(*parts))
+        self.tuples += product(*parts)
 
     def _noun_phrases(self, words: list[Tagged]) -> Iterator[_Phrase]:
-        for found in _NOUN_PHRASE.finditer("".join(kind for kind, _ in words)):
+        for found in _NOUN_PHRASE.finditer("".join([kind for kind, _ in words])):
             span = words[found.start() : found.end()]
-            if span[-1][0] not in "NH":
+            kind, word = span[-1]
+            if span[0][0] == "X":
                 # A negation becomes part of its verb, so that 没戴 does not match 戴.
-                text = "".join(word for _, word in span)
-                yield _Phrase(span[-1][0].replace("X", "V"), [re.sub("没有(?=.)", "没", text)])
+                kind, word = ("V", word) if kind == "X" else (kind, span[0][1][0] + word)
+            if kind not in "NH":
+                yield _Phrase(kind, [word])
                 continue
             nouns: list[str] = []
-            for word in (word for kind, word in span if kind in "NH"):
+            for word in [word for kind, word in span if kind in "NH"]:
                 # One character after a noun is a suffix, as in 足球服.
                 nouns.append(nouns.pop() + word if nouns and len(word) == 1 and word not in "人狗" else word)
             head = nouns[-1:]

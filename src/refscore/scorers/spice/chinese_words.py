@@ -8,6 +8,7 @@ about "?" (verb or noun), W (noun, unless it stands where a verb must) and K (ve
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -28,7 +29,7 @@ _BODY_PARTS = "手嘴口头脸背肩脚腿怀"
 _COUNTERS = "个只名位条头匹辆架艘台张把件顶双对副座栋间棵朵根块片颗支本杯瓶碗盘群堆排队些种场面堵幅扇列串束"
 # The dictionary fuses counts and colours with their neighbours, so they are cut out before tagging.
 _COUNT_OR_COLOUR = re.compile(
-    rf"(?:[另这那每某该]?(?<![第唯统周])([{''.join(_NUMERALS)}几]{{1,5}}|[0-9]{{1,4}}) ?"
+    rf"(?:[另这那每某该]?(?<![第唯统周])([{''.join(_NUMERALS)}几]{{1,5}}|[0-9]{{1,4}})"
     rf"|[另这那每某]|(?<=[有着了])(?=[个棵辆]))[大小]?([{_COUNTERS}])"
     rf"|[深浅淡暗亮鲜]?([{_HUES}]{{1,3}}(?:色|相间)|[彩米]色|咖啡色)"
 )
@@ -46,7 +47,7 @@ _CLOSED_CLASSES = {
     "Q": "许多 很多 不少",
     "N": " ".join(_KINDS) + " 户外 室外 室内",
     "A": "男 女 年长 年老 年幼",
-    ",": "， , 。 . ； ; ： : ！ ! ？ ? \n 时 时候 而 并 并且 但 但是 同时 然后",
+    ",": ", 。 . ; : ! ? 时 时候 而 并 并且 但 但是 同时 然后",
 }
 _CLOSED = {word: kind for kind, words in _CLOSED_CLASSES.items() for word in words.split()}
 # Jieba's tags by their first letter.
@@ -92,6 +93,9 @@ _CONTEXTS = (
 
 def read_words(text: str) -> list[Tagged]:
     """Return the words of a text in simplified characters. The last one ends a clause."""
+    text = unicodedata.normalize("NFKC", text).replace("\n", "。")
+    # Text may come already cut into words, in another way than jieba's.
+    text = re.sub("(?<![a-zA-Z]) | (?![a-zA-Z])", "", text)
     # OpenCC leaves 著 alone, as simplified writing has it too, in a few words.
     text = re.sub("(?<![显名])著(?![名作])", "着", _simplifier().convert(text))
     parts = _COUNT_OR_COLOUR.split(text)
@@ -103,10 +107,14 @@ def read_words(text: str) -> list[Tagged]:
             words.append(("Q", _count(number, counter)))
         words += _tag(rest)
     words.append((",", ""))
-    classes = "".join(kind for kind, _ in words)
+    classes = _settle("".join([kind for kind, _ in words]))
+    return [(kind, word) for kind, (_, word) in zip(classes, words, strict=True) if kind not in "MZ"]
+
+
+def _settle(classes: str) -> str:
     for context, kind in _CONTEXTS:
         classes = unicode_pattern(context).sub(kind, classes)
-    return [(kind, word) for kind, (_, word) in zip(classes, words, strict=True) if kind not in "MZ"]
+    return classes
 
 
 def usual_form(word: str) -> str:
@@ -176,7 +184,7 @@ def _jieba() -> Any:
 
 def _tag(text: str) -> list[Tagged]:
     # Jieba's guessing of new words is off, because it joins a noun to its verb: 人站, 狗用.
-    tagged = (found for piece in _BOUNDARY.split(text) for found in _jieba().tag(piece, False))
+    tagged = [found for piece in _BOUNDARY.split(text) if piece for found in _jieba().tag(piece, False)]
     return [part for word, tag in tagged for part in _parts(word, tag)]
 
 
@@ -221,7 +229,7 @@ def _split(word: str, tag: str) -> Iterator[Tagged]:
         # Jieba takes some nouns for verbs or adverbs, such as 跑道 and 相机. Their last character is a noun.
         if kind in "VM" and tag[0] in "vd" and len(word) > 1 and _is(word[-1], "n"):
             kind = "?"
-        elif kind == "N" and word[-1] in "形状式型色" and tag == "n" and len(word) > 1:
+        elif kind == "N" and word[-1] in "形状式型色制" and tag == "n" and len(word) > 1:
             kind = "A"
         elif kind == "N" and len(word) == 2 and _is(word[0], "v"):
             kind = "W"
