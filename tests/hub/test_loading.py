@@ -34,7 +34,7 @@ def options(tmp_path_factory):
 def published(tmp_path_factory, options):
     """Return the Spaces, private so that each load shows that the token is sent, and the script's output."""
     models = {
-        f"REFSCORE_DEMO_{name}_{option}".upper(): value
+        f"REFSCORE_DEMO_{name}_{option}".upper(): str(value)
         for name in NAMES
         for option, value in options[name].items()
     }

@@ -64,6 +64,7 @@ STYLE = """
   overflow-wrap: anywhere; word-break: normal; }
 .refscore table th { font-weight: 600; white-space: nowrap; }
 @media (max-width: 700px) {
+  .refscore table th { white-space: normal; overflow-wrap: normal; }
   .refscore .stacking thead { display: none; }
   .refscore .stacking tr { display: flex; flex-wrap: wrap; padding: .4em 0;
     border-bottom: 1px solid var(--line); }
