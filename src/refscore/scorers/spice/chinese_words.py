@@ -138,6 +138,7 @@ def senses(word: str) -> frozenset[str]:
     return frozenset((word, stem, word[-2:] if _is(word[-2:], "n") and "…" not in word else word))
 
 
+@lru_cache(maxsize=1 << 16)
 def category(words: tuple[str, ...]) -> str | None:
     """Tell whether an attribute is a colour, a count or a size."""
     return next((name for name, pattern in _CATEGORIES.items() if re.fullmatch(pattern, words[0])), None)
@@ -150,6 +151,7 @@ def tagger() -> str:
     return f"zh-rjieba-{version('rjieba')}-opencc-{version('opencc')}"
 
 
+@lru_cache(maxsize=1 << 10)
 def _count(number: str | None, counter: str) -> str:
     """Return a count in digits. 一个 is only an article, and 两群 and 三四个 are no counts of the noun."""
     if not number or counter in "群堆排队些种" or re.search("[一二两三四五六七八九]{2}", number):
