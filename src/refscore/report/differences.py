@@ -82,8 +82,8 @@ class _Segments:
             smoothed = view_of(self._scorer).smoothed
         self.title = ("smoothed " if smoothed else "") + ranking.heading + suffix
         self._scores: dict[str, Floats] = {
-            system: smoothed(Result(unlabelled(result.scorer), result.statistics))
-            if smoothed
+            system: smoothed(Result(self._scorer, result.statistics))
+            if self._scorer and smoothed
             else np.array(result.segment_scores(ranking.key))
             for system, result in results.items()
         }
