@@ -10,6 +10,7 @@ import pytest
 import refscore
 from refscore.analysis.mbr import mbr
 from tests.cli.samples import SYSTEMS, delimited, jsonl, lines, save
+from tests.report.test_report import data_of
 from tests.support import read_jsonl
 
 pytestmark = pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
@@ -105,7 +106,7 @@ def test_the_report_has_the_ids_and_every_warning(cli):
     err = cli("compare a.jsonl -m bleu --report a.html").err
     page = Path("a.html").read_text(encoding="utf-8")
     assert all(text in err and text in page for text in ("duplicate id", "only 12 row"))
-    assert "row-" in page.partition("scored each time")[2]
+    assert "row-" in data_of(page)
 
 
 def test_correlate_takes_a_column_of_scores_and_tests_metrics(cli, annotated):
