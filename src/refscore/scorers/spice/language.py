@@ -106,13 +106,14 @@ def _language_of_script(text: str) -> str:
         return "ko"
     if unicode_pattern(_KANA).search(text):
         return "ja"
-    # Without kana, only a character that Chinese lacks, such as 駅, shows Japanese.
-    is_japanese = any(
-        letter.encode("shift_jis", "ignore")
-        and not (letter.encode("gb2312", "ignore") or letter.encode("big5", "ignore"))
-        for letter in unicode_pattern(LETTERS["zh"]).findall(text)
-    )
-    return "ja" if is_japanese else "zh"
+    return "ja" if any(map(_is_only_japanese, text)) else "zh"
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_only_japanese(letter: str) -> bool:
+    """Tell whether a character is a kanji that Chinese lacks, such as 駅."""
+    japanese, *chinese = (letter.encode(name, "ignore") for name in ("shift_jis", "gb2312", "big5"))
+    return bool(japanese and not any(chinese) and unicode_pattern(LETTERS["zh"]).match(letter))
 
 
 def _foreign_lead(phrases: list[list[str]]) -> int:

@@ -21,8 +21,8 @@ class _Clause(NamedTuple):
 def tuples_of(words: list[Word], vocabulary: Vocabulary) -> list[SceneTuple]:
     """Return the objects, attributes and relations in a caption's words."""
     tuples = []
-    for _, group in groupby(words, lambda word: word.kind == "stop"):
-        sentence = list(group)
+    for is_stop, group in groupby(words, lambda word: word.kind == "stop"):
+        sentence = [] if is_stop else list(group)
         for start in range(0, len(sentence), _MAX_SENTENCE_WORDS):
             phrases = phrases_of(sentence[start : start + _MAX_SENTENCE_WORDS], vocabulary)
             tuples += _Sentence(vocabulary).read(phrases)

@@ -19,7 +19,8 @@ _VOCABULARY = Vocabulary(
     " 검다/검정/검은색/검정색/까맣다/까만색/흑색"
     " 초록/초록색/녹색 분홍/분홍색/핑크/핑크색 주황/주황색/오렌지색"
     " 보라색/자주색 회색/잿빛 금색/금빛 은색/은빛 흑백",
-    color_pattern="(?![검수탐염채모안기]색).+색",
+    color_suffix="색",
+    not_colors=("검색", "수색", "탐색", "염색", "채색", "모색", "안색", "기색"),
     sizes="크다/커다랗다/대형 작다/조그맣다/자그마하다/소형 거대하다 길다/기다랗다 짧다 높다 낮다 넓다 좁다",
     places="위/위쪽 아래/아래쪽/밑 앞/앞쪽 뒤/뒤쪽/뒤편 옆/곁 안/안쪽/속/내부 밖/바깥"
     " 근처/주변/주위/부근 사이 가운데/한가운데/중앙 너머 건너편/맞은편 왼쪽 오른쪽",
@@ -46,6 +47,7 @@ _NUMERALS = {
     for value, entry in zip(values, numerals.split(), strict=True)
     for numeral in entry.split("/")
 }
+_COUNTING_DETERMINERS = {*_NUMERALS, "여러", "몇"} - {"이"}
 _KINDS: dict[str, Kind] = {
     "NNG": "noun", "NNP": "noun", "NNB": "noun", "NNBC": "noun", "NP": "noun", "SL": "noun", "SH": "noun",
     "XR": "noun", "UNKNOWN": "noun", "VV": "verb", "VA": "adjective", "VCP": "copula", "JKS": "subject",
@@ -103,7 +105,7 @@ def _words(morphemes: list[_Morpheme]) -> Iterator[Word]:
         text, tag = morpheme.text, morpheme.tag
         kind = _PARTICLES.get(text) if tag[0] in "JM" and text in _PARTICLES else _KINDS.get(tag)
         word = None
-        if tag in ("SN", "NR") or (tag == "MM" and text in (*_NUMERALS, "여러", "몇") and text != "이"):
+        if tag in ("SN", "NR") or (tag == "MM" and text in _COUNTING_DETERMINERS):
             numerals += text
             if after.tag not in ("SN", "NR", "MM"):
                 word, numerals = (
@@ -148,8 +150,9 @@ def _tuples(text: str) -> list[SceneTuple]:
     for line in tag_morphemes("ko", normalize("NFKC", text).lower()):
         for morpheme in _morphemes(line):
             # The tagger splits the colours that it does not know, such as 오렌지색.
-            joined = morphemes[-1].text + morpheme.text if morphemes and morphemes[-1].tag[0] in "NIX" else ""
-            if _VOCABULARY.is_color(joined) and not _VOCABULARY.is_color(morpheme.text):
+            is_noun = morpheme.tag[0] in "NX" and morphemes and morphemes[-1].tag[0] in "NIX"
+            joined = morphemes[-1].text + morpheme.text if is_noun else ""
+            if joined and _VOCABULARY.is_color(joined) and not _VOCABULARY.is_color(morpheme.text):
                 morphemes[-1] = _Morpheme(joined, "NNG")
             else:
                 morphemes.append(morpheme)

@@ -29,8 +29,9 @@ class Vocabulary:
     """A list has spaces between its entries, and "/" between synonyms."""
 
     colors: str
-    #: Matches the whole of any other colour's name.
-    color_pattern: str
+    #: The last character of any other colour's name, and the words that only look like such a name.
+    color_suffix: str
+    not_colors: tuple[str, ...]
     sizes: str
     #: Nouns such as "top" and "side", which follow another noun and do the work of a preposition.
     places: str
@@ -58,20 +59,19 @@ class Vocabulary:
         word = words[0]
         if word.isdecimal():
             return "cardinality"
-        return "color" if self.is_color(word) else "size" if self._is_in(self.sizes, word) else None
+        return "color" if self.is_color(word) else "size" if word in self._classes["size"] else None
 
     def is_color(self, word: str) -> bool:
-        return self._is_in(self.colors, word) or re.fullmatch(self.color_pattern, word) is not None
+        is_compound = len(word) > 1 and word[-1] == self.color_suffix and word not in self.not_colors
+        return is_compound or word in self._classes["color"]
 
     def is_place(self, word: str) -> bool:
-        return self._is_in(self.places, word)
-
-    def _is_in(self, entries: str, word: str) -> bool:
-        return word in self._words[entries]
+        return word in self._classes["place"]
 
     @cached_property
-    def _words(self) -> dict[str, set[str]]:
-        return {each: set(re.split("[ /]", each)) for each in (self.colors, self.sizes, self.places)}
+    def _classes(self) -> dict[str, set[str]]:
+        lists = {"color": self.colors, "size": self.sizes, "place": self.places}
+        return {name: set(re.split("[ /]", entries)) for name, entries in lists.items()}
 
     @cached_property
     def _senses(self) -> dict[str, frozenset[Hashable]]:
