@@ -21,6 +21,7 @@ DEMO = Demo(
     switches={
         "Ignore case": Option("lowercase", True),
         "Skip n-grams longer than the text": Option("effective_order", True),
+        **{f"Longest n-gram: {order}": Option("max_order", order) for order in (1, 2, 3)},
     },
     loads={"soft": "a text encoder"},
     encoder_variants={"soft": ("model",)},
@@ -46,6 +47,7 @@ DEMO = Demo(
             "In winter the library is closed on Mondays. ||| The library closes on Mondays in winter.\n"
             "She left her umbrella on the bus again.\nPrices went up faster than expected.",
             variant="sacrebleu",
+            by_line=True,
         ),
     },
 )

@@ -36,6 +36,7 @@ DEMO = Demo(
             "A child flies a red kite. ||| A boy with a kite on a beach.\n"
             "Two dogs chase a ball. ||| Dogs are playing with a ball in a park.\n"
             "A baker takes bread out of an oven. ||| A man is baking bread in a kitchen.",
+            by_line=True,
         ),
     },
 )

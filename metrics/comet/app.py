@@ -11,6 +11,7 @@ DEMO = Demo(
     summary="A trained model's estimate of a translation's quality, from its source and reference.",
     scale="on the model's own scale, where higher is better",
     loads={"default": "the model, which is a download of 2 GB or more"},
+    on_request=True,
     host_options=("model", "revision", "device", "dtype"),
     examples={
         "Into English": Form(

@@ -11,11 +11,13 @@ DEMO = Demo(
     summary="Compares the objects, attributes and relations in an English caption and its references.",
     scale="from 0 to 1",
     variants={
-        "coco": "the Java scorer's, as captioning papers report it",
+        "coco": "as captioning papers report it. Its parser repeats the Java scorer's mistakes:"
+        " “A man rides a horse” has the object “ride”",
         "paper": "the rules as the paper describes them, on Stanza's parse",
         "soft": "also credits tuples of similar meaning",
     },
     loads={"coco": "its parser", "paper": "a parser", "soft": "a parser and a text encoder"},
+    on_request=True,
     host_options=("parser", "model", "model_dir", "device"),
     encoder_variants={"soft": ("encoder",)},
     # Visitors' captions are not kept on the server's disk.

@@ -16,7 +16,7 @@ DEMO = Demo(
             "Next spring the council will open the very old bridge to cyclists",
             "The council will reopen the old bridge next spring to cyclists and walkers",
         ),
-        "中文": Form("我们星期一早上从北京出发。", "星期一早上我们从上海出发。", lang="zh"),
+        "中文": Form("我们星期一早上从北京出发。", "星期一早上我们从上海出发。"),
         "Two references": Form(
             "On Monday we leave early", "We depart on Monday morning\nWe leave early on Monday"
         ),

@@ -13,7 +13,7 @@ def find_demo(name: str) -> Demo:
 
 
 def serve(host: str = "127.0.0.1", port: int | None = None) -> None:
-    """Serve the demos, a tab for each, until the process is interrupted. Models load on first use."""
+    """Serve the page until the process is interrupted. Models load on first use."""
     from refscore.demo.page import launch
 
     launch(list(map(find_demo, METRICS)), host=host, port=port)

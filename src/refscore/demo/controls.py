@@ -2,63 +2,62 @@
 
 from refscore._runtime.messages import Option, Place
 from refscore.demo.definition import Demo
-from refscore.demo.language import LANGUAGES
 
-MORE, READING = "More options", "Columns and formats"
+MORE, READING = "Language and cleaning", "Columns and formats"
 LABELS = {
-    "predictions": "Predictions",
-    "references": "References",
-    "sources": "Sources",
-    "variant": "Variant",
-    "lang": "Language",
-}
-MORE_LABELS = {"clean": "Clean", "tokenizer": "Tokenizer", "idf": "IDF corpus"}
+    "predictions": "Prediction", "references": "References", "sources": "Source", "by_line": "One to a line",
+    "variant": "Variant", "tokenizer": "Tokenizer", "idf": "IDF corpus",
+}  # fmt: skip
+MORE_LABELS = {"lang": "Language", "clean": "Clean", "raw": "Repair nothing, as the official tools do"}
 #: By the arguments of `Reading`.
 READING_LABELS = {
-    "prediction_column": "Prediction column",
-    "reference_column": "Reference column",
-    "source_column": "Source column",
-    "id_column": "Id column",
-    "system_column": "System column",
-    "split": "Split",
-    "sheet": "Sheet",
-    "encoding": "Encoding",
-    "input_format": "Format",
+    **{f"{role}_column": f"{role.title()} column" for role in ("prediction", "reference", "source", "id")},
+    "system_column": "System column", "reference_separator": "Reference separator", "split": "Split",
+    "sheet": "Sheet", "encoding": "Encoding", "input_format": "Format",
     "subset": "Leave out ids that have no prediction",
-}
+}  # fmt: skip
+#: The first seven have a tokenizer of their own. For the others only a stemmer differs.
+LANGUAGES = {
+    "ko": "Korean", "zh": "Chinese", "ja": "Japanese", "th": "Thai", "lo": "Lao", "km": "Khmer",
+    "my": "Burmese", "en": "English", "cs": "Czech", "da": "Danish", "nl": "Dutch", "fi": "Finnish",
+    "fr": "French", "de": "German", "hu": "Hungarian", "it": "Italian", "no": "Norwegian", "pt": "Portuguese",
+    "ro": "Romanian", "ru": "Russian", "es": "Spanish", "sv": "Swedish", "tr": "Turkish",
+}  # fmt: skip
 #: Those that need no download and are quick on any text.
 TOKENIZERS = ("13a", "intl", "unicode", "zh", "char", "none")
-_FLAGS = {*LABELS, *READING_LABELS, "clean", "tokenizer"}
+#: Reasoning blocks, control tokens and word pieces are repaired without being asked for.
+CLEANING = {
+    "llm": "remove Markdown, and openings such as “Here is the translation:”",
+    "moses": "put punctuation that a tokenizer split off back on its word",
+}
 
 
-def as_control(demo: Demo, option: Option) -> str:
-    """Word an option as the control that sets it or, if there is none, as the command line's flag."""
+def as_control(demo: Demo, variant: str, option: Option) -> str | None:
+    """Word an option as the control or the variable that sets it, if there is one."""
     for label, switch in demo.switches.items():
-        if switch == option:
-            return f"“{label}” (under {MORE})"
+        if switch.name == option.name:
+            shown = label.partition(": ")[0]
+            return f"“{shown}”" + " turned off" * (option.value is False)
     for labels, where in ((LABELS, ""), (MORE_LABELS, MORE), (READING_LABELS, READING)):
         if option.name in labels:
             value = LANGUAGES.get(str(option.value), option.value) if option.name == "lang" else option.value
             chosen = "" if value is ... or value is True else f": {value}"
             return f"“{labels[option.name]}{chosen}”" + (where and f" (under {where})")
-    flag = f"option {option.name}" if option.value is ... else " ".join(as_flag(option))
-    return f"the command line's {flag}"
+    variable = demo.host_variables(variant).get(option.name)
+    return variable and f"the server's {variable}" + f"={option.value}" * (option.value is not ...)
 
 
 def as_flag(option: Option) -> list[str]:
     """Return the words that give an option to `refscore score`."""
     value = option.value
-    if option.name not in _FLAGS:
-        return ["--option", f"{option.name}={value}"]
+    if option.name not in LABELS | MORE_LABELS | READING_LABELS:
+        return ["--option", f"{option.name}={'…' if value is ... else value}"]
     flag = "--" + option.name.replace("_", "-")
-    return [flag] if value is True else [flag, *value] if isinstance(value, list) else [flag, str(value)]
+    return [flag] if value is True else [flag, *value] if isinstance(value, tuple) else [flag, str(value)]
 
 
-def as_line(place: Place) -> str:
+def as_line(place: Place, by_line: bool) -> str:
     """Word a place in the text boxes."""
-    box = {**LABELS, **MORE_LABELS}.get(place.column, place.column)
-    if place.row is None:
-        return box
-    if place.item is not None:  # A single prediction's references may be on one line or on several.
-        return f"reference {place.item + 1} of prediction {place.row + 1}"
-    return f"line {place.row + 1} of {box}"
+    box = f"“{LABELS.get(place.column, place.column)}”"
+    line = f"line {place.row + 1} of {box}" if by_line and place.row is not None else box
+    return line if place.item is None else f"reference {place.item + 1} in {line}"

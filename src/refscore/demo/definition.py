@@ -1,6 +1,5 @@
 """What a metric's demo consists of."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -14,18 +13,19 @@ from refscore.report.explain.view import View
 
 @dataclass(frozen=True)
 class Demo:
-    """One metric's page. It has a control for `lang` and `tokenizer` if the scorer takes them."""
+    """One metric's part of the page. It has a control for `lang` and `tokenizer` if the scorer takes them."""
 
     scorer_class: type[Scorer[Any]]
     view: View
     summary: str
     #: The range of the scores, in words.
     scale: str
-    #: By label. The page opens with the first.
+    #: By label. The page opens with the first metric's first.
     examples: Mapping[str, Form]
     #: A few words on each variant.
     variants: Mapping[str, str] = field(default_factory=dict)
     #: Further options that visitors may turn on, by label. Any that a warning advises belongs here.
+    #: Labels that start alike, as "Order: 1" and "Order: 2" do, make one menu.
     switches: Mapping[str, Option] = field(default_factory=dict)
     #: What a variant's first score waits for, such as "a model".
     loads: Mapping[str, str] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class Demo:
     encoder_variants: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: Options that the page needs and that cannot change a score.
     quiet_options: Mapping[str, object] = field(default_factory=dict)
-    #: Corpora for the `idf` option by language code, one image to a line. Empty if there is no such option.
+    #: Corpora for the `idf` option by language, one image to a line. Empty if there is no such option.
     corpora: Mapping[str, str] = field(default_factory=dict)
     #: A Space looks at the clock after this much text, which the metric must score within a few seconds.
     piece_characters: int = 5_000
@@ -66,8 +66,7 @@ class Demo:
         ]
         return {f"{name}: {self.variants[name]}" if name in self.variants else name: name for name in names}
 
-    def options_from_environment(self, variant: str) -> dict[str, str]:
-        """Return the host's options that are set and that this variant takes."""
+    def host_variables(self, variant: str) -> dict[str, str]:
+        """Return the environment variable of each option that the host may set for this variant."""
         options = [*self.host_options, *self.encoder_variants.get(variant, ())]
-        variables = {option: f"REFSCORE_DEMO_{self.name}_{option}".upper() for option in options}
-        return {option: os.environ[name] for option, name in variables.items() if os.environ.get(name)}
+        return {option: f"REFSCORE_DEMO_{self.name}_{option}".upper() for option in options}

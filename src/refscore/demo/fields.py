@@ -1,125 +1,116 @@
-"""The controls of one metric's form, and the `Form` that their values make."""
+"""The page's controls, and the `Form` that their values make.
 
-from collections.abc import Mapping
+They are plain HTML, which keeps the keyboard's focus where Gradio's menus lose it. page.js holds their values
+by name. An empty value is the default, and a metric's own controls are named "<metric>.<option>".
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
-from refscore._runtime.extras import require
-from refscore.demo.controls import LABELS, MORE, MORE_LABELS, READING, READING_LABELS, TOKENIZERS
+from refscore.demo.controls import CLEANING, LABELS, LANGUAGES, MORE, MORE_LABELS, READING, TOKENIZERS
+from refscore.demo.controls import READING_LABELS as _READING
 from refscore.demo.definition import Demo
 from refscore.demo.form import SEPARATOR, Files, Form
-from refscore.demo.language import LANGUAGES
-from refscore.io.reading import FORMATS
-from refscore.text.cleaning.cleaner import REPAIRS
+from refscore.io.reading import FORMATS, Reading
+from refscore.report.explain.markup import Html, join, note, tag
 
-gr = require("gradio", "demo")
-
-#: Gradio's components, by the names in `Form` and `Reading`, and "<column>_files" for uploads.
-Fields = dict[str, Any]
-
-_SEVERAL_COLUMNS = ("prediction_column", "reference_column")
-
-
-def add_language() -> Any:
-    """Add the one choice of language that all tabs share."""
-    label, names = LABELS["lang"], [("detect", ""), *sorted((name, code) for code, name in LANGUAGES.items())]
-    choices = [(f"{label}: {name}", code) for name, code in names]
-    return gr.Dropdown(
-        choices, value="", label=label, container=False, filterable=False, scale=0, min_width=200
-    )
+#: For one text, and for a row to each line.
+_HINTS = {
+    "predictions": ("What the model wrote, line breaks and all.", "One text to a line."),
+    "references": (
+        f"One to a line. If a reference has line breaks, end each reference with {SEPARATOR}",
+        f"A line for each prediction, with {SEPARATOR} between its references.",
+    ),
+    "sources": ("What was translated. Only some metrics read it.", "A line for each prediction, or none."),
+}
 
 
-def add_texts(demo: Demo) -> Fields:
-    """Add the text boxes and the uploads, and the choice between them."""
-    columns = ["sources"] * demo.scorer_class.uses_sources + ["predictions", "references"]
-    origins = [("Type or paste", "typed"), ("Upload files", "files")]
-    fields = {
-        "origin": gr.Radio(origins, value="typed", label="Input", container=False, elem_classes="origin")
-    }
-    hints = {
-        "sources": "The text that was translated: one line for each prediction.",
-        "predictions": "What the model wrote, one text to a line.",
-        "references": "What people wrote. For one prediction, each line is a reference. For several, give"
-        f" a line to each prediction, with `{SEPARATOR}` between its references.",
-    }
-    first = next(iter(demo.examples.values()))
-    with gr.Column(elem_classes="typed"):
-        for name in columns:
-            fields[name] = gr.Textbox(
-                getattr(first, name), label=LABELS[name], info=hints[name], lines=2, max_lines=8
-            )
-    with gr.Column(elem_classes="uploads"):
-        gr.Markdown(
-            "Text, JSON, JSONL, CSV, TSV, Excel, Parquet, COCO, WMT and more, read as `refscore score` reads"
-            " them. The predictions' file may hold the references too. If not, add one or more files of them."
-        )
-        for name in columns:
-            count = "multiple" if name == "references" else "single"
-            fields[f"{name}_files"] = gr.File(
-                label=LABELS[name], file_count=count, elem_classes=f"{name}-files"
-            )
-        with gr.Accordion(READING, open=False):
-            fields |= {name: _add_reading(name, label) for name, label in READING_LABELS.items()}
-    return fields
-
-
-def _add_reading(name: str, label: str) -> Any:
-    if name == "subset":
-        return gr.Checkbox(label=label)
-    if name == "input_format":
-        return gr.Dropdown([("Detect", ""), *FORMATS], value="", label=label, filterable=False)
-    several = "Detect. For several, put commas between them" if name in _SEVERAL_COLUMNS else "Detect"
-    return gr.Textbox(label=label, placeholder=several, max_lines=1)
-
-
-def add_options(demo: Demo) -> Fields:
-    """Add the variants and the other options."""
-    variants = demo.offered_variants()
-    first = next(iter(demo.examples.values()))
-    fields = {
-        "variant": gr.Radio(
-            list(variants.items()),
-            value=first.variant or demo.default_variant,
-            label=LABELS["variant"],
-            visible=len(variants) > 1,
-            elem_classes="variants",
-        )
-    }
-    with gr.Accordion(MORE, open=False):
-        hint = "Remove what a model or a pipeline left in the predictions."
-        fields["clean"] = gr.CheckboxGroup(list(REPAIRS), value=[], label=MORE_LABELS["clean"], info=hint)
-        if demo.switches:
-            fields["switches"] = gr.CheckboxGroup(
-                list(demo.switches), value=list(first.switches), label="Scoring"
-            )
-        if demo.takes("tokenizer"):
-            choices = [("The variant's or the language's", ""), *TOKENIZERS]
-            fields["tokenizer"] = gr.Dropdown(
-                choices, value="", label=MORE_LABELS["tokenizer"], filterable=False
-            )
-        if demo.corpora:
-            hint = (
-                f"In place of the references. One image to a line, with `{SEPARATOR}` between its captions."
-            )
-            fields["corpus"] = gr.Textbox(label=MORE_LABELS["idf"], info=hint, lines=3, max_lines=8)
-    return fields
-
-
-def form_of(values: Mapping[str, Any]) -> Form:
-    """Return the form that the fields' values make."""
-    given = {name: value for name, value in values.items() if value}
-    form = Form(**{name: given[name] for name in Form._fields if name in given})
-    if given.get("origin") != "files":
+def form_of(demo: Demo, values: Mapping[str, str], paths: Sequence[Sequence[str]]) -> Form:
+    """Return what the controls hold for one metric."""
+    own = {name.removeprefix(f"{demo.name}."): str(value) for name, value in values.items() if value}
+    names = "predictions", "references", "sources", "variant", "lang", "tokenizer", "clean", "corpus"
+    texts: dict[str, Any] = {name: own[name] for name in names if name in own}
+    switches = tuple(label for label in demo.switches if own.get(label.partition(": ")[0]) == label)
+    form = Form(**texts, by_line=own.get("origin") == "lines", raw="raw" in own, switches=switches)
+    if own.get("origin") != "files":
         return form
-    reading = {name: given[name] for name in READING_LABELS if name in given}
-    for name in reading.keys() & _SEVERAL_COLUMNS:
-        reading[name] = [reading[name].strip()]
-    paths = given.get("predictions_files"), given.get("references_files", ()), given.get("sources_files")
-    return form._replace(files=Files(*paths, reading))
+    reading: dict[str, Any] = {name: own[name].strip() for name in (*_READING, "lang") if name in own}
+    reading |= {name: (reading[name],) for name in reading.keys() & {"prediction_column", "reference_column"}}
+    predictions, references, sources = map(tuple, paths)
+    files = Files(predictions, references, sources, Reading(**reading | {"subset": "subset" in own}))
+    return form._replace(files=files)
 
 
-def values_of(demo: Demo, form: Form) -> dict[str, Any]:
-    """Return the values that put an example in the fields."""
-    values = {
-        name: list(value) if isinstance(value, tuple) else value for name, value in form._asdict().items()
-    }
-    return values | {"variant": form.variant or demo.default_variant, "origin": "typed"}
+def values_of(demo: Demo, form: Form) -> dict[str, str]:
+    """Return the values that show an example."""
+    texts = {name: getattr(form, name) for name in (*_HINTS, "lang")}
+    return texts | {"origin": "lines" * form.by_line, f"{demo.name}.variant": form.variant}
+
+
+def button(label: str, pressed: bool | None = None, **data: str) -> Html:
+    """Return a button. page.js acts on its one item of data."""
+    attributes = {f"data_{name}": value for name, value in data.items()}
+    return tag("button", label, aria_pressed=None if pressed is None else str(pressed).lower(), **attributes)
+
+
+def text_fields(demos: Sequence[Demo], columns: Sequence[str]) -> Iterator[Html]:
+    """Yield the examples, the choice of input, and the text boxes."""
+    for demo in demos:
+        examples = {label: values_of(demo, form) for label, form in demo.examples.items()} | {"My text": {}}
+        buttons = (button(label, example=json.dumps(values)) for label, values in examples.items())
+        yield tag("p", "Examples: ", *buttons, data_for=demo.name, class_="examples")
+    yield _radios("origin", "Input", {"": "One text", "lines": LABELS["by_line"], "files": "Upload files"})
+    for name in columns:
+        hints = (tag("small", hint, class_=f"hint-{at}") for at, hint in enumerate(_HINTS[name]))
+        box = tag("textarea", name=name, dir="auto", rows=2 if name == "sources" else 3)
+        yield tag("label", tag("b", LABELS[name]), *hints, box, class_="typed")
+    formats = "Text, JSON, CSV, Excel, Parquet, COCO, WMT and more. Add a file for each system."
+    yield tag("div", note(formats, " A file of predictions may hold the references too."), class_="uploads")
+
+
+def shared_fields() -> Iterator[Html]:
+    """Yield the settings that hold for every metric."""
+    typed = [name for name in _READING if name not in ("input_format", "subset")]
+    boxes = (tag("label", _READING[name], tag("input", name=name, placeholder="Detect")) for name in typed)
+    formats = _menu("input_format", _READING["input_format"], {"": "Detect"} | {key: key for key in FORMATS})
+    subset = _checkbox("subset", _READING["subset"])
+    yield tag("details", tag("summary", READING), *boxes, formats, subset, class_="uploads")
+    languages = {"": "Detect"} | dict(sorted(LANGUAGES.items(), key=lambda item: item[1]))
+    cleaning = {name: f"{name}: {what}" for name, what in CLEANING.items()}
+    default = "Only remove reasoning blocks and control tokens, and join word pieces"
+    language = _menu("lang", MORE_LABELS["lang"], languages)
+    clean = _radios("clean", MORE_LABELS["clean"], {"": default} | cleaning)
+    yield tag("details", tag("summary", MORE), language, clean, _checkbox("raw", MORE_LABELS["raw"]))
+
+
+def metric_fields(demo: Demo) -> Iterator[Html]:
+    """Yield what a metric measures, and its options."""
+    yield tag("p", tag("b", f"{demo.title}. "), demo.summary)
+    if len(variants := demo.offered_variants()) > 1:
+        choices = {"" if name == demo.default_variant else name: label for label, name in variants.items()}
+        yield _radios(f"{demo.name}.variant", LABELS["variant"], choices)
+    for name, group in groupby(demo.switches, lambda label: label.partition(": ")[0]):
+        menu = {"": "The variant's"} | {label: label.partition(": ")[2] for label in group}
+        yield _checkbox(f"{demo.name}.{name}", name) if name in menu else _menu(f"{demo.name}.{name}", name, menu)
+    if demo.takes("tokenizer"):
+        choices = {"": "The variant's or the language's"} | {name: name for name in TOKENIZERS}
+        yield _menu(f"{demo.name}.tokenizer", LABELS["tokenizer"], choices)
+    if demo.corpora:
+        hint = tag("small", f"One image to a line, with {SEPARATOR} between its captions.")
+        yield tag("label", LABELS["idf"], hint, tag("textarea", name=f"{demo.name}.corpus"))
+
+
+def _radios(name: str, label: str, choices: Mapping[str, str]) -> Html:
+    inputs = (tag("label", tag("input", type="radio", name=name, value=key), choices[key]) for key in choices)
+    return tag("fieldset", tag("legend", label), join(inputs), class_=name)
+
+
+def _menu(name: str, label: str, choices: Mapping[str, str]) -> Html:
+    options = (tag("option", text, value=value) for value, text in choices.items())
+    return tag("label", label, tag("select", *options, name=name))
+
+
+def _checkbox(name: str, label: str) -> Html:
+    return tag("label", tag("input", type="checkbox", name=name, value=label), label)

@@ -31,6 +31,7 @@ class Limits:
     idf_characters: int = 1_000_000
     row_characters: int = 20_000
     references: int = 50
+    systems: int = 30
     file_bytes: int = 40 << 20
     #: The slowest piece that was found, METEOR's on repetitive text, takes 7 s more.
     seconds: float = 12
@@ -42,6 +43,8 @@ class Limits:
 
     def check(self, systems: Mapping[str, Batch]) -> None:
         """Refuse rows that are too many or too large."""
+        if len(systems) > self.systems:
+            raise _refusal(f"There are more than {self.systems} systems")
         total = 0
         for batch in systems.values():
             if len(batch) > self.rows:

@@ -1,24 +1,81 @@
-// An answer carries a stamp of the input that it is for. A style rule marks every answer that has another
-// stamp than the present input's, so it does not matter whether an edit or an answer comes first.
-window.refscore = {
-  stamp(name, values) {
-    const text = JSON.stringify(values, (_, value) => value?.path ?? (value?.length === 0 ? null : value));
-    let hash = 0;
-    for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 1000003) + text.charCodeAt(at)) | 0;
-    const stamp = `${text.length}_${hash}`;
-    const id = `stamp-${name}`;
-    const rule = document.getElementById(id) ?? Object.assign(document.createElement("style"), { id });
-    rule.textContent =
-      `#outcome-${name} [data-stamp]:not([data-stamp="${stamp}"]) { --notice: block; --fade: .3; }`;
-    document.head.append(rule);
-    return stamp;
-  },
+// The controls' values. An example lies over the visitor's own, so it replaces none of them.
+window.refscore = (() => {
+  const all = (selector) => [...document.querySelectorAll(selector)], byId = (id) => document.getElementById(id);
+  const TEXTS = ["predictions", "references", "sources"];
+  let own = {}, example, edits = 0, download, wasPressed;
+  // Gradio reloads the page after a lost connection. A browser may deny storage to a page in a frame.
+  try { ({ own, example } = JSON.parse(sessionStorage.refscore)); } catch {}
+  const values = () => ({ metric: all("[data-for]")[0]?.dataset.for, ...own, ...example });
 
-  // On a phone the answer is below the form. Beside a long form, its top may be above the window.
-  reveal(name) {
-    const outcome = document.getElementById(`outcome-${name}`);
-    const { top } = outcome.getBoundingClientRect();
-    const isBelow = outcome.closest(".row").getBoundingClientRect().top < top - 100;
-    if (isBelow || top < 0) outcome.scrollIntoView({ block: "start" });
-  },
-};
+  function show() {
+    if (!example && all("[data-example]").length) example = JSON.parse(all("[data-example]")[0].dataset.example);
+    const now = values();
+    for (const control of all(".refscore [name]")) {
+      const value = now[control.name] ?? "";
+      if (/radio|checkbox/.test(control.type)) control.checked = control.value === value;
+      else if (control.value !== value) control.value = value;
+    }
+    for (const part of all("[data-for]")) part.hidden = part.dataset.for !== now.metric;
+    for (const each of all("[data-metric]")) each.ariaPressed = each.dataset.metric === now.metric;
+    try { sessionStorage.refscore = JSON.stringify({ own, example }); } catch {}
+  }
+
+  function say(text) {
+    byId("status").textContent = text;
+    byId("outcome").classList.toggle("outdated", text !== "");
+  }
+
+  function edited() {
+    edits++;
+    if (byId("explanation").firstChild) say("The input has changed. Press Score for its score.");
+  }
+
+  function send() {
+    say("Scoring… A metric's first score takes longer, because it loads what it needs.");
+    const sent = JSON.stringify({ ...values(), edits, download });
+    download = undefined;
+    return sent;
+  }
+
+  function receive(reply) {
+    const focused = document.activeElement.closest("#outcome button")?.textContent;
+    for (const id of ["table", "explanation"]) byId(id).innerHTML = reply[id];
+    for (const code of all("#explanation pre")) code.insertAdjacentHTML("beforebegin", "<button data-copy>Copy</button>");
+    all("#outcome button").find((each) => each.textContent === focused)?.focus({ preventScroll: true });
+    say("");
+    show();
+    if (reply.edits !== edits) edited();
+    // On a phone the answer is below the form, and a message may be below the options.
+    if (wasPressed) (all("#table output").length ? byId("table") : byId("explanation")).scrollIntoView({ block: "nearest" });
+    if (!reply.download) return;
+    const href = URL.createObjectURL(new Blob([reply.download]));
+    Object.assign(document.createElement("a"), { href, download: reply.name }).click();
+  }
+
+  document.addEventListener("input", ({ target }) => {
+    if (!target.matches(".refscore [name]")) return;
+    if ([...TEXTS, "origin"].includes(target.name)) {  // An edited example is the visitor's text, without its settings.
+      if (target.value !== "files") for (const name of [...TEXTS, "origin"]) own[name] = values()[name];
+      example = {};
+    }
+    delete example[target.name];
+    own[target.name] = target.type === "checkbox" && !target.checked ? "" : target.value;
+    show();
+    edited();
+    if (target.matches("#options :is(input, select)")) byId("score").click();
+  });
+
+  document.addEventListener("click", ({ target, isTrusted }) => {
+    const button = target.closest("button"), data = button?.dataset ?? {};
+    if (isTrusted) wasPressed = button?.id === "score" || "example" in data;
+    if (!button?.closest(".refscore")) return;
+    if ("copy" in data) return navigator.clipboard.writeText(button.nextSibling.textContent).then(() => button.textContent = "Copied");
+    if (data.example) example = JSON.parse(data.example);
+    for (const name of ["metric", "system"]) own[name] = data[name] ?? values()[name];
+    download = data.download;
+    show();
+    edited();
+    byId("score").click();
+  });
+  return { show, say, edited, send, receive };
+})();

@@ -1,50 +1,70 @@
-"""The page: its layout, and what its buttons do."""
+"""The page: its layout, and the server behind it."""
 
+import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any
 
-from refscore.demo.answer import answer, waiting
+from refscore._runtime.extras import require
+from refscore.demo.controls import LABELS
 from refscore.demo.definition import Demo
-from refscore.demo.fields import Fields, add_language, add_options, add_texts, form_of, gr, values_of
-from refscore.demo.limits import Limits, limits_here
+from refscore.demo.fields import metric_fields, shared_fields, text_fields, values_of
+from refscore.demo.limits import limits_here
+from refscore.demo.reply import Request
 from refscore.demo.static import STYLE
-from refscore.report.explain.markup import Html, note, tag
+from refscore.report.explain.markup import Html, tag
+
+gr = require("gradio", "demo")
 
 _MOST_WAITING = 32
 #: How often uploads are looked at, and the age at which they are deleted, in seconds.
 _KEEP_UPLOADS = (600, 3600)
-_OUTDATED = tag("p", "The input has changed. Press Score for its score.", class_="reason outdated")
 
 
 def launch(
     demos: Sequence[Demo], module: str | None = None, host: str | None = None, port: int | None = None
 ) -> None:
-    """Serve a page with these demos until the process is interrupted.
+    """Serve a page with these metrics until the process is interrupted.
 
     `module` is the name that the page's code gives to `evaluate.load`. Without `host` and `port`, Gradio
     takes GRADIO_SERVER_NAME and GRADIO_SERVER_PORT, or else the first free port from 7860 on localhost.
     """
-    limits = limits_here()
-    title = demos[0].title if len(demos) == 1 else "refscore"
+    limits, title = limits_here(), demos[0].title if len(demos) == 1 else "refscore"
+    # A checkout's module loads only from the checkout's folder, and the package loads from any.
+    module = None if module == f"metrics/{demos[0].name}" else module
+    has_sources = any(demo.scorer_class.uses_sources for demo in demos)
+    columns = ["predictions", "references", *["sources"] * has_sources]
+
+    def score(values: str, predictions: Any, references: Any, source: Any) -> str:
+        given, paths = json.loads(values), [predictions or (), references or (), [source] if source else ()]
+        found = Request(demos, given, paths, module, limits).reply()
+        return json.dumps(found | {"edits": given.get("edits"), "name": given.get("download")})
+
     with gr.Blocks(title=title, analytics_enabled=False, delete_cache=_KEEP_UPLOADS) as page:
-        with gr.Row(elem_classes="masthead"):
-            gr.Markdown(f"# {title}")
-            shared = {"lang": add_language()} if any(demo.takes("lang") for demo in demos) else {}
-        if len(demos) == 1:
-            _add_demo(demos[0], shared, module, limits)
-        else:
-            for demo in demos:
-                with gr.Tab(demo.title):
-                    _add_demo(demo, shared if demo.takes("lang") else {}, module, limits)
+        gr.Markdown(f"# {title}")
+        with gr.Row():
+            with gr.Column(scale=2, min_width=320, elem_id="inputs"):
+                _html(text_fields(demos, columns))
+                uploads = [_upload(name, name in columns) for name in ("predictions", "references", "sources")]
+                submit = gr.Button("Score", variant="primary", elem_id="score")
+                _html(shared_fields())
+            with gr.Column(scale=3, min_width=320, elem_id="outcome"):
+                _html(_outcome(demos))
+        sent, received = gr.Textbox(visible=False), gr.Textbox(visible=False)
+        send = "(_, ...uploads) => [refscore.send(), ...uploads]"
+        quiet = {"api_visibility": "undocumented", "show_progress": "hidden"}
+        scored = submit.click(score, [sent, *uploads], received, js=send, trigger_mode="always_last", **quiet)
+        scored.success(None, received, js="(reply) => refscore.receive(JSON.parse(reply))")
+        scored.failure(None, js="() => refscore.say('There was no answer. Check any uploads, and press Score.')")
+        gr.on([upload.change for upload in uploads], None, js="() => refscore.edited()")
     if limits:  # A Space loads its model before the first visitor needs it.
-        first = next(iter(demos[0].examples.values()))
-        threading.Thread(target=answer, args=(demos[0], first, module, limits), daemon=True).start()
+        first = values_of(demos[0], next(iter(demos[0].examples.values())))
+        threading.Thread(target=Request(demos, first, limits=limits).reply, daemon=True).start()
     # System fonts, so that the page fetches nothing from another site.
     theme = gr.themes.Default(
         primary_hue="emerald", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]
-    ).set(block_info_text_color="*neutral_500", block_title_text_color="*body_text_color")
+    )
     page.queue(max_size=_MOST_WAITING).launch(
         server_name=host,
         server_port=port,
@@ -59,56 +79,21 @@ def launch(
     )
 
 
-def _add_demo(demo: Demo, shared: Fields, module: str | None, limits: Limits | None) -> None:
-    gr.Markdown(demo.summary)
-    with gr.Row():
-        with gr.Column(scale=2, min_width=340, elem_classes="inputs"):
-            with gr.Row(elem_classes="examples"):
-                gr.Markdown("Examples:")
-                examples = [(gr.Button(label, size="sm"), form) for label, form in demo.examples.items()]
-            fields = shared | add_texts(demo)
-            submit = gr.Button("Score", variant="primary")
-            fields |= add_options(demo)
-        with gr.Column(scale=3, min_width=340):
-            start = _styled(note("Press Score, or choose an example."))
-            outcome = gr.HTML(start, elem_id=f"outcome-{demo.name}", elem_classes="outcome")
-    stamp, controls = gr.Textbox(visible=False), list(fields.values())
-
-    def score(stamp: str, *values: Any) -> str:
-        found = answer(demo, form_of(dict(zip(fields, values, strict=True))), module, limits)
-        return _styled(_OUTDATED, tag("div", found, class_="answer"), data_stamp=stamp)
-
-    quiet = {"api_visibility": "undocumented", "show_progress": "hidden"}
-    # Gradio passes a script the values of an event's outputs too, after those of its inputs.
-    stamped = f"refscore.stamp('{demo.name}', values.slice(0, {len(controls)}))"
-    reveal = f"() => refscore.reveal('{demo.name}')"
-
-    def score_after(listen: Any) -> None:
-        waited = listen(
-            lambda variant: _styled(waiting(demo, variant)), fields["variant"], outcome, queue=False, **quiet
-        )
-        waited.then(None, js=reveal)
-        scored = waited.then(
-            score,
-            [stamp, *controls],
-            outcome,
-            js=f"(_, ...values) => [{stamped}, ...values]",
-            # One queue for a metric's buttons: requests that run side by side only compete for its model.
-            concurrency_id=demo.name,
-            trigger_mode="always_last",
-            **quiet,
-        )
-        scored.then(None, js=reveal)
-
-    score_after(submit.click)
-    for button, form in examples:
-        values = {fields[name]: value for name, value in values_of(demo, form).items() if name in fields}
-        score_after(button.click(values.copy, outputs=list(values), queue=False, **quiet).then)
-    gr.on([control.change for control in controls], None, controls, js=f"(...values) => void {stamped}")
+def _upload(name: str, visible: bool) -> Any:
+    count = "single" if name == "sources" else "multiple"
+    return gr.File(label=LABELS[name], file_count=count, visible=visible, elem_classes=["uploads", name])
 
 
-def _styled(*parts: Html, **attributes: object) -> str:
-    return str(tag("div", *parts, class_="refscore", **attributes))
+def _outcome(demos: Sequence[Demo]) -> Iterable[Html]:
+    options = (tag("div", *metric_fields(demo), data_for=demo.name) for demo in demos)
+    table = tag("div", Request(demos, {}).table({}, ""), id="table")
+    yield tag("p", "Press Score, or choose an example.", id="status", role="status")
+    yield tag("div", table, tag("div", *options, id="options"), class_="columns")
+    yield tag("div", id="explanation")
+
+
+def _html(parts: Iterable[Html]) -> None:
+    gr.HTML(str(tag("div", *parts, class_="refscore")), js_on_load="refscore.show()")
 
 
 def _asset(name: str) -> str:

@@ -1,0 +1,79 @@
+"""What a visitor takes away: every row's scores, the report, and the code that gives the page's number."""
+
+import csv
+import io
+import json
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from refscore._runtime.messages import Option
+from refscore.analysis.comparison.results import Comparison
+from refscore.analysis.resampling import DEFAULT_SEED
+from refscore.demo.controls import as_flag
+from refscore.demo.definition import Demo
+from refscore.demo.form import Files, Form
+from refscore.demo.scoring import Scoring
+from refscore.demo.texts import file_names
+from refscore.report.page import render_report
+from refscore.report.tables import spreadsheet_cell
+
+
+def scores_csv(scorings: Sequence[Scoring]) -> str:
+    """Return a line for each system and row, after the byte order mark by which Excel knows UTF-8."""
+    texts, file = scorings[0].texts, io.StringIO()
+    keys = [(each, key) for each in scorings for key in each.scorer.table_keys]
+    writer = csv.writer(file)
+    writer.writerow(["id", "system", *(key for _, key in keys), "prediction", "references"])
+    for system, batch in texts.batches.items():
+        scores = (each.results[system].segment_scores(key) for each, key in keys)
+        references = (json.dumps(group, ensure_ascii=False) for group in batch.reference_groups())
+        for at, cells in enumerate(zip(*scores, batch.predictions, references, strict=True)):
+            id = at + 1 if not texts.ids or texts.ids[at] is None else texts.ids[at]
+            writer.writerow(map(spreadsheet_cell, [id, system, *cells]))
+    return "\ufeff" + file.getvalue()
+
+
+def report(scorings: Sequence[Scoring], warnings: Sequence[str]) -> str:
+    """Return the page that `refscore compare --report` writes."""
+    texts, keys = scorings[0].texts, [(each, key) for each in scorings for key in each.scorer.table_keys]
+    results = {system: {key: each.results[system] for each, key in keys} for system in texts.batches}
+    settings = 1000, 0.95, DEFAULT_SEED, texts.ids or None, ()
+    found = Comparison(results, texts.batches, next(iter(results)), "bootstrap", *settings)
+    about_tests = [str(each) for each in found.warnings if each.kind == "few-rows"]
+    return render_report(found, warnings=[*warnings, *about_tests])
+
+
+def command(demo: Demo, form: Form, options: Mapping[str, Any]) -> str:
+    """Return the command for the uploads, or for files that hold the boxes' text."""
+    files = form.files or Files(("predictions.txt",), ("references.txt",), ("sources.txt",))
+    sources = files.sources * demo.scorer_class.uses_sources
+    names = file_names(files.predictions + files.references + sources)
+    paths = (f"./{name}" if name.startswith("-") else name for name in names)
+    words = ["refscore"]
+    for flag, group in ("score", files.predictions), ("--references", files.references), ("--sources", sources):
+        words += [flag, *(next(paths) for _ in group)] if group else []
+    words += ["--metrics", demo.name]
+    reading = {name: value for name, value in vars(files.reading).items() if value}
+    for name, value in {**reading, **options}.items():
+        words += as_flag(Option(name, value))
+    return shlex.join(words)
+
+
+def python_code(scoring: Scoring, system: str, module: str | None) -> str:
+    """`module` is what the code gives to `evaluate.load`. Without one, it uses the installed package."""
+    batch = scoring.texts.batches[system]
+    columns = {
+        "predictions": batch.predictions,
+        "references": batch.references and batch.reference_groups(),
+        "sources": batch.sources if scoring.scorer.uses_sources else None,
+        "idf": scoring.options.get("idf"),
+    }
+    given = {name: rows for name, rows in columns.items() if rows}
+    options = {name: repr(value) for name, value in scoring.options.items() if name not in given}
+    library = "refscore" if module is None else "evaluate"
+    lines = [f"import {library}", "", f"metric = {library}.load({module or scoring.demo.name!r})"]
+    for name, rows in given.items():
+        lines += [f"{name} = [", *(f"    {row!r}," for row in rows), "]"]
+    arguments = [*(f"{name}={name}" for name in given), *map("=".join, options.items())]
+    return "\n".join([*lines, f"result = metric.compute({', '.join(arguments)})", "print(result)"])
