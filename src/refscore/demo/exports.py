@@ -51,7 +51,11 @@ def command(demo: Demo, form: Form, options: Mapping[str, Any]) -> str:
     names = file_names(files.predictions + files.references + sources)
     paths = (f"./{name}" if name.startswith("-") else name for name in names)
     words = ["refscore"]
-    for flag, group in ("score", files.predictions), ("--references", files.references), ("--sources", sources):
+    for flag, group in (
+        ("score", files.predictions),
+        ("--references", files.references),
+        ("--sources", sources),
+    ):
         words += [flag, *(next(paths) for _ in group)] if group else []
     words += ["--metrics", demo.name]
     reading = {name: value for name, value in vars(files.reading).items() if value}

@@ -93,7 +93,11 @@ def metric_fields(demo: Demo) -> Iterator[Html]:
         yield _radios(f"{demo.name}.variant", LABELS["variant"], choices)
     for name, group in groupby(demo.switches, lambda label: label.partition(": ")[0]):
         menu = {"": "The variant's"} | {label: label.partition(": ")[2] for label in group}
-        yield _checkbox(f"{demo.name}.{name}", name) if name in menu else _menu(f"{demo.name}.{name}", name, menu)
+        yield (
+            _checkbox(f"{demo.name}.{name}", name)
+            if name in menu
+            else _menu(f"{demo.name}.{name}", name, menu)
+        )
     if demo.takes("tokenizer"):
         choices = {"": "The variant's or the language's"} | {name: name for name in TOKENIZERS}
         yield _menu(f"{demo.name}.tokenizer", LABELS["tokenizer"], choices)

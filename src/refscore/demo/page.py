@@ -46,7 +46,9 @@ def launch(
         with gr.Row():
             with gr.Column(scale=2, min_width=320, elem_id="inputs"):
                 _html(text_fields(demos, columns))
-                uploads = [_upload(name, name in columns) for name in ("predictions", "references", "sources")]
+                uploads = [
+                    _upload(name, name in columns) for name in ("predictions", "references", "sources")
+                ]
                 submit = gr.Button("Score", variant="primary", elem_id="score")
                 _html(shared_fields())
             with gr.Column(scale=3, min_width=320, elem_id="outcome"):
@@ -56,7 +58,9 @@ def launch(
         quiet = {"api_visibility": "undocumented", "show_progress": "hidden"}
         scored = submit.click(score, [sent, *uploads], received, js=send, trigger_mode="always_last", **quiet)
         scored.success(None, received, js="(reply) => refscore.receive(JSON.parse(reply))")
-        scored.failure(None, js="() => refscore.say('There was no answer. Check any uploads, and press Score.')")
+        scored.failure(
+            None, js="() => refscore.say('There was no answer. Check any uploads, and press Score.')"
+        )
         gr.on([upload.change for upload in uploads], None, js="() => refscore.edited()")
     if limits:  # A Space loads its model before the first visitor needs it.
         first = values_of(demos[0], next(iter(demos[0].examples.values())))

@@ -147,4 +147,6 @@ def _systems(scorings: Sequence[Scoring], leader: Scoring, chosen: str) -> Itera
         for system in leader.results
     )
     yield table(["System", *titles], rows, "stacking systems")
-    yield note(f"The best by {titles[scorings.index(leader)]} is first. Choose a system to have it explained.")
+    yield note(
+        f"The best by {titles[scorings.index(leader)]} is first. Choose a system to have it explained."
+    )
