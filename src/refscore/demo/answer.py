@@ -1,17 +1,15 @@
 """What the page shows of a metric's results: scores, warnings, explanations and code."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
-from refscore._runtime.errors import WordedException
-from refscore._runtime.messages import Option, Place, count_of
-from refscore.demo.controls import as_control, as_flag, as_line
+from refscore._runtime.messages import count_of
 from refscore.demo.definition import Demo
 from refscore.demo.exports import command, python_code
-from refscore.demo.form import Form
+from refscore.demo.form import Form, Texts
 from refscore.demo.scoring import Scoring
-from refscore.demo.texts import Texts
-from refscore.report.explain.markup import Html, alert, excerpt, join, note, tag
+from refscore.report.explain.markup import Html, alert, excerpt, join, note, table, tag
 from refscore.report.explain.segment import row_label, row_scorer, segments_of
 
 _MOST_EXPLAINED = 10
@@ -19,56 +17,62 @@ _MOST_EXPLAINED = 10
 
 def worked_example(demo: Demo, form: Form, module: str | None = None) -> Html:
     """Return an example's answer, for a page with no server."""
-    scoring = Scoring(demo, form, Texts(form, None), None, lambda: None)
-    score = tag("p", f"{demo.title}: " * (len(scoring.scorer.table_keys) == 1), scores(scoring, ""))
-    return join([score, explanation(scoring, "", module, lambda: None)])
+    scoring = Scoring(replace(demo, module=module), form, Texts(form, None), lambda: None)
+    return join([tag("p", "Score: ", *_scores(scoring, "")), explanation(scoring, "", lambda: None)])
 
 
-def worded(message: WordedException, demo: Demo, form: Form, texts: Texts | None) -> str:
-    """Return a message that names the page's controls, and the lines of its boxes or files."""
-
-    def wording(part: Option | Place) -> str:
-        if isinstance(part, Option):
-            return as_control(demo, form.variant, part) or f"{' '.join(as_flag(part))} (on the command line)"
-        return (texts and texts.reader and texts.reader.locate(part)) or as_line(part, form.by_line)
-
-    return message.worded(wording)
-
-
-def warnings_of(scoring: Scoring) -> list[str]:
-    """Return the warnings about the input and about this metric."""
-    found = [*scoring.texts.warnings, *scoring.warnings]
-    return list(dict.fromkeys(worded(each, scoring.demo, scoring.form, scoring.texts) for each in found))
+def metrics_table(
+    demos: Sequence[Demo], scorings: Mapping[str, Scoring], system: str, failed: Collection[str]
+) -> Html:
+    """Return a row for each metric, and the download of all rows. page.js acts on the buttons' data."""
+    rows = []
+    for demo in demos:
+        remark = "No score. Choose it to see why" if demo.name in failed else "Choose it to run it"
+        found = _scores(scorings[demo.name], system) if demo.name in scorings else [tag("small", remark)]
+        rows.append([tag("button", demo.title, data_metric=demo.name), join(found)])
+    download = tag("button", "Download every row's scores (CSV)", data_download="scores.csv")
+    shown = table(["Metric", f"Score of {system}" if system else "Score"], rows, "metrics")
+    return join([shown, download if scorings else ""])
 
 
-def scores(scoring: Scoring, system: str) -> Html:
-    """Return a system's score, or each of several under its name."""
-    scorer, values = scoring.scorer, scoring.results[system].values
-    keys = scorer.table_keys
-    names = [tag("small", scorer.title_of(key), " ") if keys[1:] else "" for key in keys]
-    numbers = zip(names, (tag("output", f"{values[key]:.4f}") for key in keys), strict=True)
-    return join((tag("span", *pair, class_="score") for pair in numbers), " ")
+def systems_table(scorings: Sequence[Scoring], leader: Scoring) -> Html:
+    """If there are several systems, return a row for each, sorted by one metric, and the report."""
+    titles, rows = [each.scorer.title_of(each.scorer.keys[0]) for each in scorings], []
+    for system in leader.results:
+        scores = (tag("output", f"{each.results[system].score:.4f}") for each in scorings)
+        rows.append([tag("button", system, data_system=system), *scores])
+    order = note(f"The best by {titles[scorings.index(leader)]} is first. Choose one to have it explained.")
+    download = tag("button", "Download the report (HTML)", data_download="report.html")
+    return join([table(["System", *titles], rows, "stacking systems"), order, download] if rows[1:] else [])
 
 
-def explanation(scoring: Scoring, system: str, module: str | None, check_time: Callable[[], None]) -> Html:
+def explanation(scoring: Scoring, system: str, check_time: Callable[[], None]) -> Html:
     """Return the warnings, how a system's score is made, and how to get it again."""
-    demo = scoring.demo
     if scoring.form.files and "idf" not in scoring.options:
-        title = "The same on the command line, in your files' folder"
-        code = command(demo, scoring.form, scoring.options)
+        title, code = "The same as a command, in your files' folder", command(scoring, scoring.form.files)
     else:
-        title, code = "The same in Python", python_code(scoring, system, module)
-    extent = f"For {count_of(len(scoring.texts.first), 'segment')}, {demo.scale}."
+        title, code = "The same in Python", python_code(scoring, system)
+    extent = f"For {count_of(len(scoring.texts.first), 'segment')}, {scoring.demo.scale}."
     signature = tag("code", scoring.results[system].signature, class_="signature")
     return join(
         [
-            *map(alert, warnings_of(scoring)),
+            *map(alert, scoring.warnings),
             tag("div", *_why(scoring, system, check_time), class_="why"),
             note(" ".join([extent, *scoring.choices])),
             note("Signature, to report with the score: ", signature),
             tag("details", tag("summary", title), tag("pre", code), class_="code"),
         ]
     )
+
+
+def _scores(scoring: Scoring, system: str) -> Iterator[Html]:
+    scorer = scoring.scorer
+    for key in scorer.table_keys:
+        name = tag("small", scorer.title_of(key), " ") if scorer.table_keys[1:] else ""
+        yield tag("span", name, tag("output", f"{scoring.results[system].values[key]:.4f}"), class_="score")
+    direction = "" if scorer.higher_is_better else "lower is better"
+    remarks = scoring.form.variant, direction, "⚠ see its warning" * bool(scoring.warnings)
+    yield tag("small", ", ".join(filter(None, remarks)))
 
 
 def _why(scoring: Scoring, system: str, check_time: Callable[[], None]) -> Iterator[Html]:

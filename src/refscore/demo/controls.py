@@ -1,7 +1,9 @@
 """What the page calls each option, both on its control and in advice."""
 
+from refscore._runtime.errors import WordedException
 from refscore._runtime.messages import Option, Place
 from refscore.demo.definition import Demo
+from refscore.demo.form import Form, Texts
 
 MORE, READING = "Language and cleaning", "Columns and formats"
 LABELS = {
@@ -32,19 +34,32 @@ CLEANING = {
 }
 
 
-def as_control(demo: Demo, variant: str, option: Option) -> str | None:
-    """Word an option as the control or the variable that sets it, if there is one."""
+def worded(message: WordedException, demo: Demo, form: Form, texts: Texts | None) -> str:
+    """Return a message that names the page's controls, and the lines of its boxes or files."""
+
+    def wording(part: Option | Place) -> str:
+        if isinstance(part, Option):
+            return _as_control(demo, form.variant, part)
+        box = f"“{LABELS.get(part.column, part.column)}”"
+        line = f"line {part.row + 1} of {box}" if form.by_line and part.row is not None else box
+        typed = line if part.item is None else f"reference {part.item + 1} in {line}"
+        return (texts and texts.reader and texts.reader.locate(part)) or typed
+
+    return message.worded(wording)
+
+
+def _as_control(demo: Demo, variant: str, option: Option) -> str:
     for label, switch in demo.switches.items():
         if switch.name == option.name:
-            shown = label.partition(": ")[0]
-            return f"“{shown}”" + " turned off" * (option.value is False)
+            return f"“{label.partition(': ')[0]}”" + " turned off" * (option.value is False)
     for labels, where in ((LABELS, ""), (MORE_LABELS, MORE), (READING_LABELS, READING)):
         if option.name in labels:
             value = LANGUAGES.get(str(option.value), option.value) if option.name == "lang" else option.value
             chosen = "" if value is ... or value is True else f": {value}"
             return f"“{labels[option.name]}{chosen}”" + (where and f" (under {where})")
-    variable = demo.host_variables(variant).get(option.name)
-    return variable and f"the server's {variable}" + f"={option.value}" * (option.value is not ...)
+    if variable := demo.host_variables(variant).get(option.name):
+        return f"the server's {variable}" + f"={option.value}" * (option.value is not ...)
+    return f"{' '.join(as_flag(option))} on the command line (here, choose another variant)"
 
 
 def as_flag(option: Option) -> list[str]:
@@ -54,10 +69,3 @@ def as_flag(option: Option) -> list[str]:
         return ["--option", f"{option.name}={'…' if value is ... else value}"]
     flag = "--" + option.name.replace("_", "-")
     return [flag] if value is True else [flag, *value] if isinstance(value, tuple) else [flag, str(value)]
-
-
-def as_line(place: Place, by_line: bool) -> str:
-    """Word a place in the text boxes."""
-    box = f"“{LABELS.get(place.column, place.column)}”"
-    line = f"line {place.row + 1} of {box}" if by_line and place.row is not None else box
-    return line if place.item is None else f"reference {place.item + 1} in {line}"

@@ -41,6 +41,8 @@ class Demo:
     corpora: Mapping[str, str] = field(default_factory=dict)
     #: A Space looks at the clock after this much text, which the metric must score within a few seconds.
     piece_characters: int = 5_000
+    #: What the page's code gives to `evaluate.load`. Without it, the code uses the installed package.
+    module: str | None = None
 
     @property
     def name(self) -> str:

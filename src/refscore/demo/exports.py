@@ -4,22 +4,19 @@ import csv
 import io
 import json
 import shlex
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from refscore._runtime.messages import Option
 from refscore.analysis.comparison.results import Comparison
 from refscore.analysis.resampling import DEFAULT_SEED
 from refscore.demo.controls import as_flag
-from refscore.demo.definition import Demo
-from refscore.demo.form import Files, Form
+from refscore.demo.form import Files, file_names
 from refscore.demo.scoring import Scoring
-from refscore.demo.texts import file_names
 from refscore.report.page import render_report
 from refscore.report.tables import spreadsheet_cell
 
 
-def scores_csv(scorings: Sequence[Scoring]) -> str:
+def _scores_csv(scorings: Sequence[Scoring]) -> str:
     """Return a line for each system and row, after the byte order mark by which Excel knows UTF-8."""
     texts, file = scorings[0].texts, io.StringIO()
     keys = [(each, key) for each in scorings for key in each.scorer.table_keys]
@@ -34,39 +31,37 @@ def scores_csv(scorings: Sequence[Scoring]) -> str:
     return "\ufeff" + file.getvalue()
 
 
-def report(scorings: Sequence[Scoring], warnings: Sequence[str]) -> str:
+def _report(scorings: Sequence[Scoring]) -> str:
     """Return the page that `refscore compare --report` writes."""
     texts, keys = scorings[0].texts, [(each, key) for each in scorings for key in each.scorer.table_keys]
     results = {system: {key: each.results[system] for each, key in keys} for system in texts.batches}
     settings = 1000, 0.95, DEFAULT_SEED, texts.ids or None, ()
     found = Comparison(results, texts.batches, next(iter(results)), "bootstrap", *settings)
-    about_tests = [str(each) for each in found.warnings if each.kind == "few-rows"]
-    return render_report(found, warnings=[*warnings, *about_tests])
+    warnings = [str(each) for each in found.warnings if each.kind == "few-rows"]
+    return render_report(found, warnings=[*(text for each in scorings for text in each.warnings), *warnings])
 
 
-def command(demo: Demo, form: Form, options: Mapping[str, Any]) -> str:
-    """Return the command for the uploads, or for files that hold the boxes' text."""
-    files = form.files or Files(("predictions.txt",), ("references.txt",), ("sources.txt",))
-    sources = files.sources * demo.scorer_class.uses_sources
+DOWNLOADS = {"scores.csv": _scores_csv, "report.html": _report}
+
+
+def command(scoring: Scoring, files: Files) -> str:
+    """Return the command that scores the uploads."""
+    sources = files.sources * scoring.scorer.uses_sources
     names = file_names(files.predictions + files.references + sources)
     paths = (f"./{name}" if name.startswith("-") else name for name in names)
-    words = ["refscore"]
-    for flag, group in (
-        ("score", files.predictions),
-        ("--references", files.references),
-        ("--sources", sources),
-    ):
+    words, groups = ["refscore"], (files.predictions, files.references, sources)
+    for flag, group in zip(("score", "--references", "--sources"), groups, strict=True):
         words += [flag, *(next(paths) for _ in group)] if group else []
-    words += ["--metrics", demo.name]
+    words += ["--metrics", scoring.demo.name]
     reading = {name: value for name, value in vars(files.reading).items() if value}
-    for name, value in {**reading, **options}.items():
+    for name, value in {**reading, **scoring.options}.items():
         words += as_flag(Option(name, value))
     return shlex.join(words)
 
 
-def python_code(scoring: Scoring, system: str, module: str | None) -> str:
-    """`module` is what the code gives to `evaluate.load`. Without one, it uses the installed package."""
-    batch = scoring.texts.batches[system]
+def python_code(scoring: Scoring, system: str) -> str:
+    """Return a program that holds a system's texts and scores them."""
+    batch, module = scoring.texts.batches[system], scoring.demo.module
     columns = {
         "predictions": batch.predictions,
         "references": batch.references and batch.reference_groups(),

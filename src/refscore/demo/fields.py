@@ -49,17 +49,11 @@ def values_of(demo: Demo, form: Form) -> dict[str, str]:
     return texts | {"origin": "lines" * form.by_line, f"{demo.name}.variant": form.variant}
 
 
-def button(label: str, pressed: bool | None = None, **data: str) -> Html:
-    """Return a button. page.js acts on its one item of data."""
-    attributes = {f"data_{name}": value for name, value in data.items()}
-    return tag("button", label, aria_pressed=None if pressed is None else str(pressed).lower(), **attributes)
-
-
 def text_fields(demos: Sequence[Demo], columns: Sequence[str]) -> Iterator[Html]:
     """Yield the examples, the choice of input, and the text boxes."""
     for demo in demos:
         examples = {label: values_of(demo, form) for label, form in demo.examples.items()} | {"My text": {}}
-        buttons = (button(label, example=json.dumps(values)) for label, values in examples.items())
+        buttons = (tag("button", label, data_example=json.dumps(each)) for label, each in examples.items())
         yield tag("p", "Examples: ", *buttons, data_for=demo.name, class_="examples")
     yield _radios("origin", "Input", {"": "One text", "lines": LABELS["by_line"], "files": "Upload files"})
     for name in columns:

@@ -1,10 +1,14 @@
-"""What a visitor has put on the page, and the rows that the text boxes stand for."""
+"""What a visitor has put on the page, and the rows that it stands for."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from refscore._runtime.errors import InputError, warn
+from refscore._runtime.errors import InputError, recorded, warn
 from refscore._runtime.messages import Option, count_of
+from refscore.demo.limits import Limits
+from refscore.io.corpus import CorpusReader
 from refscore.io.reading import Reading
 from refscore.text.batch import Batch
 
@@ -24,7 +28,7 @@ class Files(NamedTuple):
 
 
 class Form(NamedTuple):
-    """The input, and the settings of one metric."""
+    """The input, and from `variant` on the settings of one metric."""
 
     predictions: str = ""
     references: str = ""
@@ -43,6 +47,52 @@ class Form(NamedTuple):
     switches: tuple[str, ...] = ()
     #: CIDEr's IDF corpus.
     corpus: str = ""
+
+
+class Texts:
+    """The checked rows that all metrics share, typed or read by the command line's readers."""
+
+    def __init__(self, form: Form, limits: Limits | None) -> None:
+        self.limits = limits
+        self.reader: CorpusReader | None = None
+        self.ids: list[Any] = []
+        with recorded() as self.warnings:
+            #: By system. Typed text is one system, with no name.
+            self.batches = self._read(form.files, limits) if form.files else {"": typed_rows(form)}
+        if limits and not form.files:
+            limits.check(self.batches)
+        self.first = next(iter(self.batches.values()))
+        texts = self.first.references or self.first.predictions
+        self.sample = " ".join(text[:300] for text in texts[:: len(texts) // 200 + 1])
+        # The scorers recognise the other scripts. A syllable does the work of two or three letters.
+        self.is_korean = 4 * len(re.findall("[가-힣]", self.sample)) > sum(map(str.isalpha, self.sample))
+
+    def _read(self, files: Files, limits: Limits | None) -> Mapping[str, Batch]:
+        if not files.predictions:
+            raise InputError("Upload a file under ", Option("predictions"), ".")
+        names = file_names(files.predictions)
+        reader = self.reader = CorpusReader(
+            files.predictions,
+            files.references,
+            next(iter(files.sources), None),
+            files.reading,
+            names=names if any("/" in name for name in names) else None,
+            base_names=True,
+            max_bytes=limits.file_bytes if limits else None,
+        )
+        with reader.naming_lines():
+            # One row too many is enough to refuse a file.
+            corpus = next(reader.blocks(limits.rows + 1)) if limits else reader.read(by_system=False)
+            self.ids, batches = corpus.ids, corpus.batches(with_sources=corpus.sources is not None)
+            if limits:
+                limits.check(batches)
+        return batches
+
+
+def file_names(paths: tuple[str, ...]) -> list[str]:
+    """Return the uploads' names. A browser hides their folders, so equal names get stand-ins for those."""
+    names = [Path(path).name for path in paths]
+    return [f"FOLDER{at}/{name}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
 
 
 def typed_rows(form: Form) -> Batch:

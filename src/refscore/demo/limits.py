@@ -1,6 +1,5 @@
 """What keeps one visitor from holding a public Space. On the user's own machine none of it applies."""
 
-import os
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,7 +12,7 @@ from refscore.text.batch import Batch
 
 T = TypeVar("T")
 
-#: The `kind` of a refusal, which the readers use too. The page adds the command that has no such limit.
+#: The `kind` of a refusal, which the readers use too. The page says where there is no limit.
 OVER_LIMIT = "too-large"
 _WORKER = ThreadPoolExecutor(1)
 
@@ -79,11 +78,6 @@ class Limits:
             future.cancel()
             raise OutOfTimeError
         return future.result()
-
-
-def limits_here() -> Limits | None:
-    """Return the limits if this is a Space, where Hugging Face sets SPACE_ID."""
-    return Limits() if os.environ.get("SPACE_ID") else None
 
 
 def pieces(batch: Batch, characters: int) -> list[Batch]:

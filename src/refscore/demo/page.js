@@ -2,7 +2,7 @@
 window.refscore = (() => {
   const all = (selector) => [...document.querySelectorAll(selector)], byId = (id) => document.getElementById(id);
   const TEXTS = ["predictions", "references", "sources"];
-  let own = {}, example, edits = 0, download, wasPressed;
+  let own = {}, example, isEdited, download, sent, wasPressed;
   // Gradio reloads the page after a lost connection. A browser may deny storage to a page in a frame.
   try { ({ own, example } = JSON.parse(sessionStorage.refscore)); } catch {}
   const values = () => ({ metric: all("[data-for]")[0]?.dataset.for, ...own, ...example });
@@ -16,7 +16,8 @@ window.refscore = (() => {
       else if (control.value !== value) control.value = value;
     }
     for (const part of all("[data-for]")) part.hidden = part.dataset.for !== now.metric;
-    for (const each of all("[data-metric]")) each.ariaPressed = each.dataset.metric === now.metric;
+    for (const name of ["metric", "system"])
+      for (const each of all(`[data-${name}]`)) each.ariaPressed = each.dataset[name] === now[name];
     try { sessionStorage.refscore = JSON.stringify({ own, example }); } catch {}
   }
 
@@ -26,15 +27,14 @@ window.refscore = (() => {
   }
 
   function edited() {
-    edits++;
+    isEdited = true;
     if (byId("explanation").firstChild) say("The input has changed. Press Score for its score.");
   }
 
   function send() {
     say("Scoring… A metric's first score takes longer, because it loads what it needs.");
-    const sent = JSON.stringify({ ...values(), edits, download });
-    download = undefined;
-    return sent;
+    [sent, download, isEdited] = [{ ...values(), download }, undefined, false];
+    return JSON.stringify(sent);
   }
 
   function receive(reply) {
@@ -44,12 +44,12 @@ window.refscore = (() => {
     all("#outcome button").find((each) => each.textContent === focused)?.focus({ preventScroll: true });
     say("");
     show();
-    if (reply.edits !== edits) edited();
+    if (isEdited) edited();
     // On a phone the answer is below the form, and a message may be below the options.
     if (wasPressed) (all("#table output").length ? byId("table") : byId("explanation")).scrollIntoView({ block: "nearest" });
     if (!reply.download) return;
     const href = URL.createObjectURL(new Blob([reply.download]));
-    Object.assign(document.createElement("a"), { href, download: reply.name }).click();
+    Object.assign(document.createElement("a"), { href, download: sent.download }).click();
   }
 
   document.addEventListener("input", ({ target }) => {

@@ -1,22 +1,26 @@
 """The page: its layout, and the server behind it."""
 
 import json
+import os
 import threading
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
 from refscore._runtime.extras import require
+from refscore.demo.answer import metrics_table
 from refscore.demo.controls import LABELS
 from refscore.demo.definition import Demo
 from refscore.demo.fields import metric_fields, shared_fields, text_fields, values_of
-from refscore.demo.limits import limits_here
-from refscore.demo.reply import Request
+from refscore.demo.limits import Limits
+from refscore.demo.reply import reply
 from refscore.demo.static import STYLE
 from refscore.report.explain.markup import Html, tag
 
 gr = require("gradio", "demo")
 
+_COLUMNS = ("predictions", "references", "sources")
 _MOST_WAITING = 32
 #: How often uploads are looked at, and the age at which they are deleted, in seconds.
 _KEEP_UPLOADS = (600, 3600)
@@ -30,25 +34,22 @@ def launch(
     `module` is the name that the page's code gives to `evaluate.load`. Without `host` and `port`, Gradio
     takes GRADIO_SERVER_NAME and GRADIO_SERVER_PORT, or else the first free port from 7860 on localhost.
     """
-    limits, title = limits_here(), demos[0].title if len(demos) == 1 else "refscore"
+    limits = Limits() if os.environ.get("SPACE_ID") else None  # Hugging Face sets it in a Space.
+    title = demos[0].title if len(demos) == 1 else "refscore"
     # A checkout's module loads only from the checkout's folder, and the package loads from any.
-    module = None if module == f"metrics/{demos[0].name}" else module
-    has_sources = any(demo.scorer_class.uses_sources for demo in demos)
-    columns = ["predictions", "references", *["sources"] * has_sources]
+    demos = [demo if module == f"metrics/{demo.name}" else replace(demo, module=module) for demo in demos]
+    columns = _COLUMNS if any(demo.scorer_class.uses_sources for demo in demos) else _COLUMNS[:2]
 
     def score(values: str, predictions: Any, references: Any, source: Any) -> str:
-        given, paths = json.loads(values), [predictions or (), references or (), [source] if source else ()]
-        found = Request(demos, given, paths, module, limits).reply()
-        return json.dumps(found | {"edits": given.get("edits"), "name": given.get("download")})
+        paths = [predictions or (), references or (), [source] if source else ()]
+        return json.dumps(reply(demos, json.loads(values), paths, limits))
 
     with gr.Blocks(title=title, analytics_enabled=False, delete_cache=_KEEP_UPLOADS) as page:
         gr.Markdown(f"# {title}")
         with gr.Row():
             with gr.Column(scale=2, min_width=320, elem_id="inputs"):
                 _html(text_fields(demos, columns))
-                uploads = [
-                    _upload(name, name in columns) for name in ("predictions", "references", "sources")
-                ]
+                uploads = [_upload(name, name in columns) for name in _COLUMNS]
                 submit = gr.Button("Score", variant="primary", elem_id="score")
                 _html(shared_fields())
             with gr.Column(scale=3, min_width=320, elem_id="outcome"):
@@ -58,13 +59,11 @@ def launch(
         quiet = {"api_visibility": "undocumented", "show_progress": "hidden"}
         scored = submit.click(score, [sent, *uploads], received, js=send, trigger_mode="always_last", **quiet)
         scored.success(None, received, js="(reply) => refscore.receive(JSON.parse(reply))")
-        scored.failure(
-            None, js="() => refscore.say('There was no answer. Check any uploads, and press Score.')"
-        )
+        scored.failure(None, js="() => refscore.say('No answer came. Check any uploads, and press Score.')")
         gr.on([upload.change for upload in uploads], None, js="() => refscore.edited()")
     if limits:  # A Space loads its model before the first visitor needs it.
         first = values_of(demos[0], next(iter(demos[0].examples.values())))
-        threading.Thread(target=Request(demos, first, limits=limits).reply, daemon=True).start()
+        threading.Thread(target=reply, args=(demos, first, (), limits), daemon=True).start()
     # System fonts, so that the page fetches nothing from another site.
     theme = gr.themes.Default(
         primary_hue="emerald", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]
@@ -90,7 +89,7 @@ def _upload(name: str, visible: bool) -> Any:
 
 def _outcome(demos: Sequence[Demo]) -> Iterable[Html]:
     options = (tag("div", *metric_fields(demo), data_for=demo.name) for demo in demos)
-    table = tag("div", Request(demos, {}).table({}, ""), id="table")
+    table = tag("div", metrics_table(demos, {}, "", ()), id="table")
     yield tag("p", "Press Score, or choose an example.", id="status", role="status")
     yield tag("div", table, tag("div", *options, id="options"), class_="columns")
     yield tag("div", id="explanation")

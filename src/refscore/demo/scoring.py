@@ -13,40 +13,20 @@ from refscore.core.driver import count, fit
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Statistics
-from refscore.demo.controls import CLEANING, LANGUAGES, TOKENIZERS
+from refscore.demo.controls import CLEANING, LANGUAGES, TOKENIZERS, worded
 from refscore.demo.definition import Demo
-from refscore.demo.form import Form, groups
-from refscore.demo.limits import Limits, pieces
-from refscore.demo.texts import Texts
+from refscore.demo.form import Form, Texts, groups
+from refscore.demo.limits import pieces
 from refscore.text.batch import Batch
-
-#: The metrics and variants that have scored something, and so have loaded what they need.
-READY: set[tuple[str, str]] = set()
-
-
-def options_of(demo: Demo, form: Form) -> dict[str, Any]:
-    """Return the options that the host and the visitor have set."""
-    variables = demo.host_variables(form.variant)
-    options: dict[str, Any] = {option: os.environ.get(name) for option, name in variables.items()}
-    variants = demo.offered_variants().values()
-    offered = {"variant": variants, "lang": LANGUAGES, "tokenizer": TOKENIZERS, "clean": CLEANING}
-    for option, choices in offered.items():
-        if (value := getattr(form, option)) and value not in choices:
-            raise InputError(unknown_name(option, value, choices))
-        options[option] = demo.takes(option) and value
-    switches = {each.name: each.value for label, each in demo.switches.items() if label in form.switches}
-    return {name: value for name, value in {**options, "raw": form.raw}.items() if value} | switches
 
 
 class Scoring:
     """Making one scores every system."""
 
-    def __init__(
-        self, demo: Demo, form: Form, texts: Texts, limits: Limits | None, check_time: Callable[[], None]
-    ) -> None:
-        self.demo, self.form, self.texts, self.limits = demo, form, texts, limits
+    def __init__(self, demo: Demo, form: Form, texts: Texts, check_time: Callable[[], None]) -> None:
+        self.demo, self.form, self.texts = demo, form, texts
         #: All that the code must pass to get the same number.
-        self.options = options_of(demo, form)
+        self.options = self._given_options()
         #: What was chosen for the visitor.
         self.choices: list[str] = []
         if demo.scorer_class.needs_references and not texts.first.references:
@@ -60,22 +40,33 @@ class Scoring:
         # Visitors' corpora are not kept: they would push out the scorers that hold models.
         make = _scorer.__wrapped__ if demo.corpora else _scorer
         self.scorer, about_options = make(demo.scorer_class, **demo.quiet_options, **self.options)
-        self.warnings, results = list(about_options), {}
+        warnings, results = [*texts.warnings, *about_options], {}
         for system, batch in texts.batches.items():
             results[system] = Result(self.scorer, self._measure(batch, check_time))
             for warning in results[system].warnings:
-                if len(texts.batches) > 1:
-                    warning.move(partial(in_system, system=system))
-                self.warnings.append(warning)
+                warning.move(partial(in_system, system=system))
+                warnings.append(warning)
+        self.warnings = list(dict.fromkeys(worded(each, demo, form, texts) for each in warnings))
         ranked = sorted(results.items(), key=lambda item: item[1].score, reverse=self.scorer.higher_is_better)
         #: By system, the best first.
         self.results = dict(ranked)
 
+    def _given_options(self) -> dict[str, Any]:
+        demo, form, variants = self.demo, self.form, self.demo.offered_variants().values()
+        given = {option: os.getenv(name) for option, name in demo.host_variables(form.variant).items()}
+        offered = {"variant": variants, "lang": LANGUAGES, "tokenizer": TOKENIZERS, "clean": CLEANING}
+        for option, choices in offered.items():
+            if (value := getattr(form, option)) and value not in choices:
+                raise InputError(unknown_name(option, value, choices))
+            given[option] = value if demo.takes(option) else None
+        switches = {each.name: each.value for label, each in demo.switches.items() if label in form.switches}
+        return {name: value for name, value in {**given, "raw": form.raw}.items() if value} | switches
+
     def _choose_corpus(self) -> None:
         """Leave the references as the corpus, unless there is another or a single row needs one."""
         language, rows = self.options.get("lang", "en"), len(self.texts.first)
-        if self.limits:
-            self.limits.check_corpus(self.form.corpus)
+        if self.texts.limits:
+            self.texts.limits.check_corpus(self.form.corpus)
         corpus = [group for group in groups(self.form.corpus) if any(group)]
         origin = f"the {len(corpus):,} images that you gave"
         if not corpus and rows > 1:
@@ -84,7 +75,7 @@ class Scoring:
         ours = self.demo.corpora.get(language, "")
         known, words = (re.findall(r"\w+", text.lower()) for text in (ours, self.texts.sample))
         # English is assumed only of references that have much in common with the English captions.
-        if not corpus and ("lang" in self.options or 3 * sum(word in known for word in words) > len(words)):
+        if not corpus and ("lang" in self.options or 3 * sum(map(set(known).__contains__, words)) > len(words)):
             corpus = groups(ours)
             origin = (
                 f"{len(corpus)} {LANGUAGES[language]} captions that a language model wrote, because one image"
@@ -100,7 +91,7 @@ class Scoring:
     def _measure(self, batch: Batch, check_time: Callable[[], None]) -> Statistics:
         """Measure a Space's rows in pieces, and inspect them as a whole, which gives the same warnings."""
         scorer, rows = self.scorer, replace(batch, is_inspected=True)
-        parts = pieces(rows, self.demo.piece_characters) if self.limits else [rows]
+        parts = pieces(rows, self.demo.piece_characters) if self.texts.limits else [rows]
 
         def in_time() -> Iterator[Batch]:
             for part in parts:
@@ -108,11 +99,7 @@ class Scoring:
                 yield part
 
         fitted = fit([scorer], (count([scorer], part) for part in in_time()))[0] if parts[1:] else scorer
-        measured = []
-        for part in in_time():
-            measured.append(fitted.measure(part))
-            READY.add((scorer.name, scorer.variant))
-        whole = Statistics.merge(measured)
+        whole = Statistics.merge(list(map(fitted.measure, in_time())))
         return replace(whole, warnings={**scorer.inspect(batch), **whole.warnings})
 
 
