@@ -75,7 +75,9 @@ class Scoring:
         ours = self.demo.corpora.get(language, "")
         known, words = (re.findall(r"\w+", text.lower()) for text in (ours, self.texts.sample))
         # English is assumed only of references that have much in common with the English captions.
-        if not corpus and ("lang" in self.options or 3 * sum(map(set(known).__contains__, words)) > len(words)):
+        if not corpus and (
+            "lang" in self.options or 3 * sum(map(set(known).__contains__, words)) > len(words)
+        ):
             corpus = groups(ours)
             origin = (
                 f"{len(corpus)} {LANGUAGES[language]} captions that a language model wrote, because one image"
