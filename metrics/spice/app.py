@@ -21,7 +21,7 @@ DEMO = Demo(
     host_options=("parser", "model", "model_dir", "device"),
     encoder_variants={"soft": ("encoder",)},
     # Visitors' captions are not kept on the server's disk.
-    quiet_options={"cache": False, "progress_bar": False},
+    default_options={"cache": False, "progress_bar": False},
     examples={
         "English": Form(
             "A young boy flies a red kite on a sunny beach.",

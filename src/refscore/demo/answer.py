@@ -54,15 +54,10 @@ def explanation(scoring: Scoring, system: str, check_time: Callable[[], None]) -
         title, code = "The same in Python", python_code(scoring, system)
     extent = f"For {count_of(len(scoring.texts.first), 'segment')}, {scoring.demo.scale}."
     signature = tag("code", scoring.results[system].signature, class_="signature")
-    return join(
-        [
-            *map(alert, scoring.warnings),
-            tag("div", *_why(scoring, system, check_time), class_="why"),
-            note(" ".join([extent, *scoring.choices])),
-            note("Signature, to report with the score: ", signature),
-            tag("details", tag("summary", title), tag("pre", code), class_="code"),
-        ]
-    )
+    why = tag("div", *_why(scoring, system, check_time), class_="why")
+    notes = note(" ".join([extent, *scoring.choices])), note("Signature, to report with it: ", signature)
+    again = tag("details", tag("summary", title), tag("pre", code), class_="code")
+    return join([*map(alert, scoring.warnings), why, *notes, again])
 
 
 def _scores(scoring: Scoring, system: str) -> Iterator[Html]:

@@ -5,14 +5,13 @@ from refscore._runtime.messages import Option, Place
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form, Texts
 
-MORE, READING = "Language and cleaning", "Columns and formats"
 LABELS = {
     "predictions": "Prediction", "references": "References", "sources": "Source", "by_line": "One to a line",
     "variant": "Variant", "tokenizer": "Tokenizer", "idf": "IDF corpus",
 }  # fmt: skip
 MORE_LABELS = {"lang": "Language", "clean": "Clean", "raw": "Repair nothing, as the official tools do"}
 #: By the arguments of `Reading`.
-READING_LABELS = {
+FORMAT_LABELS = {
     **{f"{role}_column": f"{role.title()} column" for role in ("prediction", "reference", "source", "id")},
     "system_column": "System column", "reference_separator": "Reference separator", "split": "Split",
     "sheet": "Sheet", "encoding": "Encoding", "input_format": "Format",
@@ -27,10 +26,10 @@ LANGUAGES = {
 }  # fmt: skip
 #: Those that need no download and are quick on any text.
 TOKENIZERS = ("13a", "intl", "unicode", "zh", "char", "none")
-#: Reasoning blocks, control tokens and word pieces are repaired without being asked for.
 CLEANING = {
-    "llm": "remove Markdown, and openings such as “Here is the translation:”",
-    "moses": "put punctuation that a tokenizer split off back on its word",
+    "": "Only remove reasoning blocks and control tokens, and join word pieces",
+    "llm": "llm: also remove Markdown, and openings such as “Here is the translation:”",
+    "moses": "moses: also put punctuation that a tokenizer split off back on its word",
 }
 
 
@@ -52,7 +51,8 @@ def _as_control(demo: Demo, variant: str, option: Option) -> str:
     for label, switch in demo.switches.items():
         if switch.name == option.name:
             return f"“{label.partition(': ')[0]}”" + " turned off" * (option.value is False)
-    for labels, where in ((LABELS, ""), (MORE_LABELS, MORE), (READING_LABELS, READING)):
+    groups = {"": LABELS, "Language and cleaning": MORE_LABELS, "Columns and formats": FORMAT_LABELS}
+    for where, labels in groups.items():
         if option.name in labels:
             value = LANGUAGES.get(str(option.value), option.value) if option.name == "lang" else option.value
             chosen = "" if value is ... or value is True else f": {value}"
@@ -65,7 +65,7 @@ def _as_control(demo: Demo, variant: str, option: Option) -> str:
 def as_flag(option: Option) -> list[str]:
     """Return the words that give an option to `refscore score`."""
     value = option.value
-    if option.name not in LABELS | MORE_LABELS | READING_LABELS:
+    if option.name not in ("metrics", *LABELS, *MORE_LABELS, *FORMAT_LABELS):
         return ["--option", f"{option.name}={'…' if value is ... else value}"]
     flag = "--" + option.name.replace("_", "-")
     return [flag] if value is True else [flag, *value] if isinstance(value, tuple) else [flag, str(value)]

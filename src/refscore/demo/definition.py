@@ -35,8 +35,8 @@ class Demo:
     host_options: Sequence[str] = ()
     #: The variants that need a text encoder, and the further options that the host may set for each.
     encoder_variants: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    #: Options that the page needs and that cannot change a score.
-    quiet_options: Mapping[str, object] = field(default_factory=dict)
+    #: Options that the page uses unless the host sets them.
+    default_options: Mapping[str, object] = field(default_factory=dict)
     #: Corpora for the `idf` option by language, one image to a line. Empty if there is no such option.
     corpora: Mapping[str, str] = field(default_factory=dict)
     #: A Space looks at the clock after this much text, which the metric must score within a few seconds.
@@ -63,9 +63,7 @@ class Demo:
     def offered_variants(self) -> dict[str, str]:
         """Return the variants by label. Those that need a text encoder are left out without its libraries."""
         has_encoder = all(map(find_spec, ("torch", "transformers")))
-        names = [
-            name for name in self.scorer_class.variants if has_encoder or name not in self.encoder_variants
-        ]
+        names = [key for key in self.scorer_class.variants if has_encoder or key not in self.encoder_variants]
         return {f"{name}: {self.variants[name]}" if name in self.variants else name: name for name in names}
 
     def host_variables(self, variant: str) -> dict[str, str]:

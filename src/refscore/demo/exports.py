@@ -7,8 +7,7 @@ import shlex
 from collections.abc import Sequence
 
 from refscore._runtime.messages import Option
-from refscore.analysis.comparison.results import Comparison
-from refscore.analysis.resampling import DEFAULT_SEED
+from refscore.analysis.comparison.compare import compare
 from refscore.demo.controls import as_flag
 from refscore.demo.form import Files, file_names
 from refscore.demo.scoring import Scoring
@@ -33,12 +32,12 @@ def _scores_csv(scorings: Sequence[Scoring]) -> str:
 
 def _report(scorings: Sequence[Scoring]) -> str:
     """Return the page that `refscore compare --report` writes."""
-    texts, keys = scorings[0].texts, [(each, key) for each in scorings for key in each.scorer.table_keys]
-    results = {system: {key: each.results[system] for each, key in keys} for system in texts.batches}
-    settings = 1000, 0.95, DEFAULT_SEED, texts.ids or None, ()
-    found = Comparison(results, texts.batches, next(iter(results)), "bootstrap", *settings)
-    warnings = [str(each) for each in found.warnings if each.kind == "few-rows"]
-    return render_report(found, warnings=[*(text for each in scorings for text in each.warnings), *warnings])
+    texts, scorers = scorings[0].texts, [each.scorer for each in scorings]
+    systems = {system: batch.predictions for system, batch in texts.batches.items()}
+    references = texts.first.reference_groups() if texts.first.references else None
+    found = compare(systems, references, scorers, sources=texts.first.sources, ids=texts.ids or None)
+    files = file_names([str(path) for path in texts.reader.paths] if texts.reader else [])
+    return render_report(found, warnings=list(map(str, [*texts.warnings, *found.warnings])), files=files)
 
 
 DOWNLOADS = {"scores.csv": _scores_csv, "report.html": _report}
@@ -46,15 +45,13 @@ DOWNLOADS = {"scores.csv": _scores_csv, "report.html": _report}
 
 def command(scoring: Scoring, files: Files) -> str:
     """Return the command that scores the uploads."""
-    sources = files.sources * scoring.scorer.uses_sources
-    names = file_names(files.predictions + files.references + sources)
-    paths = (f"./{name}" if name.startswith("-") else name for name in names)
-    words, groups = ["refscore"], (files.predictions, files.references, sources)
-    for flag, group in zip(("score", "--references", "--sources"), groups, strict=True):
+    sources = [files.sources] if files.sources and scoring.scorer.uses_sources else []
+    names = file_names([*files.predictions, *files.references, *sources])
+    paths, words = (f"./{name}" if name.startswith("-") else name for name in names), ["refscore"]
+    for flag, group in {"score": files.predictions, "-r": files.references, "-s": sources}.items():
         words += [flag, *(next(paths) for _ in group)] if group else []
-    words += ["--metrics", scoring.demo.name]
     reading = {name: value for name, value in vars(files.reading).items() if value}
-    for name, value in {**reading, **scoring.options}.items():
+    for name, value in {**reading, "metrics": scoring.demo.name, **scoring.options}.items():
         words += as_flag(Option(name, value))
     return shlex.join(words)
 

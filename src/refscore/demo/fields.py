@@ -9,13 +9,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from refscore.demo.controls import CLEANING, LABELS, LANGUAGES, MORE, MORE_LABELS, READING, TOKENIZERS
-from refscore.demo.controls import READING_LABELS as _READING
+from refscore.demo.controls import CLEANING, FORMAT_LABELS, LABELS, LANGUAGES, MORE_LABELS, TOKENIZERS
 from refscore.demo.definition import Demo
 from refscore.demo.form import SEPARATOR, Files, Form
 from refscore.io.reading import FORMATS, Reading
-from refscore.report.explain.markup import Html, join, note, tag
+from refscore.report.explain.markup import Html, note, tag
 
+#: The controls' values by name.
+Values = Mapping[str, str]
 #: For one text, and for a row to each line.
 _HINTS = {
     "predictions": ("What the model wrote, line breaks and all.", "One text to a line."),
@@ -27,7 +28,7 @@ _HINTS = {
 }
 
 
-def form_of(demo: Demo, values: Mapping[str, str], paths: Sequence[Sequence[str]]) -> Form:
+def form_of(demo: Demo, values: Values, files: Files) -> Form:
     """Return what the controls hold for one metric."""
     own = {name.removeprefix(f"{demo.name}."): str(value) for name, value in values.items() if value}
     names = "predictions", "references", "sources", "variant", "lang", "tokenizer", "clean", "corpus"
@@ -36,11 +37,9 @@ def form_of(demo: Demo, values: Mapping[str, str], paths: Sequence[Sequence[str]
     form = Form(**texts, by_line=own.get("origin") == "lines", raw="raw" in own, switches=switches)
     if own.get("origin") != "files":
         return form
-    reading: dict[str, Any] = {name: own[name].strip() for name in (*_READING, "lang") if name in own}
+    reading: dict[str, Any] = {name: own[name].strip() for name in (*FORMAT_LABELS, "lang") if name in own}
     reading |= {name: (reading[name],) for name in reading.keys() & {"prediction_column", "reference_column"}}
-    predictions, references, sources = map(tuple, paths)
-    files = Files(predictions, references, sources, Reading(**reading | {"subset": "subset" in own}))
-    return form._replace(files=files)
+    return form._replace(files=files._replace(reading=Reading(**reading | {"subset": "subset" in own})))
 
 
 def values_of(demo: Demo, form: Form) -> dict[str, str]:
@@ -66,17 +65,21 @@ def text_fields(demos: Sequence[Demo], columns: Sequence[str]) -> Iterator[Html]
 
 def shared_fields() -> Iterator[Html]:
     """Yield the settings that hold for every metric."""
-    typed = [name for name in _READING if name not in ("input_format", "subset")]
-    boxes = (tag("label", _READING[name], tag("input", name=name, placeholder="Detect")) for name in typed)
-    formats = _menu("input_format", _READING["input_format"], {"": "Detect"} | {key: key for key in FORMATS})
-    subset = _checkbox("subset", _READING["subset"])
-    yield tag("details", tag("summary", READING), *boxes, formats, subset, class_="uploads")
+    typed = [name for name in FORMAT_LABELS if name not in ("input_format", "subset")]
+    boxes = (tag("label", FORMAT_LABELS[key], tag("input", name=key, placeholder="Detect")) for key in typed)
+    formats = _menu("input_format", "Format", {"": "Detect"} | {key: key for key in FORMATS})
+    subset = _checkbox("subset", FORMAT_LABELS["subset"])
+    yield tag("details", tag("summary", "Columns and formats"), *boxes, formats, subset, class_="uploads")
     languages = {"": "Detect"} | dict(sorted(LANGUAGES.items(), key=lambda item: item[1]))
-    cleaning = {name: f"{name}: {what}" for name, what in CLEANING.items()}
-    default = "Only remove reasoning blocks and control tokens, and join word pieces"
     language = _menu("lang", MORE_LABELS["lang"], languages)
-    clean = _radios("clean", MORE_LABELS["clean"], {"": default} | cleaning)
-    yield tag("details", tag("summary", MORE), language, clean, _checkbox("raw", MORE_LABELS["raw"]))
+    clean = _radios("clean", MORE_LABELS["clean"], CLEANING)
+    yield tag(
+        "details",
+        tag("summary", "Language and cleaning"),
+        language,
+        clean,
+        _checkbox("raw", MORE_LABELS["raw"]),
+    )
 
 
 def metric_fields(demo: Demo) -> Iterator[Html]:
@@ -87,11 +90,8 @@ def metric_fields(demo: Demo) -> Iterator[Html]:
         yield _radios(f"{demo.name}.variant", LABELS["variant"], choices)
     for name, group in groupby(demo.switches, lambda label: label.partition(": ")[0]):
         menu = {"": "The variant's"} | {label: label.partition(": ")[2] for label in group}
-        yield (
-            _checkbox(f"{demo.name}.{name}", name)
-            if name in menu
-            else _menu(f"{demo.name}.{name}", name, menu)
-        )
+        key = f"{demo.name}.{name}"
+        yield _checkbox(key, name) if name in menu else _menu(key, name, menu)
     if demo.takes("tokenizer"):
         choices = {"": "The variant's or the language's"} | {name: name for name in TOKENIZERS}
         yield _menu(f"{demo.name}.tokenizer", LABELS["tokenizer"], choices)
@@ -102,7 +102,7 @@ def metric_fields(demo: Demo) -> Iterator[Html]:
 
 def _radios(name: str, label: str, choices: Mapping[str, str]) -> Html:
     inputs = (tag("label", tag("input", type="radio", name=name, value=key), choices[key]) for key in choices)
-    return tag("fieldset", tag("legend", label), join(inputs), class_=name)
+    return tag("fieldset", tag("legend", label), *inputs, class_=name)
 
 
 def _menu(name: str, label: str, choices: Mapping[str, str]) -> Html:

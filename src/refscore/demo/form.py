@@ -1,7 +1,7 @@
 """What a visitor has put on the page, and the rows that it stands for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,11 +19,11 @@ _LINE_END = re.compile("\r\n|\r|\n")
 
 
 class Files(NamedTuple):
-    """The paths of uploads, and how to read them."""
+    """The paths of uploads, and how to read them: the first arguments of `CorpusReader`."""
 
     predictions: tuple[str, ...]
     references: tuple[str, ...] = ()
-    sources: tuple[str, ...] = ()
+    sources: str | None = None
     reading: Reading = Reading()
 
 
@@ -70,15 +70,10 @@ class Texts:
     def _read(self, files: Files, limits: Limits | None) -> Mapping[str, Batch]:
         if not files.predictions:
             raise InputError("Upload a file under ", Option("predictions"), ".")
-        names = file_names(files.predictions)
+        # Systems are named after their files, which may have the same name.
+        names = file_names(files.predictions) if "/" in "".join(file_names(files.predictions)) else None
         reader = self.reader = CorpusReader(
-            files.predictions,
-            files.references,
-            next(iter(files.sources), None),
-            files.reading,
-            names=names if any("/" in name for name in names) else None,
-            base_names=True,
-            max_bytes=limits.file_bytes if limits else None,
+            *files, names=names, base_names=True, max_bytes=limits.file_bytes if limits else None
         )
         with reader.naming_lines():
             # One row too many is enough to refuse a file.
@@ -89,7 +84,7 @@ class Texts:
         return batches
 
 
-def file_names(paths: tuple[str, ...]) -> list[str]:
+def file_names(paths: Sequence[str]) -> list[str]:
     """Return the uploads' names. A browser hides their folders, so equal names get stand-ins for those."""
     names = [Path(path).name for path in paths]
     return [f"FOLDER{at}/{name}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
@@ -107,9 +102,6 @@ def typed_rows(form: Form) -> Batch:
         parts = form.references.split(SEPARATOR) if SEPARATOR in form.references else _lines(form.references)
         predictions, sources = [form.predictions.strip()], [form.sources.strip()] * bool(sources)
         references = [group] if (group := [part.strip() for part in parts if part.strip()]) else []
-    # Blank lines at the end are empty predictions if the other boxes have just as many lines.
-    elif len(references or sources) == len(_LINE_END.split(form.predictions.removesuffix("\n"))):
-        predictions += [""] * (len(references or sources) - len(predictions))
     for name, column in (("references", references), ("sources", sources)):
         if column and len(column) != len(predictions):
             raise InputError(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from refscore._runtime.errors import InputError
-from refscore._runtime.messages import Option, Part, Place
+from refscore._runtime.messages import Part, Place
 from refscore.text.batch import Batch
 
 T = TypeVar("T")
@@ -35,32 +35,20 @@ class Limits:
     #: The slowest piece that was found, METEOR's on repetitive text, takes 7 s more.
     seconds: float = 12
 
-    def check_corpus(self, text: str) -> None:
-        """Refuse an IDF corpus that would take long to count."""
-        if len(text) > self.idf_characters:
-            raise _refusal(f"There are more than {self.idf_characters:,} characters in ", Option("idf"))
-
     def check(self, systems: Mapping[str, Batch]) -> None:
         """Refuse rows that are too many or too large."""
-        if len(systems) > self.systems:
-            raise _refusal(f"There are more than {self.systems} systems")
-        total = 0
-        for batch in systems.values():
-            if len(batch) > self.rows:
-                raise _refusal(f"There are more than {self.rows:,} rows")
-            sizes = _row_sizes(batch)
-            for row, (size, references) in enumerate(zip(sizes, batch.reference_counts(), strict=True)):
-                place = Place("predictions", row)
-                if references > self.references:
-                    raise _refusal(f"There are more than {self.references} references for ", place)
-                if size > self.row_characters:
-                    raise _refusal(
-                        f"There are more than {self.row_characters:,} characters in the row of ", place
-                    )
-            # Systems share their references, which count once.
-            total += sum(map(len, batch.predictions)) if total else sum(sizes)
-        if total > self.characters:
-            raise _refusal(f"There are more than {self.characters:,} characters")
+        first, *others = systems.values()
+        # Systems share their references, which count once.
+        total = sum(_row_sizes(first)) + sum(len(text) for batch in others for text in batch.predictions)
+        for name, size in ("systems", len(systems)), ("rows", len(first)), ("characters", total):
+            if size > getattr(self, name):
+                raise refusal(getattr(self, name), name)
+        if (counts := first.reference_counts()).max() > self.references:
+            raise refusal(self.references, "references for ", Place("predictions", int(counts.argmax())))
+        for sizes in map(_row_sizes, systems.values()):
+            if max(sizes) > self.row_characters:
+                place = Place("predictions", sizes.index(max(sizes)))
+                raise refusal(self.row_characters, "characters in the row of ", place)
 
     def in_time(self, work: Callable[[Callable[[], None]], T]) -> T:
         """Return what `work` returns, or give up on it. It is to call its argument between its steps.
@@ -90,5 +78,6 @@ def _row_sizes(batch: Batch) -> list[int]:
     return [len(text) + sum(map(len, group)) + len(source) for text, group, source in rows]
 
 
-def _refusal(*parts: Part) -> InputError:
-    return InputError(*parts, ", which is this public page's limit.", kind=OVER_LIMIT)
+def refusal(limit: int, *what: Part) -> InputError:
+    """Return the error for input that is over a limit."""
+    return InputError(f"This public page takes at most {limit:,} ", *what, ".", kind=OVER_LIMIT)

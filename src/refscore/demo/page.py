@@ -13,6 +13,7 @@ from refscore.demo.answer import metrics_table
 from refscore.demo.controls import LABELS
 from refscore.demo.definition import Demo
 from refscore.demo.fields import metric_fields, shared_fields, text_fields, values_of
+from refscore.demo.form import Files
 from refscore.demo.limits import Limits
 from refscore.demo.reply import reply
 from refscore.demo.static import STYLE
@@ -21,7 +22,6 @@ from refscore.report.explain.markup import Html, tag
 gr = require("gradio", "demo")
 
 _COLUMNS = ("predictions", "references", "sources")
-_MOST_WAITING = 32
 #: How often uploads are looked at, and the age at which they are deleted, in seconds.
 _KEEP_UPLOADS = (600, 3600)
 
@@ -41,8 +41,8 @@ def launch(
     columns = _COLUMNS if any(demo.scorer_class.uses_sources for demo in demos) else _COLUMNS[:2]
 
     def score(values: str, predictions: Any, references: Any, source: Any) -> str:
-        paths = [predictions or (), references or (), [source] if source else ()]
-        return json.dumps(reply(demos, json.loads(values), paths, limits))
+        uploaded = Files(tuple(predictions or ()), tuple(references or ()), source)
+        return json.dumps(reply(demos, json.loads(values), uploaded, limits))
 
     with gr.Blocks(title=title, analytics_enabled=False, delete_cache=_KEEP_UPLOADS) as page:
         gr.Markdown(f"# {title}")
@@ -63,17 +63,16 @@ def launch(
         gr.on([upload.change for upload in uploads], None, js="() => refscore.edited()")
     if limits:  # A Space loads its model before the first visitor needs it.
         first = values_of(demos[0], next(iter(demos[0].examples.values())))
-        threading.Thread(target=reply, args=(demos, first, (), limits), daemon=True).start()
+        threading.Thread(target=reply, args=(demos, first, Files(()), limits), daemon=True).start()
     # System fonts, so that the page fetches nothing from another site.
-    theme = gr.themes.Default(
-        primary_hue="emerald", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]
-    )
-    page.queue(max_size=_MOST_WAITING).launch(
+    theme = gr.themes.Default("emerald", font=["system-ui"], font_mono=["ui-monospace", "monospace"])
+    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    page.queue(max_size=32).launch(
         server_name=host,
         server_port=port,
         theme=theme,
-        css=STYLE + _asset("page.css"),
-        head=f"<script>{_asset('page.js')}</script>",
+        css=STYLE + style,
+        head=f"<script>{script}</script>",
         footer_links=[],
         ssr_mode=False,
         enable_monitoring=False,
@@ -83,8 +82,8 @@ def launch(
 
 
 def _upload(name: str, visible: bool) -> Any:
-    count = "single" if name == "sources" else "multiple"
-    return gr.File(label=LABELS[name], file_count=count, visible=visible, elem_classes=["uploads", name])
+    count, classes = "single" if name == "sources" else "multiple", ["uploads", name]
+    return gr.File(label=LABELS[name], file_count=count, visible=visible, elem_classes=classes)
 
 
 def _outcome(demos: Sequence[Demo]) -> Iterable[Html]:
@@ -97,7 +96,3 @@ def _outcome(demos: Sequence[Demo]) -> Iterable[Html]:
 
 def _html(parts: Iterable[Html]) -> None:
     gr.HTML(str(tag("div", *parts, class_="refscore")), js_on_load="refscore.show()")
-
-
-def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text("utf-8")

@@ -1,7 +1,7 @@
 """The server's reply to Score: a table of the metrics, and the chosen one's explanation or a download."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from refscore._runtime.errors import RefscoreError
@@ -9,25 +9,23 @@ from refscore.demo.answer import explanation, metrics_table, systems_table
 from refscore.demo.controls import worded
 from refscore.demo.definition import Demo
 from refscore.demo.exports import DOWNLOADS
-from refscore.demo.fields import form_of
-from refscore.demo.form import Form, Texts
+from refscore.demo.fields import Values, form_of
+from refscore.demo.form import Files, Form, Texts
 from refscore.demo.limits import OVER_LIMIT, Limits, OutOfTimeError
 from refscore.demo.scoring import Scoring
 from refscore.report.explain.markup import Html, alert, join
 
 
-def reply(
-    demos: Sequence[Demo], values: Mapping[str, str], paths: Sequence[Sequence[str]], limits: Limits | None
-) -> dict[str, str]:
+def reply(demos: Sequence[Demo], values: Values, files: Files, limits: Limits | None) -> dict[str, str]:
     """Return "table", "explanation" and any "download", given the controls' values and the uploads."""
     chosen = next((demo for demo in demos if demo.name == values.get("metric")), demos[0])
-    form = form_of(chosen, values, paths)
+    form = form_of(chosen, values, files)
 
     def work(check_time: Callable[[], None] = lambda: None) -> dict[str, str]:
         texts, kept = _remembered(Form(*form[: Form._fields.index("variant")]), limits)
         scorings, failures = {}, {}
         for demo in demos:
-            own = form_of(demo, values, paths)
+            own = form_of(demo, values, files)
             try:
                 if demo.name in kept and kept[demo.name].form == own:
                     scorings[demo.name] = kept[demo.name]

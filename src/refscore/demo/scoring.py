@@ -16,7 +16,7 @@ from refscore.core.statistics import Statistics
 from refscore.demo.controls import CLEANING, LANGUAGES, TOKENIZERS, worded
 from refscore.demo.definition import Demo
 from refscore.demo.form import Form, Texts, groups
-from refscore.demo.limits import pieces
+from refscore.demo.limits import pieces, refusal
 from refscore.text.batch import Batch
 
 
@@ -25,6 +25,8 @@ class Scoring:
 
     def __init__(self, demo: Demo, form: Form, texts: Texts, check_time: Callable[[], None]) -> None:
         self.demo, self.form, self.texts = demo, form, texts
+        if texts.limits and len(form.corpus) > texts.limits.idf_characters:
+            raise refusal(texts.limits.idf_characters, "characters in ", Option("idf"))
         #: All that the code must pass to get the same number.
         self.options = self._given_options()
         #: What was chosen for the visitor.
@@ -36,10 +38,10 @@ class Scoring:
             self.options["lang"] = "ko"
             self.choices.append("Language detected: Korean.")
         if demo.corpora:
-            self._choose_corpus()
+            self.choices.append(f"IDF corpus: {self._choose_corpus()}.")
         # Visitors' corpora are not kept: they would push out the scorers that hold models.
         make = _scorer.__wrapped__ if demo.corpora else _scorer
-        self.scorer, about_options = make(demo.scorer_class, **demo.quiet_options, **self.options)
+        self.scorer, about_options = make(demo.scorer_class, **self.options)
         warnings, results = [*texts.warnings, *about_options], {}
         for system, batch in texts.batches.items():
             results[system] = Result(self.scorer, self._measure(batch, check_time))
@@ -53,25 +55,26 @@ class Scoring:
 
     def _given_options(self) -> dict[str, Any]:
         demo, form, variants = self.demo, self.form, self.demo.offered_variants().values()
-        given = {option: os.getenv(name) for option, name in demo.host_variables(form.variant).items()}
+        given = dict(demo.default_options)
+        for option, name in demo.host_variables(form.variant).items():
+            if value := os.environ.get(name):
+                given[option] = int(value) if value.isdecimal() and option != "revision" else value
         offered = {"variant": variants, "lang": LANGUAGES, "tokenizer": TOKENIZERS, "clean": CLEANING}
         for option, choices in offered.items():
             if (value := getattr(form, option)) and value not in choices:
                 raise InputError(unknown_name(option, value, choices))
-            given[option] = value if demo.takes(option) else None
+            if value and demo.takes(option):
+                given[option] = value
         switches = {each.name: each.value for label, each in demo.switches.items() if label in form.switches}
-        return {name: value for name, value in {**given, "raw": form.raw}.items() if value} | switches
+        return given | switches | ({"raw": True} if form.raw else {})
 
-    def _choose_corpus(self) -> None:
-        """Leave the references as the corpus, unless there is another or a single row needs one."""
+    def _choose_corpus(self) -> str:
+        """Set the IDF corpus if the references cannot serve as one, and say which it is."""
         language, rows = self.options.get("lang", "en"), len(self.texts.first)
-        if self.texts.limits:
-            self.texts.limits.check_corpus(self.form.corpus)
         corpus = [group for group in groups(self.form.corpus) if any(group)]
-        origin = f"the {len(corpus):,} images that you gave"
         if not corpus and rows > 1:
-            self.choices.append(f"IDF corpus: the references of these {rows:,} images, as in COCO.")
-            return
+            return f"the references of these {rows:,} images, as in COCO's evaluation"
+        origin = f"the {len(corpus):,} images that you gave"
         ours = self.demo.corpora.get(language, "")
         known, words = (re.findall(r"\w+", text.lower()) for text in (ours, self.texts.sample))
         # English is assumed only of references that have much in common with the English captions.
@@ -88,7 +91,7 @@ class Scoring:
             fix = ", in your text's language. If that is English, you may instead choose "
             raise InputError(cause, Option("idf"), fix, Option("lang", "en"), ".")
         self.options["idf"] = corpus
-        self.choices.append(f"IDF corpus: {origin}.")
+        return origin
 
     def _measure(self, batch: Batch, check_time: Callable[[], None]) -> Statistics:
         """Measure a Space's rows in pieces, and inspect them as a whole, which gives the same warnings."""
