@@ -1,5 +1,7 @@
 """What the demos answer, without a browser."""
 
+import csv
+import io
 import json
 import re
 import shlex
@@ -13,13 +15,13 @@ from xml.etree import ElementTree
 
 import pytest
 
+from refscore import BleuScorer
 from refscore.catalog import METRICS
-from refscore.demo import scoring
-from refscore.demo.answer import answer, waiting
 from refscore.demo.app import find_demo
-from refscore.demo.form import Files, Form, typed_rows
-from refscore.demo.language import detect_language
+from refscore.demo.fields import values_of
+from refscore.demo.form import Files, Form, Texts, typed_rows
 from refscore.demo.limits import Limits
+from refscore.demo.reply import _remembered, reply
 from refscore.report.explain.view import View
 from tests.cli.conftest import cli  # noqa: F401
 from tests.hub.support import model_options
@@ -29,6 +31,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
 
 # A slow machine must not turn a test of something else into one of time.
 SPACE = Limits(seconds=600)
+STEMS = "Match English words by their stems"
 SKIP = "Skip n-grams longer than the text"
 
 
@@ -39,12 +42,35 @@ class Shown(NamedTuple):
     text: str
 
 
-def ask(demo, form, limits=None):
+@pytest.fixture(autouse=True)
+def _forget_inputs():
+    """Unlike uploads, the tests' files change under one name, and so do their metrics."""
+    _remembered.cache_clear()
+
+
+def lines(*texts, **settings):
+    return Form(*texts, by_line=True, **settings)
+
+
+def uploads(predictions, *references, sources=None):
+    return Form(files=Files((predictions,), references, sources))
+
+
+def send(demo, form, limits=None, **values):
+    """Put the form into the page's controls, and press Score."""
+    values |= values_of(demo, form) | {"clean": form.clean, "raw": "on" * form.raw}
+    own = {"tokenizer": form.tokenizer, "corpus": form.corpus}
+    own |= {label.partition(": ")[0]: label for label in form.switches}
+    values |= {f"{demo.name}.{name}": value for name, value in own.items()}
+    return reply([demo], values | ({"origin": "files"} if form.files else {}), form.files, limits)
+
+
+def ask(demo, form, limits=None, **values):
     """Parsing the answer as XML also shows that all of its text was escaped."""
-    demo = find_demo(demo) if isinstance(demo, str) else demo
-    tree = ElementTree.fromstring(f"<div>{answer(demo, form, None, limits)}</div>")
+    sent = send(find_demo(demo) if isinstance(demo, str) else demo, form, limits, **values)
+    table, tree = (ElementTree.fromstring(f"<div>{sent[part]}</div>") for part in ("table", "explanation"))
     alerts = [found.text for found in tree.findall(".//*[@role='alert']")]
-    scores = [found.text for found in tree.iter("output")]
+    scores = [found.text for found in table.iter("output")]
     return Shown(scores, alerts, tree.findtext(".//pre", ""), "".join(tree.itertext()))
 
 
@@ -60,7 +86,7 @@ def save_lines(name, texts):
 @pytest.fixture
 def demo(request, tmp_path, monkeypatch):
     for option, value in model_options(request.param, tmp_path).items():
-        monkeypatch.setenv(f"REFSCORE_DEMO_{request.param}_{option}".upper(), value)
+        monkeypatch.setenv(f"REFSCORE_DEMO_{request.param}_{option}".upper(), str(value))
     return find_demo(request.param)
 
 
@@ -70,7 +96,7 @@ def test_the_code_reproduces_the_score_of_every_example(demo):
     awkward = Form("it's \"a\" dog \\ ''' {x}", "a dog\u2028runs \\n", "ein Hund" * (demo.name == "comet"))
     for label, form in {**demo.examples, "awkward": awkward._replace(switches=list(demo.switches))}.items():
         shown = ask(demo, form)
-        assert bool(shown.alerts) == ("not supported" in label), shown.alerts
+        assert not shown.alerts, label
         names = {}
         exec(shown.code, names)
         assert shown.scores == numbers(demo.name, names["result"])
@@ -85,15 +111,15 @@ def test_every_variant_is_described(name):
 @pytest.mark.parametrize(
     ("form", "expected"),
     [
-        (Form("a\n", "x\n\ny ||| z\n"), [("a", ["x", "y", "z"])]),
-        (Form("a\r\n\r\nc", "x\ny|||z\nw"), [("a", ["x"]), ("", ["y", "z"]), ("c", ["w"])]),
-        (Form("\na\u2028b", "x\ny"), [("", ["x"]), ("a\u2028b", ["y"])]),
-        (Form("a\nb\n\n", "x\ny\nz\n"), [("a", ["x"]), ("b", ["y"]), ("", ["z"])]),
-        (Form("a\nb\n\n", "x\ny\n"), [("a", ["x"]), ("b", ["y"])]),
-        (Form("a\n", "x\ny"), [("a", ["x", "y"])]),
+        (Form("a\n", "x\n\ny\n"), [("a", ["x", "y"])]),
+        (Form("<think>\nb\n</think>\na", "x\ny"), [("<think>\nb\n</think>\na", ["x", "y"])]),
+        (Form("a", "x\ny |||\nz |||"), [("a", ["x\ny", "z"])]),
+        (lines("a\r\n\r\nc", "x\ny|||z\nw"), [("a", ["x"]), ("", ["y", "z"]), ("c", ["w"])]),
+        (lines("\na\u2028b", "x\ny"), [("", ["x"]), ("a\u2028b", ["y"])]),
+        (lines("a\nb\n\n", "x\ny\n"), [("a", ["x"]), ("b", ["y"])]),
     ],
 )
-def test_lines_become_rows_and_never_shift(form, expected):
+def test_a_prediction_is_one_text_unless_each_line_is_a_row(form, expected):
     batch = typed_rows(form)
     assert list(zip(batch.predictions, batch.reference_groups(), strict=True)) == expected
 
@@ -101,21 +127,23 @@ def test_lines_become_rows_and_never_shift(form, expected):
 @pytest.mark.parametrize(
     ("name", "form", "message"),
     [
-        ("bleu", Form(" \n", "a"), "Enter at least one prediction"),
-        ("bleu", Form("a", ""), "Enter at least one reference"),
-        ("bleu", Form("a", "|||"), "Enter at least one reference"),
-        ("bleu", Form("a\nb", "a\nb\nc"), "2 lines of predictions and 3 of references"),
-        ("bleu", Form("a\nb\n", "a\nb\nc"), "2 lines of predictions and 3 of references"),
-        ("bleu", Form("a\n\n", "b\na\n"), "Remove the blank lines"),
-        ("bleu", Form("a\nb", "a\n" + "b" * 200_001), "reference 1 of prediction 2"),
+        ("bleu", Form(" \n", "a"), "Enter a prediction"),
+        ("bleu", Form("a", ""), "Add them under “References”"),
+        ("bleu", Form("a", "|||"), "Add them under “References”"),
+        ("bleu", lines("a\nb", "a\nb\nc"), "2 lines of predictions and 3 of references"),
+        ("bleu", lines("a\n\n", "b\na\n"), "choose “One text”"),
+        ("bleu", lines("a\nb", "a\n" + "b" * 200_001), "reference 1 in line 2 of “References”"),
         ("bleu", Form("a", "a", variant="<b>"), "Unknown variant '<b>'"),
         ("bleu", Form("a", "a", lang="xx"), "Unknown lang"),
         ("bleu", Form("a", "a", tokenizer="/some/file"), "Unknown tokenizer"),
-        ("bleu", Form(files=Files(None)), "Upload a file under “Predictions”"),
+        ("bleu", Form(files=Files(())), "Upload a file under “Prediction”"),
         ("comet", Form("a", "a", "a", variant="someone/model"), "Unknown variant"),
         ("comet", Form("a", "a"), "needs sources"),
-        ("cider_d", Form("猫", "猫"), "“IDF corpus” (under More options)"),
-        ("cider_d", Form("a", "a", corpus="/a/path/is/one/caption.idf"), "corpus of one image"),
+        ("cider_d", Form("猫", "猫"), "“IDF corpus”"),
+        ("cider_d", Form("Ein Hund läuft.", "Ein Hund rennt in dem großen Park."), "“IDF corpus”"),
+        ("cider_d", Form("a dog", "a dog", lang="de"), "“IDF corpus”"),
+        ("cider_d", Form("a", "a", corpus="/a/path/is/one/caption.idf"), "captions of many images"),
+        ("cider_d", lines("a\nb", "a\na"), "captions of many images"),
     ],
 )
 def test_a_mistake_is_a_message_in_the_page(name, form, message):
@@ -127,8 +155,11 @@ def test_a_mistake_is_a_message_in_the_page(name, form, message):
 @pytest.mark.parametrize(
     ("name", "form", "control", "mended"),
     [
-        ("bleu", Form("a **b** c d", "a b c d"), "Clean: llm", {"clean": ["llm"]}),
+        ("bleu", Form("a **b** c d", "a b c d"), "Clean: llm", {"clean": "llm"}),
         ("bleu", Form("a b", "a b"), SKIP, {"switches": [SKIP]}),
+        ("bleu", Form("a b", "a b"), "Longest n-gram", {"switches": ["Longest n-gram: 2"]}),
+        ("chrf", Form("a\nb", "a c\nb d"), "One to a line", {"by_line": True}),
+        ("rouge", Form("Hund", "Hunde", lang="de", switches=[STEMS]), STEMS, {"switches": []}),
         (
             "bleu",
             Form("黑猫在桌子上睡觉呢", "一只黑猫在睡觉", tokenizer="13a"),
@@ -143,7 +174,7 @@ def test_a_mistake_is_a_message_in_the_page(name, form, message):
         ),
         (
             "cider_d",
-            Form("a kite " * 20 + "\n" + "a dog " * 20, "a kite\na dog"),
+            lines("a kite " * 20 + "\n" + "a dog " * 20, "a kite\na dog"),
             "No length penalty",
             {"switches": ["No length penalty"]},
         ),
@@ -156,29 +187,24 @@ def test_advice_names_the_control_that_mends_it(name, form, control, mended):
     assert ask(name, form._replace(**mended)).alerts == []
 
 
-@pytest.mark.parametrize(
-    ("name", "code"),
-    [("ntrex_en-ko", "ko"), ("wmt23_en-zh", "zh"), ("wmt23_en-ja", "ja"), ("wmt23_en-de", None)],
-)
-def test_the_language_of_real_text_is_detected(name, code):
+@pytest.mark.parametrize("name", ["ntrex_en-ko", "wmt23_en-zh", "wmt23_en-de"])
+def test_korean_is_detected_in_real_text(name):
     texts = [row["references"][0] for row in rows(name)[:300]]
-    assert detect_language(texts) == code
-    assert sum(detect_language([text]) == code for text in texts) >= 0.95 * len(texts)
+    assert sum(Texts(Form("a", text), None).is_korean == name.endswith("ko") for text in texts) >= 285
 
 
-@pytest.mark.parametrize(
-    ("text", "code"), [("", None), ("123", None), ("แมวนอนหลับ", "th"), ("We ate 김치 in a small inn.", None)]
-)
-def test_a_language_needs_most_of_the_text(text, code):
-    assert detect_language([text]) == code
+@pytest.mark.parametrize("text", ["123", "We ate 김치 in a small inn."])
+def test_korean_needs_much_of_the_text(text):
+    assert not Texts(Form("a", text), None).is_korean
 
 
 @pytest.mark.parametrize(
     ("form", "origin"),
     [
         (Form("a dog", "a dog"), "50 English captions"),
+        (Form("giraffes graze", "giraffes graze", lang="en"), "50 English captions"),
         (Form("큰 개", "큰 개"), "50 Korean captions"),
-        (Form("a dog\na cat", "a dog\na cat"), "the references of these 2 images"),
+        (lines("a dog\na cat", "a dog\na cat"), "the references of these 2 images"),
         (Form("a dog", "a dog", corpus="a cat ||| a kitten\n\na cow\na hen"), "the 3 images that you gave"),
     ],
 )
@@ -195,8 +221,8 @@ def test_every_shared_file_gives_the_command_lines_number_or_message(cli, case, 
         Path(name).write_bytes(text.encode(case.get("encoding", "utf-8")))
     predictions, *references = (str(Path(word).absolute()) for word in case["args"] if word in case["files"])
     after = dict(zip(case["args"], case["args"][1:], strict=False))
-    options = {"lang": after.get("--lang", ""), "clean": after.get("--clean", "").split()}
-    shown = ask("rouge", Form(files=Files(predictions, references), **options), limits)
+    options = {"lang": after.get("--lang", ""), "clean": after.get("--clean", "")}
+    shown = ask("rouge", uploads(predictions, *references)._replace(**options), limits)
     status, out, err = cli("score --metrics rouge --json", *case["args"])
     assert shown.scores == (numbers("rouge", json.loads(out)) if status == 0 else [])
     # They differ only in what they call an option.
@@ -214,23 +240,23 @@ def test_a_hundred_real_lines_give_the_command_lines_number(cli, demo, data):  #
     predictions, groups = list(outputs.values())[-1][:100], groups[:100]
     columns = list(zip(*groups, strict=False))
     sources = [row.get("source", "a picture") for row in rows(data)[:100]] * (demo.name == "comet")
-    files = Files(
+    files = uploads(
         save_lines("hyp.txt", predictions),
-        [save_lines(f"ref {at}.txt", column) for at, column in enumerate(columns)],
-        save_lines("source.txt", sources) if sources else None,
+        *(save_lines(f"ref {at}.txt", column) for at, column in enumerate(columns)),
+        sources=save_lines("source.txt", sources) if sources else None,
     )
-    uploaded = ask(demo, Form(files=files), SPACE)
+    uploaded = ask(demo, files, SPACE)
     status, out, err = cli("", *shlex.split(uploaded.code)[1:], "--json")
     assert (status, uploaded.scores) == (0, numbers(demo.name, json.loads(out)))
     assert len(uploaded.alerts) == err.count("Warning: ")
     texts = predictions, map(" ||| ".join, zip(*columns, strict=True)), sources
-    typed = Form(*("\n".join(" ".join(text.splitlines()) for text in column) for column in texts))
+    typed = lines(*("\n".join(" ".join(text.splitlines()) for text in column) for column in texts))
     assert ask(demo, typed).scores == uploaded.scores
 
 
 def test_a_space_gives_cider_the_frequencies_of_all_its_pieces():
     data = read_jsonl(ROOT / "examples" / "captions.jsonl")
-    form = Form(
+    form = lines(
         "\n".join(row["prediction"] for row in data), "\n".join("|||".join(row["references"]) for row in data)
     )
     assert ask(replace(find_demo("cider_d"), piece_characters=1), form, SPACE) == ask("cider_d", form)
@@ -240,56 +266,78 @@ def test_the_command_carries_the_pages_choices_and_the_files_systems(cli):  # no
     Path("-x.csv").write_text(
         "key,a,b,gold\n7,큰 개가 뛴다</s>,개가 잔다,큰 개가 달린다\n9,새가 난다,새다,새가 운다\n", "utf-8"
     )
-    reading = {"prediction_column": ["a", "b"], "reference_column": ["gold"], "id_column": "key"}
-    files = Files(str(Path("-x.csv").absolute()), reading=reading)
-    shown = ask(
-        "bleu", Form(variant="sacrebleu", clean=["special-tokens"], switches=["Ignore case"], files=files)
-    )
+    reading = {"prediction_column": "a,b", "reference_column": "gold", "id_column": "key"}
+    form = uploads(str(Path("-x.csv").absolute()))
+    form = form._replace(variant="sacrebleu", clean="llm", switches=["Ignore case"])
+    shown, other = (ask("bleu", form, system=system, **reading) for system in "ab")
     results = json.loads(cli("", *shlex.split(shown.code)[1:], "--json").out)
-    assert shown.scores == [f"{results[system]['bleu']:.4f}" for system in "ab"]
+    assert shown.scores + other.scores == [f"{results[system]['bleu']:.4f}" for system in "ab"]
     assert "--lang ko" in shown.code
     assert "Id 9 ·" in shown.text
 
 
-def test_a_warning_names_the_uploads_line(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    files = Files(save_lines("hyp.txt", ["a b c d", "a b c d</s>"]), [save_lines("ref.txt", ["a b c d"] * 2)])
-    (warning,) = ask("bleu", Form(files=files), SPACE).alerts
+def test_files_of_one_name_are_told_apart(cli):  # noqa: F811
+    paths = ["FOLDER1/hyp.txt", "FOLDER2/hyp.txt", "FOLDER3/ref.txt", "FOLDER4/ref.txt"]
+    for path, text in zip(paths, ["a b c", "a b d", "a b e", "f b d"], strict=True):
+        Path(path).parent.mkdir()
+        save_lines(path, [text])
+    shown = ask("chrf", Form(files=Files(tuple(paths[:2]), tuple(paths[2:]))))
+    assert [word for word in shown.code.split() if "/" in word] == paths
+    assert cli("", *shlex.split(shown.code)[1:]).status == 0
+
+
+def test_swapped_coco_files_are_named_as_such(cli):  # noqa: F811
+    captions = [{"image_id": at // 2, "id": at, "caption": f"a dog {at}"} for at in range(4)]
+    annotations = {"images": [{"id": 0}, {"id": 1}], "annotations": captions}
+    truth = save_lines("truth.json", [json.dumps(annotations)])
+    found = save_lines("found.json", [json.dumps([{"image_id": at, "caption": "a dog"} for at in range(2)])])
+    assert ask("chrf", uploads(found, truth)).scores
+    assert "swapped" in ask("chrf", uploads(truth, found)).alerts[-1]
+
+
+def test_the_csv_has_every_row_and_no_formula():
+    predictions = ["=1+1", *(f"the dog has {count} bones" for count in range(20))]
+    references = ["the dog has 3 bones"] * 21
+    form = lines("\n".join(predictions), "\n".join(references))
+    text = send(find_demo("bleu"), form, download="scores.csv")["download"]
+    found = list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+    assert [float(row["bleu"]) for row in found] == BleuScorer().score(predictions, references).scores
+    assert [row["prediction"] for row in found] == ["'=1+1", *predictions[1:]]
+
+
+def test_a_warning_names_the_uploads_line(cli):  # noqa: F811
+    form = uploads(save_lines("hyp.txt", ["a b c d", "a b c d</s>"]), save_lines("ref.txt", ["a b c d"] * 2))
+    (warning,) = ask("bleu", form, SPACE).alerts
     assert " hyp.txt, line 2" in warning
 
 
 @pytest.mark.parametrize(
     ("form", "limit"),
     [
-        (Form("a\n" * 20_001, "a\n" * 20_001), "20,000 rows"),
-        (Form("a", "a\n" * 51), "50 references for line 1"),
-        (Form("a\nb", "a\n" + "b " * 10_001), "20,000 characters in the row of line 2"),
-        (Form("a\n" * 300, ("b" * 19_000 + "\n") * 300), "5,000,000 characters"),
+        (lines("a\n" * 20_001, "a\n" * 20_001), "20,000 rows"),
+        (Form("a", "a\n" * 51), "50 references"),
+        (lines("a\nb", "a\n" + "b " * 10_001), "20,000 characters in the row of line 2"),
+        (lines("a\n" * 300, ("b" * 19_000 + "\n") * 300), "5,000,000 characters"),
+        (Form("a", "a", corpus="a b\n" * 250_001), "1,000,000 characters in “IDF corpus”"),
     ],
-    ids=["rows", "references", "row", "characters"],
+    ids=["rows", "references", "row", "characters", "corpus"],
 )
-def test_only_a_space_has_limits_and_its_refusal_names_the_command(form, limit):
-    refused = ask("rouge", form._replace(variant="google"), SPACE)
-    assert limit in refused.alerts[0]
-    assert (
-        refused.code
-        == "refscore score predictions.txt --references references.txt --metrics rouge --variant google"
-    )
+def test_only_a_space_has_limits_and_its_refusal_says_where_there_are_none(form, limit):
+    (refusal,) = ask("rouge", form, SPACE).alerts
+    assert limit in refusal
+    assert "refscore demo" in refusal
     assert ask("rouge", form).scores
 
 
-@pytest.mark.parametrize("limits", [replace(SPACE, rows=2), replace(SPACE, file_bytes=4)])
-def test_a_refused_upload_is_named_in_the_command(tmp_path, monkeypatch, limits):
-    monkeypatch.chdir(tmp_path)
-    refused = ask(
-        "bleu", Form(files=Files(save_lines("my hyp.txt", "abc"), [save_lines("r.txt", "abc")])), limits
-    )
-    assert refused.code == "refscore score 'my hyp.txt' --references r.txt --metrics bleu"
+@pytest.mark.parametrize("limit", [{"rows": 2}, {"file_bytes": 4}, {"systems": 0}], ids=str)
+def test_a_space_refuses_uploads_over_its_limits(cli, limit):  # noqa: F811
+    form = uploads(save_lines("hyp.txt", "abc"), save_lines("r.txt", "abc"))
+    refused = ask("bleu", form, replace(SPACE, **limit))
+    assert "refscore score" in refused.alerts[0]
     assert not refused.scores
 
 
-def test_a_space_answers_without_waiting_for_slow_work_and_then_drops_it(monkeypatch):
-    monkeypatch.setattr(scoring, "_READY", set())
+def test_a_space_answers_without_waiting_for_slow_work_and_then_drops_it():
     may_go_on, pieces = threading.Event(), []
 
     class Slow(find_demo("bleu").scorer_class):
@@ -299,27 +347,35 @@ def test_a_space_answers_without_waiting_for_slow_work_and_then_drops_it(monkeyp
             return super()._measure(batch)
 
     demo = replace(find_demo("bleu"), scorer_class=Slow, loads={"paper": "a model"})
-    form = Form(("a " * 2000 + "\n") * 9, ("a " * 2000 + "\n") * 9)
-    assert "it loads a model" in waiting(demo, "paper")
+    form = lines(("a " * 2000 + "\n") * 9, ("a " * 2000 + "\n") * 9)
     assert "still loading a model" in ask(demo, form, Limits(seconds=0.5)).text
     may_go_on.set()
     assert ask(demo, Form("a", "a"), SPACE).scores
     assert len(pieces) <= 3  # One of the nine, and the next request's score and explanation.
-    assert "loads" not in waiting(demo, "paper")
-    may_go_on.clear()
-    refused = ask(demo, form, Limits(seconds=0.1))
-    may_go_on.set()
-    assert "takes longer" in refused.text
-    assert refused.code.startswith("refscore score ")
+
+
+def test_choosing_another_metric_scores_only_what_is_missing():
+    measured = []
+
+    class Counted(find_demo("chrf").scorer_class):
+        def _measure(self, batch):
+            measured.append(len(batch))
+            return super()._measure(batch)
+
+    demos = [find_demo("bleu"), replace(find_demo("chrf"), scorer_class=Counted, on_request=True)]
+    values = values_of(demos[0], lines("a\nb", "a\nc"))
+    tables = [reply(demos, values | {"metric": name}, None, None)["table"] for name in ["bleu", "chrf"] * 2]
+    assert [table.count("<output>") for table in tables] == [1, 2, 2, 2]
+    assert measured.count(2) == 1
 
 
 def test_visitors_corpora_do_not_push_out_the_scorers_that_hold_models():
     used = []
     demo = replace(find_demo("bleu"), view=View(lambda scorer, _: used.append(scorer) or ""))
-    answer(demo, Form("a", "a"))
+    send(demo, Form("a", "a"))
     for number in range(40):
         assert ask("cider_d", Form("a", "a", corpus=f"a\n{number}")).scores
-    answer(demo, Form("a", "a"))
+    send(demo, Form("a", "a"))
     assert used[0] is used[1]
 
 
@@ -335,7 +391,7 @@ def test_a_model_that_cannot_be_had_is_a_message_too(tmp_path, monkeypatch):
     pytest.importorskip("torch")
     pytest.importorskip("transformers")
     monkeypatch.setenv("REFSCORE_DEMO_COMET_MODEL", str(tmp_path / "missing"))
-    assert "missing" in ask("comet", Form("a", "b", "c")).alerts[0]
+    assert re.search("missing.*REFSCORE_DEMO_COMET_MODEL", ask("comet", Form("a", "b", "c")).alerts[0])
 
 
 def test_the_worked_examples_need_no_gradio():

@@ -65,7 +65,7 @@ def launch(
         first = values_of(demos[0], next(iter(demos[0].examples.values())))
         threading.Thread(target=reply, args=(demos, first, Files(()), limits), daemon=True).start()
     # System fonts, so that the page fetches nothing from another site.
-    theme = gr.themes.Default("emerald", font=["system-ui"], font_mono=["ui-monospace", "monospace"])
+    theme = gr.themes.Default(primary_hue="emerald", font=["system-ui"], font_mono=["monospace"])
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
     page.queue(max_size=32).launch(
         server_name=host,

@@ -69,6 +69,6 @@ def _failure(error: Exception, demo: Demo, form: Form, texts: Texts | None) -> H
     elif not isinstance(error, ImportError | OSError | MemoryError):  # A library or a model cannot be had.
         logging.getLogger(__name__).error("The %s demo failed.", demo.name, exc_info=error)
         message = f"Scoring failed with {type(error).__name__}. The server's log has more."
-    if isinstance(error, OSError) and (variable := demo.host_variables(variant).get("model")):
-        message += f" Whoever runs this page chooses the model with the variable {variable}."
+    if isinstance(error, OSError) and (variables := demo.host_variables(variant).values()):
+        message += f" Whoever runs this page can set {', '.join(variables)}."
     return alert(message, "error")

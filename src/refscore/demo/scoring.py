@@ -72,15 +72,14 @@ class Scoring:
         """Set the IDF corpus if the references cannot serve as one, and say which it is."""
         language, rows = self.options.get("lang", "en"), len(self.texts.first)
         corpus = [group for group in groups(self.form.corpus) if any(group)]
-        if not corpus and rows > 1:
+        if not corpus and len(set(map(frozenset, self.texts.first.reference_groups()))) > 1:
             return f"the references of these {rows:,} images, as in COCO's evaluation"
         origin = f"the {len(corpus):,} images that you gave"
         ours = self.demo.corpora.get(language, "")
         known, words = (re.findall(r"\w+", text.lower()) for text in (ours, self.texts.sample))
         # English is assumed only of references that have much in common with the English captions.
-        if not corpus and (
-            "lang" in self.options or 3 * sum(map(set(known).__contains__, words)) > len(words)
-        ):
+        is_alike = "lang" in self.options or 3 * sum(map(set(known).__contains__, words)) > len(words)
+        if not corpus and is_alike and rows == 1:
             corpus = groups(ours)
             origin = (
                 f"{len(corpus)} {LANGUAGES[language]} captions that a language model wrote, because one image"
