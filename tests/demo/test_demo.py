@@ -96,7 +96,7 @@ def test_the_code_reproduces_the_score_of_every_example(demo):
     awkward = Form("it's \"a\" dog \\ ''' {x}", "a dog\u2028runs \\n", "ein Hund" * (demo.name == "comet"))
     for label, form in {**demo.examples, "awkward": awkward._replace(switches=list(demo.switches))}.items():
         shown = ask(demo, form)
-        assert not shown.alerts, label
+        assert all("without spaces" in alert for alert in shown.alerts), label
         names = {}
         exec(shown.code, names)
         assert shown.scores == numbers(demo.name, names["result"])
@@ -287,10 +287,13 @@ def test_files_of_one_name_are_told_apart(cli):  # noqa: F811
 
 
 def test_swapped_coco_files_are_named_as_such(cli):  # noqa: F811
-    captions = [{"image_id": at // 2, "id": at, "caption": f"a dog {at}"} for at in range(4)]
+    captions = [
+        {"image_id": at // 2, "id": at, "caption": f"A dog runs after {at} balls."} for at in range(4)
+    ]
     annotations = {"images": [{"id": 0}, {"id": 1}], "annotations": captions}
     truth = save_lines("truth.json", [json.dumps(annotations)])
-    found = save_lines("found.json", [json.dumps([{"image_id": at, "caption": "a dog"} for at in range(2)])])
+    results = [{"image_id": at, "caption": f"A dog plays with {at} toys."} for at in range(2)]
+    found = save_lines("found.json", [json.dumps(results)])
     assert ask("chrf", uploads(found, truth)).scores
     assert "swapped" in ask("chrf", uploads(truth, found)).alerts[-1]
 

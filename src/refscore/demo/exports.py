@@ -66,10 +66,10 @@ def python_code(scoring: Scoring, system: str) -> str:
         "idf": scoring.options.get("idf"),
     }
     given = {name: rows for name, rows in columns.items() if rows}
-    options = {name: repr(value) for name, value in scoring.options.items() if name not in given}
+    options = [f"{name}={value!r}" for name, value in scoring.options.items() if name not in given]
     library = "refscore" if module is None else "evaluate"
     lines = [f"import {library}", "", f"metric = {library}.load({module or scoring.demo.name!r})"]
     for name, rows in given.items():
         lines += [f"{name} = [", *(f"    {row!r}," for row in rows), "]"]
-    arguments = [*(f"{name}={name}" for name in given), *map("=".join, options.items())]
+    arguments = [*(f"{name}={name}" for name in given), *options]
     return "\n".join([*lines, f"result = metric.compute({', '.join(arguments)})", "print(result)"])

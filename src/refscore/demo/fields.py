@@ -13,18 +13,14 @@ from refscore.demo.controls import CLEANING, FORMAT_LABELS, LABELS, LANGUAGES, M
 from refscore.demo.definition import Demo
 from refscore.demo.form import SEPARATOR, Files, Form
 from refscore.io.reading import FORMATS, Reading
-from refscore.report.explain.markup import Html, note, tag
+from refscore.report.explain.markup import Html, tag
 
 #: The controls' values by name.
 Values = Mapping[str, str]
-#: For one text, and for a row to each line.
-_HINTS = {
-    "predictions": ("What the model wrote, line breaks and all.", "One text to a line."),
-    "references": (
-        f"One to a line. If a reference has line breaks, end each reference with {SEPARATOR}",
-        f"A line for each prediction, with {SEPARATOR} between its references.",
-    ),
-    "sources": ("What was translated. Only some metrics read it.", "A line for each prediction, or none."),
+_ONE_TEXT_HINTS = {
+    "predictions": "What the model wrote, line breaks and all.",
+    "references": f"One to a line. If a reference has line breaks, end each reference with {SEPARATOR}",
+    "sources": "What was translated. Only some metrics read it.",
 }
 
 
@@ -44,7 +40,7 @@ def form_of(demo: Demo, values: Values, files: Files) -> Form:
 
 def values_of(demo: Demo, form: Form) -> dict[str, str]:
     """Return the values that show an example."""
-    texts = {name: getattr(form, name) for name in (*_HINTS, "lang")}
+    texts = {name: getattr(form, name) for name in (*_ONE_TEXT_HINTS, "lang")}
     return texts | {"origin": "lines" * form.by_line, f"{demo.name}.variant": form.variant}
 
 
@@ -55,12 +51,13 @@ def text_fields(demos: Sequence[Demo], columns: Sequence[str]) -> Iterator[Html]
         buttons = (tag("button", label, data_example=json.dumps(each)) for label, each in examples.items())
         yield tag("p", "Examples: ", *buttons, data_for=demo.name, class_="examples")
     yield _radios("origin", "Input", {"": "One text", "lines": LABELS["by_line"], "files": "Upload files"})
+    by_line = f"Each box has a line for each row. Put {SEPARATOR} between a row's references."
+    yield tag("p", by_line, class_="note lines")
     for name in columns:
-        hints = (tag("small", hint, class_=f"hint-{at}") for at, hint in enumerate(_HINTS[name]))
-        box = tag("textarea", name=name, dir="auto", rows=2 if name == "sources" else 3)
-        yield tag("label", tag("b", LABELS[name]), *hints, box, class_="typed")
-    formats = "Text, JSON, CSV, Excel, Parquet, COCO, WMT and more. Add a file for each system."
-    yield tag("div", note(formats, " A file of predictions may hold the references too."), class_="uploads")
+        hint = tag("small", _ONE_TEXT_HINTS[name], class_="one")
+        box = tag("textarea", name=name, dir="auto", rows=3)
+        yield tag("label", tag("b", LABELS[name]), hint, box, class_="typed")
+    yield tag("p", "Add a file for each system: text, JSON, CSV, Excel, COCO and more.", class_="uploads")
 
 
 def shared_fields() -> Iterator[Html]:
@@ -82,8 +79,15 @@ def shared_fields() -> Iterator[Html]:
     )
 
 
-def metric_fields(demo: Demo) -> Iterator[Html]:
-    """Yield what a metric measures, and its options."""
+def outcome_fields(demos: Sequence[Demo], table: Html) -> Iterator[Html]:
+    """Yield the places that page.js fills, and each metric's summary and options."""
+    options = (tag("div", *_metric_fields(demo), data_for=demo.name) for demo in demos)
+    yield tag("p", "Press Score, or choose an example.", id="status", role="status")
+    yield tag("div", tag("div", table, id="table"), tag("div", *options, id="options"), class_="columns")
+    yield tag("div", id="explanation")
+
+
+def _metric_fields(demo: Demo) -> Iterator[Html]:
     yield tag("p", tag("b", f"{demo.title}. "), demo.summary)
     if len(variants := demo.offered_variants()) > 1:
         choices = {"" if name == demo.default_variant else name: label for label, name in variants.items()}

@@ -72,9 +72,8 @@ class Texts:
             raise InputError("Upload a file under ", Option("predictions"), ".")
         # Systems are named after their files, which may have the same name.
         names = file_names(files.predictions) if "/" in "".join(file_names(files.predictions)) else None
-        reader = self.reader = CorpusReader(
-            *files, names=names, base_names=True, max_bytes=limits.file_bytes if limits else None
-        )
+        most = limits.file_bytes if limits else None
+        reader = self.reader = CorpusReader(*files, names=names, base_names=True, max_bytes=most)
         with reader.naming_lines():
             # One row too many is enough to refuse a file.
             corpus = next(reader.blocks(limits.rows + 1)) if limits else reader.read(by_system=False)
@@ -104,10 +103,8 @@ def typed_rows(form: Form) -> Batch:
         references = [group] if (group := [part.strip() for part in parts if part.strip()]) else []
     for name, column in (("references", references), ("sources", sources)):
         if column and len(column) != len(predictions):
-            raise InputError(
-                f"You gave {count_of(len(predictions), 'line')} of predictions and {len(column):,} of {name}."
-                " Give one line for each prediction, or choose “One text”."
-            )
+            given = f"You gave {count_of(len(predictions), 'line')} of predictions and {len(column):,} of"
+            raise InputError(f"{given} {name}. Give one line for each prediction, or choose “One text”.")
     return Batch.check(predictions, references if any(map(any, references)) else None, sources or None)
 
 

@@ -12,7 +12,7 @@ from refscore._runtime.extras import require
 from refscore.demo.answer import metrics_table
 from refscore.demo.controls import LABELS
 from refscore.demo.definition import Demo
-from refscore.demo.fields import metric_fields, shared_fields, text_fields, values_of
+from refscore.demo.fields import outcome_fields, shared_fields, text_fields, values_of
 from refscore.demo.form import Files
 from refscore.demo.limits import Limits
 from refscore.demo.reply import reply
@@ -20,10 +20,6 @@ from refscore.demo.static import STYLE
 from refscore.report.explain.markup import Html, tag
 
 gr = require("gradio", "demo")
-
-_COLUMNS = ("predictions", "references", "sources")
-#: How often uploads are looked at, and the age at which they are deleted, in seconds.
-_KEEP_UPLOADS = (600, 3600)
 
 
 def launch(
@@ -38,22 +34,27 @@ def launch(
     title = demos[0].title if len(demos) == 1 else "refscore"
     # A checkout's module loads only from the checkout's folder, and the package loads from any.
     demos = [demo if module == f"metrics/{demo.name}" else replace(demo, module=module) for demo in demos]
-    columns = _COLUMNS if any(demo.scorer_class.uses_sources for demo in demos) else _COLUMNS[:2]
+    columns = ["predictions", "references"] + ["sources"] * any(d.scorer_class.uses_sources for d in demos)
 
     def score(values: str, predictions: Any, references: Any, source: Any) -> str:
         uploaded = Files(tuple(predictions or ()), tuple(references or ()), source)
         return json.dumps(reply(demos, json.loads(values), uploaded, limits))
 
-    with gr.Blocks(title=title, analytics_enabled=False, delete_cache=_KEEP_UPLOADS) as page:
+    # Every ten minutes, the uploads that are an hour old are deleted.
+    with gr.Blocks(title=title, analytics_enabled=False, delete_cache=(600, 3600)) as page:
         gr.Markdown(f"# {title}")
         with gr.Row():
             with gr.Column(scale=2, min_width=320, elem_id="inputs"):
                 _html(text_fields(demos, columns))
-                uploads = [_upload(name, name in columns) for name in _COLUMNS]
+                uploads = [
+                    gr.File(label=LABELS[name], file_count="multiple", elem_classes=["uploads", name])
+                    for name in columns[:2]
+                ]
+                uploads.append(gr.File(label="Source", visible="sources" in columns, elem_classes="uploads"))
                 submit = gr.Button("Score", variant="primary", elem_id="score")
                 _html(shared_fields())
             with gr.Column(scale=3, min_width=320, elem_id="outcome"):
-                _html(_outcome(demos))
+                _html(outcome_fields(demos, metrics_table(demos, {}, "", ())))
         sent, received = gr.Textbox(visible=False), gr.Textbox(visible=False)
         send = "(_, ...uploads) => [refscore.send(), ...uploads]"
         quiet = {"api_visibility": "undocumented", "show_progress": "hidden"}
@@ -79,19 +80,6 @@ def launch(
         # Above the limit, so that a file just over it is refused by a message that names the command.
         max_file_size=5 * limits.file_bytes if limits else None,
     )
-
-
-def _upload(name: str, visible: bool) -> Any:
-    count, classes = "single" if name == "sources" else "multiple", ["uploads", name]
-    return gr.File(label=LABELS[name], file_count=count, visible=visible, elem_classes=classes)
-
-
-def _outcome(demos: Sequence[Demo]) -> Iterable[Html]:
-    options = (tag("div", *metric_fields(demo), data_for=demo.name) for demo in demos)
-    table = tag("div", metrics_table(demos, {}, "", ()), id="table")
-    yield tag("p", "Press Score, or choose an example.", id="status", role="status")
-    yield tag("div", table, tag("div", *options, id="options"), class_="columns")
-    yield tag("div", id="explanation")
 
 
 def _html(parts: Iterable[Html]) -> None:

@@ -61,9 +61,8 @@ def _failure(error: Exception, demo: Demo, form: Form, texts: Texts | None) -> H
     variant, message = form.variant or demo.default_variant, str(error) or type(error).__name__
     elsewhere = " On your own machine, refscore demo and refscore score have no such limit."
     if isinstance(error, OutOfTimeError):
-        load = demo.loads.get(variant, "the scorer")
         message = f"Scoring took longer than this public page allows.{elsewhere} If the page has just"
-        message += f" started, it is still loading {load}: press Score again in a minute."
+        message += f" started, it is still loading {demo.loads.get(variant, 'the scorer')}: try in a minute."
     elif isinstance(error, RefscoreError):
         message = worded(error, demo, form, texts) + elsewhere * (error.kind == OVER_LIMIT)
     elif not isinstance(error, ImportError | OSError | MemoryError):  # A library or a model cannot be had.

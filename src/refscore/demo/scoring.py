@@ -81,10 +81,8 @@ class Scoring:
         is_alike = "lang" in self.options or 3 * sum(map(set(known).__contains__, words)) > len(words)
         if not corpus and is_alike and rows == 1:
             corpus = groups(ours)
-            origin = (
-                f"{len(corpus)} {LANGUAGES[language]} captions that a language model wrote, because one image"
-                " is no corpus. For another language, or to compare with published scores, give your own"
-            )
+            origin = f"{len(corpus)} {LANGUAGES[language]} captions that a language model wrote. For another"
+            origin += " language, or to compare with published scores, give your own"
         if len(corpus) < 2:
             cause = "CIDEr weighs words by how rare they are in a corpus. Put the captions of many images in "
             fix = ", in your text's language. If that is English, you may instead choose "
