@@ -100,8 +100,8 @@ def test_a_space_before_the_last_full_stop_changes_nothing(as_coco, text):
         ({"model_dir": "models"}, "stanza"),
         ({"parser": "spacy"}, "spacy"),
         ({"variant": "paper"}, "stanza"),
-        ({"variant": "soft"}, "stanza"),
-        ({"variant": "soft", "parser": "builtin"}, "builtin"),
+        ({"variant": "soft"}, "builtin"),
+        ({"variant": "soft", "parser": "stanza"}, "stanza"),
     ],
 )
 def test_which_parser_is_meant(options, parser):
