@@ -70,7 +70,7 @@ def test_each_language_scores_as_it_does_alone_in_blocks_of_any_size(cli, monkey
 
 
 def test_each_pair_has_sacrebleus_numbers(cli):
-    found = by_group(cli.json("score -m bleu chrf chrf++ --raw", save("all.jsonl", jsonl(MIXED))))
+    found = by_group(cli.json("score -m bleu chrf chrf++", save("all.jsonl", jsonl(MIXED))))
     for pair, rows in ROWS.items():
         texts = [row["predictions"]["new"] for row in rows], [[row["reference"] for row in rows]]
         theirs = sacrebleu.BLEU(trg_lang=pair[3:]), sacrebleu.CHRF(), sacrebleu.CHRF(word_order=2)

@@ -111,18 +111,17 @@ def test_the_default_is_the_score_of_the_language(scorer, variant):
 
 
 @pytest.mark.parametrize(("texts", "name"), [(CHINESE, "zh"), (JAPANESE, "char"), (THAI, "char")])
-def test_chrf_and_ter_equal_sacrebleu_on_split_text(texts, name):
+def test_ter_equals_sacrebleu_on_split_text_and_chrf_needs_no_splitting(texts, name):
     split = sacrebleu.BLEU(tokenize=name).tokenizer
     predictions, references = ([split(text) for text in side] for side in texts)
-    chrf, ter = (
-        sacrebleu.CHRF(word_order=2),
-        sacrebleu.TER(normalized=name == "zh", asian_support=name == "zh"),
+    ter = sacrebleu.TER(normalized=name == "zh", asian_support=name == "zh")
+    assert 100 * TerScorer().score(*texts).score == pytest.approx(
+        ter.corpus_score(predictions, [references]).score
     )
-    for scorer, tool in (ChrfScorer("++"), chrf), (TerScorer(), ter):
-        assert 100 * scorer.score(*texts).score == pytest.approx(
-            tool.corpus_score(predictions, [references]).score
-        )
-    for scorer, tool in (ChrfScorer("++", raw=True), chrf), (TerScorer(raw=True), sacrebleu.TER()):
+    for scorer, tool in (
+        (ChrfScorer("++"), sacrebleu.CHRF(word_order=2)),
+        (TerScorer(raw=True), sacrebleu.TER()),
+    ):
         assert 100 * scorer.score(*texts).score == pytest.approx(
             tool.corpus_score(texts[0], [texts[1]]).score
         )

@@ -3,11 +3,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import CHRF
 
 import refscore
 from refscore import ChrfScorer, RefscoreError
-from refscore.text.unspaced import Script, script_of
 from tests.sacrebleu_oracle import assert_equal_to, with_more_references
 from tests.strategies import awkward_texts, corpora, sentences
 from tests.support import close, samples
@@ -37,29 +36,7 @@ def test_generated_texts_with_any_options(corpus, options):
 def test_wmt(data, options):
     for predictions, references in samples(data, 60):
         for groups in (references, with_more_references(data, references)):
-            # sacreBLEU's chrF++ has no tokenizer for these, so its words are whole clauses.
-            raw = "word_order" in options and data != "wmt23_en-de"
-            assert_equal_to(CHRF(**options), ChrfScorer(raw=raw, **options), predictions, groups)
-
-
-@pytest.mark.parametrize(
-    ("data", "script", "tokenizer"),
-    [("wmt23_en-zh", Script.CHINESE, "zh"), ("wmt23_en-ja", Script.JAPANESE, "char")],
-)
-def test_words_without_spaces_are_those_of_bleus_tokenizer(data, script, tokenizer):
-    split = BLEU(tokenize=tokenizer).tokenizer
-    for predictions, references in samples(data, 60):
-        rows = [
-            (text, group)
-            for text, group in zip(predictions, references, strict=True)
-            if script_of(*group) == script
-        ]
-        expected = [
-            CHRF(word_order=2).sentence_score(split(text), [split(*group)]).score for text, group in rows
-        ]
-        assert [100 * score for score in ChrfScorer("++").score(*zip(*rows, strict=True)).scores] == close(
-            expected
-        )
+            assert_equal_to(CHRF(**options), ChrfScorer(**options), predictions, groups)
 
 
 def test_a_reference_shared_by_more_text_than_one_pool_holds():

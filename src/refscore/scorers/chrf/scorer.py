@@ -11,20 +11,17 @@ from typing import Any, ClassVar
 import numpy as np
 
 from refscore._runtime.errors import InputError
-from refscore._runtime.kernels import Bytes, Floats, Offsets, run_in_blocks
+from refscore._runtime.kernels import Floats, Offsets, run_in_blocks
 from refscore._runtime.messages import Option
 from refscore.core.candidate_pairs import Pool, PoolScores
 from refscore.core.result import Result
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, Sums, divide
 from refscore.scorers.chrf.matching import match_all, match_pairs
-from refscore.scorers.chrf.units import AsWords, Units, WordTokenizer, characters
+from refscore.scorers.chrf.units import Units, WordTokenizer, characters
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
-from refscore.text.tokenizers.base import Tokenizer
 from refscore.text.tokenizers.plain import CharacterTokenizer
-from refscore.text.tokenizers.registry import segmenters
-from refscore.text.unspaced import script_of
 
 _HIGHEST_ORDER = 20
 _HIGHEST_BETA = 1000
@@ -75,13 +72,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         "sacrebleu": {"keeps_empty_references": True},
         "++": {"word_order": 2, "keeps_empty_references": True},
     }
-    tokenizer: Tokenizer
-
-    def __init__(self, variant: str | None = None, **options: Any) -> None:
-        super().__init__(variant, **options)
-        self.tokenizer = WordTokenizer() if self.options.word_order else CharacterTokenizer()
-        if self.options.word_order and not self.raw:
-            self.tokenizer.by_script = {script: AsWords(each) for script, each in segmenters().items()}
+    tokenizer = CharacterTokenizer()
 
     @property
     def title(self) -> str:
@@ -107,9 +98,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         }
 
     def score_pools(self, pools: Sequence[Pool]) -> PoolScores | None:
-        """Count each text's n-grams once. That is not possible where a reference decides the tokenizer."""
-        if self.tokenizer.by_script and any(script_of(text) for pool in pools for text in pool.references):
-            return None
+        """Count each text's n-grams once."""
         scores: dict[int, Floats] = {}
 
         def work(start: int, stop: int) -> None:
@@ -134,7 +123,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         sizes, starts = batch.reference_counts(), batch.reference_offsets[:-1]
         predictions = predictions.repeat(sizes)
         orders: list[Counts] = []
-        for units, longest in self._units(texts, batch.distinct_scripts):
+        for units, longest in self._units(texts):
             lengths = np.diff(units.offsets)
             matches = match_pairs(units, predictions, references, longest)
             orders += _counts(matches, lengths[predictions], lengths[references])
@@ -150,7 +139,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
             }
         )
 
-    def _units(self, texts: Sequence[str], scripts: Bytes | None = None) -> Iterator[tuple[Units, int]]:
+    def _units(self, texts: Sequence[str]) -> Iterator[tuple[Units, int]]:
         """Yield the characters and the words, each with its longest n-gram."""
         options = self.options
         if options.lowercase:
@@ -158,7 +147,7 @@ class ChrfScorer(Scorer[ChrfOptions]):
         if options.char_order:
             yield characters(texts, keep_spaces=options.whitespace), options.char_order
         if options.word_order:
-            words = self.tokenizer.encode_by_script(texts, scripts)
+            words = WordTokenizer().encode(texts)
             yield Units(words.ids, words.offsets), options.word_order
 
     def _percent(self, orders: Sequence[Counts]) -> Floats:

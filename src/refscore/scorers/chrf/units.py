@@ -8,8 +8,7 @@ import numpy as np
 
 from refscore._runtime.kernels import Bytes, Ids, Offsets, kernel
 from refscore.text.tokenizers.base import ChunkTokenizer
-from refscore.text.tokenizers.wrappers import Wrapper
-from refscore.text.tokens import Tokens, offsets_of
+from refscore.text.tokens import offsets_of
 
 # No character past the ideographic space is white space.
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)], np.uint8)
@@ -55,15 +54,6 @@ class WordTokenizer(ChunkTokenizer):
 
     def split_chunks(self, chunks: list[str]) -> list[str]:
         return list(map(_split_mark, chunks))
-
-
-class AsWords(Wrapper):
-    """Treats another tokenizer's tokens as chrF++ treats the words of a text."""
-
-    suffix = "chrf-words"
-
-    def finish(self, tokens: Tokens) -> Tokens:
-        return tokens.rewrite(list(map(_split_mark, tokens.vocabulary)))
 
 
 def _split_mark(word: str) -> str:
