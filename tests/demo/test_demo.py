@@ -298,6 +298,13 @@ def test_swapped_coco_files_are_named_as_such(cli):  # noqa: F811
     assert "swapped" in ask("chrf", uploads(truth, found)).alerts[-1]
 
 
+def test_languages_are_not_pooled_and_the_command_takes_the_pages_language(cli):  # noqa: F811
+    table = ["lang,prediction,reference", "zh,猫在睡觉 a.,猫在吃饭 a .", "de,ein Hund,der Hund"]
+    assert "several languages" in ask("rouge", uploads(save_lines("two.csv", table))).alerts[-1]
+    shown = ask("rouge", uploads(save_lines("one.csv", table[:2])))
+    assert shown.scores == numbers("rouge", json.loads(cli("", *shlex.split(shown.code)[1:], "--json").out))
+
+
 def test_the_csv_has_every_row_and_no_formula():
     predictions = ["=1+1", *(f"the dog has {count} bones" for count in range(20))]
     references = ["the dog has 3 bones"] * 21

@@ -31,8 +31,8 @@ def metrics_table(
         found = _scores(scorings[demo.name], system) if demo.name in scorings else [tag("small", remark)]
         rows.append([tag("button", demo.title, data_metric=demo.name), join(found)])
     download = tag("button", "Download every row's scores (CSV)", data_download="scores.csv")
-    shown = table(["Metric", f"Score of {system}" if system else "Score"], rows, "metrics")
-    return join([shown, download if scorings else ""])
+    head = ["Metric", f"Score of {system}" if system else "Score"]
+    return join([table(head, rows, "metrics"), download if scorings else ""])
 
 
 def systems_table(scorings: Sequence[Scoring], leader: Scoring) -> Html:
@@ -52,10 +52,10 @@ def explanation(scoring: Scoring, system: str, check_time: Callable[[], None]) -
         title, code = "The same as a command, in your files' folder", command(scoring, scoring.form.files)
     else:
         title, code = "The same in Python", python_code(scoring, system)
-    extent = f"For {count_of(len(scoring.texts.first), 'segment')}, {scoring.demo.scale}."
+    extent = f"For {count_of(len(scoring.texts.first), 'segment')}, {scoring.demo.scale}. {scoring.choices}"
     signature = tag("code", scoring.results[system].signature, class_="signature")
     why = tag("div", *_why(scoring, system, check_time), class_="why")
-    notes = note(" ".join([extent, *scoring.choices])), note("Signature, to report with it: ", signature)
+    notes = note(extent), note("Signature, to report with the score: ", signature)
     again = tag("details", tag("summary", title), tag("pre", code), class_="code")
     return join([*map(alert, scoring.warnings), why, *notes, again])
 

@@ -51,6 +51,8 @@ def command(scoring: Scoring, files: Files) -> str:
     for flag, group in {"score": files.predictions, "-r": files.references, "-s": sources}.items():
         words += [flag, *(next(paths) for _ in group)] if group else []
     reading = {name: value for name, value in vars(files.reading).items() if value}
+    if scoring.texts.reader and any("lang" in file.columns for file in scoring.texts.reader.files):
+        words += ["--lang-column", "none"]  # The page takes the language from its own control.
     for name, value in {**reading, "metrics": scoring.demo.name, **scoring.options}.items():
         words += as_flag(Option(name, value))
     return shlex.join(words)

@@ -51,8 +51,7 @@ def text_fields(demos: Sequence[Demo], columns: Sequence[str]) -> Iterator[Html]
         buttons = (tag("button", label, data_example=json.dumps(each)) for label, each in examples.items())
         yield tag("p", "Examples: ", *buttons, data_for=demo.name, class_="examples")
     yield _radios("origin", "Input", {"": "One text", "lines": LABELS["by_line"], "files": "Upload files"})
-    by_line = f"Each box has a line for each row. Put {SEPARATOR} between a row's references."
-    yield tag("p", by_line, class_="note lines")
+    yield tag("p", f"Each line is a row. Put {SEPARATOR} between a row's references.", class_="lines")
     for name in columns:
         hint = tag("small", _ONE_TEXT_HINTS[name], class_="one")
         box = tag("textarea", name=name, dir="auto", rows=3)

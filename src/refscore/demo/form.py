@@ -80,6 +80,9 @@ class Texts:
             self.ids, batches = corpus.ids, corpus.batches(with_sources=corpus.sources is not None)
             if limits:
                 limits.check(batches)
+        for column in (name for file in reader.files for name in file.columns.get("lang", ())):
+            if len({str(cell).lower() for cell in corpus.column(column)}) > 1:
+                raise InputError("The files hold several languages. Upload one, or run refscore score.")
         return batches
 
 

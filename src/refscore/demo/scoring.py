@@ -29,16 +29,15 @@ class Scoring:
             raise refusal(texts.limits.idf_characters, "characters in ", Option("idf"))
         #: All that the code must pass to get the same number.
         self.options = self._given_options()
-        #: What was chosen for the visitor.
-        self.choices: list[str] = []
+        self.choices = ""  # What was chosen for the visitor, in words.
         if demo.scorer_class.needs_references and not texts.first.references:
             column = [", or name a ", Option("reference_column")] * bool(form.files)
             raise InputError("There are no references. Add them under ", Option("references"), *column, ".")
         if demo.takes("lang") and texts.is_korean and not form.lang:
             self.options["lang"] = "ko"
-            self.choices.append("Language detected: Korean.")
+            self.choices += "Language detected: Korean. "
         if demo.corpora:
-            self.choices.append(f"IDF corpus: {self._choose_corpus()}.")
+            self.choices += f"IDF corpus: {self._choose_corpus()}."
         # Visitors' corpora are not kept: they would push out the scorers that hold models.
         make = _scorer.__wrapped__ if demo.corpora else _scorer
         self.scorer, about_options = make(demo.scorer_class, **self.options)
