@@ -28,7 +28,7 @@ _FOR_EXAMPLES = {
     "cider_d": _KOREAN,
     "meteor": [*_KOREAN, "snowballstemmer"],
     "rouge": _KOREAN,
-    "spice": [*_KOREAN, "mecab-python3", "ipadic", "rjieba"],
+    "spice": [*_KOREAN, "mecab-python3", "ipadic", "rjieba", "opencc"],
 }
 _LEFT_BY_RUNNING = ("__pycache__", ".gradio", ".DS_Store")
 _ORG = re.compile(r"[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?", re.ASCII)
