@@ -25,7 +25,8 @@ from refscore.catalog import make_scorers
 PAGE = ROOT / "docs" / "choosing.md"
 TABLE = re.compile(r"^\| Metric \| Flickr8k .*\n(?:\|.*\n)*", re.MULTILINE)
 LANGUAGES = ("en", "de", "es", "fr", "id", "ru", "tr", "zh")
-CORPORA = ("flickr8k", "ted", "summeval", *(f"multi-{language}" for language in LANGUAGES))
+STS = ("sts-ko", "sts-zh")
+CORPORA = ("flickr8k", "ted", "summeval", *(f"multi-{language}" for language in LANGUAGES), *STS)
 #: A result's `to_dict()`, by the table's row and the corpus.
 Cells = dict[tuple[str, str], Any]
 
@@ -60,6 +61,7 @@ METRICS = [
     Metric({"cider_d": "CIDEr-D"}, "cider_d"),
     Metric({"spice": "SPICE"}, "spice", corpora=["flickr8k"]),
     Metric({"spice": "SPICE, `soft`, spaCy"}, "spice", {"variant": "soft", "parser": "spacy"}, ["flickr8k"]),
+    Metric({"bertscore": "BERTScore"}, "bertscore", {"model_type": "bert-base-multilingual-cased"}, STS),
     # Not a metric: it shows how much agreement a corpus gives away for knowing nothing but the length.
     Metric({"shortness": "Fewer characters"}, "shortness"),
 ]
@@ -70,6 +72,8 @@ COLUMNS = {
     "TED systems": (["ted"], "system", "pairwise_accuracy"),
     "SummEval": (["summeval"], "segment", "tau_b"),
     "Multi_SummEval": ([f"multi-{language}" for language in LANGUAGES], "segment", "tau_b"),
+    "Korean": (["sts-ko"], "segment", "spearman"),
+    "Chinese": (["sts-zh"], "segment", "spearman"),
 }
 # Enough for intervals that are shown to the nearest point.
 RESAMPLES = 300
@@ -81,6 +85,13 @@ def read_corpus(name: str) -> tuple[str, list[Output]]:
         rows = read_rows("flickr8k_expert")
         return "en", [
             Output(row["prediction"], row["references"], row["human"], row["image"]) for row in rows
+        ]
+    if name in STS:
+        language = name.removeprefix("sts-")
+        return language, [
+            Output(row["prediction"], row["references"], row["human"], str(row["id"]))
+            for row in read_rows("sts_captions")
+            if row["lang"] == language
         ]
     if name.startswith("multi-"):
         language = name.removeprefix("multi-")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from publishing.checkout import ROOT, requirements
 
-EXTRAS = ("spice", "comet")
+EXTRAS = ("spice", "comet", "bertscore")
 
 
 def run(*command: object, **options: object) -> None:

@@ -20,7 +20,7 @@ import openpyxl
 import torch
 
 import refscore
-from refscore.catalog import METRICS, scorer_class
+from refscore.catalog import METRICS
 from refscore.scorers.spice.stanza_parser import StanzaParser
 
 CHECKOUT = Path(__file__).parents[1]
@@ -115,7 +115,7 @@ def main() -> None:
     warnings.simplefilter("ignore", refscore.RefscoreWarning)
     coco, wmt = columns("coco_demo_1000"), columns("wmt23_en-de", "ONLINE-Y")
     for name in METRICS:
-        if not scorer_class(name).uses_sources:
+        if name not in ("comet", "bertscore"):
             score("captions", name, coco)
     score("translations, with German stems", "meteor", first(wmt), lang="de")
     if HAS_DATA:
@@ -123,6 +123,8 @@ def main() -> None:
     systems = {"system": coco["predictions"], "shifted": coco["predictions"][::-1]}
     refscore.compare(systems, coco["references"], metrics="bleu")
     check_comet(first(wmt))
+    tiny_bert = runpy.run_path(str(CHECKOUT / "tests" / "tiny_bert.py"))["options"](Path("bert"), "roberta")
+    score("a test model", "bertscore", first(coco), **tiny_bert)
     check_stanza(first(coco))
     assert "llvmlite" in sys.modules, "no kernel ran"
     assert "numba" not in sys.modules, "the wheel's compiled kernels were not used"

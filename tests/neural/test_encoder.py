@@ -99,3 +99,17 @@ def test_a_folder_without_its_vocabulary_is_refused(tiny_encoder, tmp_path):
     (folder / "vocab.txt").unlink()
     with pytest.raises((OSError, ValueError), match="wordless"):
         load_encoder(folder)
+
+
+def test_an_unreachable_hub_is_not_taken_for_a_missing_token_limit(monkeypatch):
+    from huggingface_hub import errors
+
+    from refscore.neural import encoder
+
+    def fail(*arguments, **options):
+        raise errors.LocalEntryNotFoundError("The connection dropped.")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", fail)
+    monkeypatch.setattr(encoder, "offline_reason", lambda: None)
+    with pytest.raises(ConnectionError, match=r"sentence_bert_config\.json"):
+        encoder._sentence_transformers_settings("someone/encoder", None)

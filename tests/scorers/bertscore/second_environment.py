@@ -9,7 +9,7 @@ from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
-from refscore.scorers.bertscore.scorer import BertScorer
+from refscore import BertScorer
 
 official = import_module("bert_score.score")
 

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from refscore.scorers.bertscore.scorer import BertScorer
+from refscore import BertScorer
 from tests import tiny_bert
 from tests.scorers.comet.oracle import TOLERANCE, unbabel_python
 from tests.support import ROOT, rows

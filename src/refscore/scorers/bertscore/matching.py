@@ -17,6 +17,7 @@ def match(
     forward, backward = [], np.full(reference.shape[:2], -np.inf, np.float32)
     for start in range(0, prediction.shape[1], _TOKENS_AT_ONCE):
         similarities = prediction[:, start : start + _TOKENS_AT_ONCE] @ reference.swapaxes(1, 2)
+        np.minimum(similarities, 1, out=similarities)  # Rounding can put a cosine above 1.
         forward.append(similarities.max(axis=2))
         backward = np.maximum(backward, similarities.max(axis=1))
     precision = divide(np.hstack(forward) @ prediction_weights, prediction_weights.sum())

@@ -228,11 +228,13 @@ def _groups(rows: list[Row], tokens: int) -> Iterator[tuple[list[int], dict[Ids,
     members: list[int] = []
     texts: dict[Ids, None] = {}
     size = 0
-    for at in chain.from_iterable(by_reference.values()):
-        if size >= tokens:
-            yield members, texts
-            members, texts, size = [], {}, 0
-        size += sum(len(ids) for ids in rows[at] if ids not in texts)
-        texts |= dict.fromkeys(rows[at])
-        members.append(at)
+    for sharing in by_reference.values():
+        for at in sharing:
+            # Such rows are parted only if they are very many.
+            if size >= (tokens if at == sharing[0] else 3 * tokens):
+                yield members, texts
+                members, texts, size = [], {}, 0
+            size += sum(len(ids) for ids in rows[at] if ids not in texts)
+            texts |= dict.fromkeys(rows[at])
+            members.append(at)
     yield members, texts
