@@ -26,6 +26,7 @@ SECTIONS = (
     "rewards",
     "spice",
     "comet",
+    "neural",
     "commands",
     "scale",
     "degenerate",

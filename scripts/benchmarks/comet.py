@@ -24,17 +24,24 @@ from refscore import CometScorer
 from refscore.scorers.comet.loading import load_model
 
 PEER = "unbabel-comet"
+ENCODER = "FacebookAI/xlm-roberta-base"
 ONE_SYSTEM_ROWS = 128
 TEN_SYSTEMS_ROWS = 8
 
 Samples = list[dict[str, str]]
 
 
-def run() -> Rows:
+def second_python() -> Path:
     python = Path(os.environ.get("REFSCORE_UNBABEL_PYTHON", ROOT / ".tools" / "unbabel" / "bin" / "python"))
     if not python.exists():
         raise SystemExit("comet: set REFSCORE_UNBABEL_PYTHON to a Python that has the unbabel extra")
-    done = run_process(python, "-m", "benchmarks.comet", environment={"PYTHONPATH": str(ROOT / "scripts")})
+    return python
+
+
+def run() -> Rows:
+    done = run_process(
+        second_python(), "-m", "benchmarks.comet", environment={"PYTHONPATH": str(ROOT / "scripts")}
+    )
     for row in json.loads(done.output.splitlines()[-1]):
         yield Comparison(**row)
 
@@ -46,9 +53,7 @@ def build_model(folder: Path) -> Path:
     from comet.models import RegressionMetric
 
     torch.manual_seed(0)
-    model = RegressionMetric(
-        pretrained_model="FacebookAI/xlm-roberta-base", layer_transformation="sparsemax", layer_norm=False
-    )
+    model = RegressionMetric(pretrained_model=ENCODER, layer_transformation="sparsemax", layer_norm=False)
     checkpoint = folder / "checkpoints" / "model.ckpt"
     checkpoint.parent.mkdir()
     content = {"state_dict": model.state_dict(), "hyper_parameters": dict(model.hparams)}

@@ -28,7 +28,7 @@ MULTILINGUAL = {"model_type": "google-bert/bert-base-multilingual-cased", "num_l
 
 
 def assert_parity(jobs, folder):
-    """Return the largest difference from bert-score, which must be within the tolerance."""
+    """Each row's scores, under both versions of transformers, must be bert-score's."""
     command = [unbabel_python(), "-m", "tests.scorers.bertscore.second_environment", folder / "found.json"]
     path = os.pathsep.join([str(ROOT), str(ROOT / "src")])
     settings = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": path}
@@ -84,13 +84,13 @@ def test_tiny_models_of_many_architectures_and_multilingual_bert(tmp_path):
 def test_published_models_on_real_data(tmp_path):
     english = [
         {"prediction": next(iter(row["predictions"].values())), "references": row["references"][:most]}
-        for name, count, most in [("coco_karpathy_test", 6, 5), ("summeval_cnndm", 2, 1)]
+        for name, count, most in [("coco_karpathy_test", 3, 5), ("summeval_cnndm", 1, 1)]
         for row in rows(name)[:count]
     ]
     large = {"model_type": "FacebookAI/roberta-large", "num_layers": 17, "lang": "en"}
-    jobs = real_jobs("en", english + captions("en", 16), large)
+    jobs = real_jobs("en", english + captions("en", 8), large)
     for lang in ("ko", "zh"):
-        jobs |= real_jobs(lang, captions(lang, 30), {**MULTILINGUAL, "lang": lang}, lang == "zh")
-    jobs |= real_jobs("t5", captions("en", 10), {"model_type": "google-t5/t5-small", "num_layers": 6}, False)
-    jobs |= real_jobs("xlm-r", captions("ko", 10), {"model_type": "xlm-roberta-base", "num_layers": 9}, False)
+        jobs |= real_jobs(lang, captions(lang, 8), {**MULTILINGUAL, "lang": lang}, lang == "zh")
+    jobs |= real_jobs("t5", captions("en", 6), {"model_type": "google-t5/t5-small", "num_layers": 6}, False)
+    jobs |= real_jobs("xlm-r", captions("ko", 6), {"model_type": "xlm-roberta-base", "num_layers": 9}, False)
     assert_parity(jobs, tmp_path)

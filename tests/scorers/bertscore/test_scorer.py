@@ -35,7 +35,9 @@ def batches(monkeypatch):
     """Each batch that goes through a model, which starts with an empty cache."""
     found, run = [], models.TokenModel._run
     monkeypatch.setattr(models, "_LOADED", models.WeakValueDictionary())
-    monkeypatch.setattr(models.TokenModel, "_run", lambda self, batch: found.append(batch) or run(self, batch))
+    monkeypatch.setattr(
+        models.TokenModel, "_run", lambda self, batch: found.append(batch) or run(self, batch)
+    )
     return found
 
 
@@ -86,7 +88,9 @@ def test_a_row_does_not_depend_on_its_batch(tiny, monkeypatch):
     monkeypatch.setattr(models, "_LOADED", models.WeakValueDictionary())
     monkeypatch.setattr(models, "_CACHE_BYTES", 0)
     scorer = BertScorer(**tiny)
-    alone = [scorer.score([ours], [theirs]).score for ours, theirs in zip(PREDICTIONS, REFERENCES, strict=True)]
+    alone = [
+        scorer.score([ours], [theirs]).score for ours, theirs in zip(PREDICTIONS, REFERENCES, strict=True)
+    ]
     assert scorer.score(PREDICTIONS, REFERENCES).scores == near(alone)
 
 
@@ -101,7 +105,7 @@ def test_the_end_of_a_long_text_counts_unless_raw(tiny):
     assert found.tokens[0] == ["[CLS]", *reference.split(), "[SEP]"]
     assert found.similarities.shape == (len(found.tokens[0]), 3)
     with pytest.raises(RefscoreError, match=r"references.*100,003 tokens"):
-        BertScorer(**tiny).score(["a"], ["a " * 100_001])
+        BertScorer(**tiny).score(["a"], ["." * 100_001])
 
 
 @pytest.mark.filterwarnings("ignore::refscore.RefscoreWarning")
@@ -142,8 +146,8 @@ def test_rewards_and_minimum_bayes_risk(tiny):
     scorer = BertScorer(**tiny)
     expected = scorer.score(PREDICTIONS, REFERENCES).scores
     assert refscore.reward(scorer)(completions=PREDICTIONS, references=REFERENCES) == near(expected)
-    (choice,) = refscore.mbr([["red park", "the dog runs", "the dog runs", "the dog sits"]], scorer)
-    assert choice.text == "the dog runs"
+    chosen = refscore.mbr([["red park", "the dog runs", "the dog runs", "the dog sits"]], scorer)
+    assert chosen.best == ["the dog runs"]
 
 
 def test_bfloat16_is_close_and_is_signed(tiny):

@@ -77,11 +77,13 @@ class TokenModel:
         Unless `as_fast`, they are those of the Python tokenizers of transformers 4, which bert-score uses.
         """
         found = {}
+        shared: dict[int, int] = {}  # With one object for each id, the texts take a fifth of the memory.
         for some in in_pieces(list(dict.fromkeys(texts)), "texts", 256):
             prepared = [text.strip() if as_fast else self._prepared(text.strip()) for text in some]
             encoded = self.tokenizer(prepared, add_special_tokens=False, verbose=False)["input_ids"]
             for text, ids in zip(some, encoded, strict=True):
-                found[text] = (*self._opening, *(ids[: self.room] if truncates else ids), *self._closing)
+                kept = ids[: self.room] if truncates else ids
+                found[text] = (*self._opening, *map(shared.setdefault, kept, kept), *self._closing)
         return found
 
     def embed(self, texts: Iterable[Ids], bar: Any, batch_size: int | None) -> dict[Ids, Vectors]:
