@@ -221,9 +221,13 @@ def test_every_shared_file_gives_the_command_lines_number_or_message(cli, case, 
         Path(name).write_bytes(text.encode(case.get("encoding", "utf-8")))
     predictions, *references = (str(Path(word).absolute()) for word in case["args"] if word in case["files"])
     after = dict(zip(case["args"], case["args"][1:], strict=False))
+    args = case["args"]
+    if after.get("--clean") == "reasoning":  # The page has no such choice, because the default repairs it.
+        args = [word for word in args if word not in ("--clean", after["--clean"])]
+        del after["--clean"]
     options = {"lang": after.get("--lang", ""), "clean": after.get("--clean", "")}
     shown = ask("rouge", uploads(predictions, *references)._replace(**options), limits)
-    status, out, err = cli("score --metrics rouge --json", *case["args"])
+    status, out, err = cli("score --metrics rouge --json", *args)
     assert shown.scores == (numbers("rouge", json.loads(out)) if status == 0 else [])
     # They differ only in what they call an option.
     for ours, theirs in zip(shown.alerts, err.splitlines(), strict=True):

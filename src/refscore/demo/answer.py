@@ -54,10 +54,9 @@ def explanation(scoring: Scoring, system: str, check_time: Callable[[], None]) -
         title, code = "The same in Python", python_code(scoring, system)
     extent = f"For {count_of(len(scoring.texts.first), 'segment')}, {scoring.demo.scale}. {scoring.choices}"
     signature = tag("code", scoring.results[system].signature, class_="signature")
-    why = tag("div", *_why(scoring, system, check_time), class_="why")
-    notes = note(extent), note("Signature, to report with the score: ", signature)
+    why = tag("div", *_why(scoring, system, check_time), note(extent), class_="why")
     again = tag("details", tag("summary", title), tag("pre", code), class_="code")
-    return join([*map(alert, scoring.warnings), why, *notes, again])
+    return join([*map(alert, scoring.warnings), why, note("Signature, to report: ", signature), again])
 
 
 def _scores(scoring: Scoring, system: str) -> Iterator[Html]:
@@ -65,9 +64,8 @@ def _scores(scoring: Scoring, system: str) -> Iterator[Html]:
     for key in scorer.table_keys:
         name = tag("small", scorer.title_of(key), " ") if scorer.table_keys[1:] else ""
         yield tag("span", name, tag("output", f"{scoring.results[system].values[key]:.4f}"), class_="score")
-    direction = "" if scorer.higher_is_better else "lower is better"
-    remarks = scoring.form.variant, direction, "⚠ see its warning" * bool(scoring.warnings)
-    yield tag("small", ", ".join(filter(None, remarks)))
+    remarks = "lower is better" * (not scorer.higher_is_better), "⚠ see its warning" * bool(scoring.warnings)
+    yield tag("small", ", ".join(filter(None, (scoring.form.variant, *remarks))))
 
 
 def _why(scoring: Scoring, system: str, check_time: Callable[[], None]) -> Iterator[Html]:

@@ -17,9 +17,8 @@ from refscore.report.tables import spreadsheet_cell
 
 def _scores_csv(scorings: Sequence[Scoring]) -> str:
     """Return a line for each system and row, after the byte order mark by which Excel knows UTF-8."""
-    texts, file = scorings[0].texts, io.StringIO()
+    texts, writer = scorings[0].texts, csv.writer(file := io.StringIO())
     keys = [(each, key) for each in scorings for key in each.scorer.table_keys]
-    writer = csv.writer(file)
     writer.writerow(["id", "system", *(key for _, key in keys), "prediction", "references"])
     for system, batch in texts.batches.items():
         scores = (each.results[system].segment_scores(key) for each, key in keys)

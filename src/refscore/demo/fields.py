@@ -33,9 +33,10 @@ def form_of(demo: Demo, values: Values, files: Files) -> Form:
     form = Form(**texts, by_line=own.get("origin") == "lines", raw="raw" in own, switches=switches)
     if own.get("origin") != "files":
         return form
-    reading: dict[str, Any] = {name: own[name].strip() for name in (*FORMAT_LABELS, "lang") if name in own}
-    reading |= {name: (reading[name],) for name in reading.keys() & {"prediction_column", "reference_column"}}
-    return form._replace(files=files._replace(reading=Reading(**reading | {"subset": "subset" in own})))
+    reading: dict[str, Any] = {key: own[key].strip() for key in (*FORMAT_LABELS, "lang") if key in own}
+    reading |= {key: (reading[key],) for key in reading.keys() & {"prediction_column", "reference_column"}}
+    reading["subset"] = "subset" in own
+    return form._replace(files=files._replace(reading=Reading(**reading)))
 
 
 def values_of(demo: Demo, form: Form) -> dict[str, str]:
@@ -47,9 +48,11 @@ def values_of(demo: Demo, form: Form) -> dict[str, str]:
 def text_fields(demos: Sequence[Demo], columns: Sequence[str]) -> Iterator[Html]:
     """Yield the examples, the choice of input, and the text boxes."""
     for demo in demos:
-        examples = {label: values_of(demo, form) for label, form in demo.examples.items()} | {"My text": {}}
-        buttons = (tag("button", label, data_example=json.dumps(each)) for label, each in examples.items())
-        yield tag("p", "Examples: ", *buttons, data_for=demo.name, class_="examples")
+        examples = {label: json.dumps(values_of(demo, form)) for label, form in demo.examples.items()}
+        buttons = (tag("button", label, data_example=each) for label, each in examples.items())
+        yield tag(
+            "p", "Examples: ", *buttons, tag("button", "My text", data_example="{}"), data_for=demo.name
+        )
     yield _radios("origin", "Input", {"": "One text", "lines": LABELS["by_line"], "files": "Upload files"})
     yield tag("p", f"Each line is a row. Put {SEPARATOR} between a row's references.", class_="lines")
     for name in columns:
@@ -67,8 +70,7 @@ def shared_fields() -> Iterator[Html]:
     subset = _checkbox("subset", FORMAT_LABELS["subset"])
     yield tag("details", tag("summary", "Columns and formats"), *boxes, formats, subset, class_="uploads")
     languages = {"": "Detect"} | dict(sorted(LANGUAGES.items(), key=lambda item: item[1]))
-    language = _menu("lang", MORE_LABELS["lang"], languages)
-    clean = _radios("clean", MORE_LABELS["clean"], CLEANING)
+    language, clean = _menu("lang", "Language", languages), _radios("clean", "Clean", CLEANING)
     yield tag(
         "details",
         tag("summary", "Language and cleaning"),

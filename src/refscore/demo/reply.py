@@ -20,9 +20,10 @@ def reply(demos: Sequence[Demo], values: Values, files: Files, limits: Limits | 
     """Return "table", "explanation" and any "download", given the controls' values and the uploads."""
     chosen = next((demo for demo in demos if demo.name == values.get("metric")), demos[0])
     form = form_of(chosen, values, files)
+    shared = Form(form.predictions, form.references, form.sources, form.by_line, form.files)
 
     def work(check_time: Callable[[], None] = lambda: None) -> dict[str, str]:
-        texts, kept = _remembered(Form(*form[: Form._fields.index("variant")]), limits)
+        texts, kept = _remembered(shared, limits)
         scorings, failures = {}, {}
         for demo in demos:
             own = form_of(demo, values, files)

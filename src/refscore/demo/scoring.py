@@ -31,7 +31,7 @@ class Scoring:
         self.options = self._given_options()
         self.choices = ""  # What was chosen for the visitor, in words.
         if demo.scorer_class.needs_references and not texts.first.references:
-            column = [", or name a ", Option("reference_column")] * bool(form.files)
+            column = (", or name a ", Option("reference_column")) * bool(form.files)
             raise InputError("There are no references. Add them under ", Option("references"), *column, ".")
         if demo.takes("lang") and texts.is_korean and not form.lang:
             self.options["lang"] = "ko"
