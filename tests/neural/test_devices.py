@@ -115,7 +115,9 @@ def test_the_general_precision_setting_still_applies_afterwards(torch):
     assert matmul.fp32_precision == "none"
 
 
-def test_fast_linear_layers_give_the_same_numbers(torch):
+def test_fast_linear_layers_give_the_same_numbers(torch, monkeypatch):
+    if torch.backends.cpu.get_cpu_capability() == "AVX2":
+        monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     network = torch.nn.Sequential(torch.nn.Linear(40, 30), torch.nn.Linear(30, 5, bias=False))
     inputs = torch.rand(7, 3, 40).transpose(0, 1)
     with torch.inference_mode():

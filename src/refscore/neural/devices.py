@@ -53,16 +53,17 @@ def choose_device(name: str | None = None, *, suits_mps: bool = True) -> torch.d
 
 
 def use_fast_cpu_linear(network: torch.nn.Module) -> None:
-    """Make the float32 linear layers that are on an x86 CPU use oneDNN. This is for inference only.
+    """Make the float32 linear layers on a CPU with AVX-512 use oneDNN. This is for inference only.
 
-    torch sends them to MKL, which on AMD processors takes up to twice as long. The weights are not copied.
+    torch sends them to MKL, which on such AMD processors takes up to twice as long. With AVX2 alone, MKL is
+    the faster. The weights are not copied.
     """
     import torch
 
-    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
     # The operator that torch.compile emits for a linear layer. It is not public, so it may be absent.
     linear = getattr(torch.ops.mkldnn, "_linear_pointwise", None)
-    if not is_x86 or linear is None:
+    if not has_avx512 or linear is None:
         return
     for layer in network.modules():
         if isinstance(layer, torch.nn.Linear) and layer.weight.is_cpu and layer.weight.dtype == torch.float32:

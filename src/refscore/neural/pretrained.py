@@ -95,7 +95,8 @@ def load_pretrained(
 
 
 def _keep_layers(config: Any, layers: int | None) -> None:
-    config.update({"use_cache": False, "decoder_layers": 0, "num_decoder_layers": 0})
+    # No decoder is used, but transformers 4 cannot build T5's without a layer.
+    config.update({"use_cache": False, "decoder_layers": 0, "num_decoder_layers": 1})
     if layers is None:
         return
     if not 0 <= layers <= config.num_hidden_layers:
