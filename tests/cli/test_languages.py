@@ -12,6 +12,7 @@ from statistics import fmean
 import pytest
 import sacrebleu
 
+from refscore import read_corpus
 from refscore.io.languages import LanguageReader
 from tests.cli.samples import jsonl, save
 
@@ -175,3 +176,56 @@ def test_the_latex_compiles(cli):
     assert cli("compare 모두.jsonl -m bleu chrf++ --ranks --all-pairs -o table.tex").status == 0
     save("a.tex", r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{table}\end{document}")
     subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "a.tex"], check=True)
+
+
+def labelled(rows, *values):
+    return jsonl({**row, "lang": values[at % len(values)]} for at, row in enumerate(without("lp", rows)))
+
+
+@pytest.mark.parametrize("values", [("python", "java", None), ("zh", "ja"), ("zh",), ("",)])
+def test_a_column_that_is_not_the_texts_language_changes_no_score(cli, values):
+    plain = cli.json("score -m bleu", save("a.jsonl", jsonl(without("lp", ROWS["en-de"]))))
+    found = cli("score -m bleu --json", save("a.jsonl", labelled(ROWS["en-de"], *values)))
+    assert json.loads(found.out) == plain
+    assert ("scored as one language" in found.err) == (len(values) > 1)
+
+
+def test_a_column_of_source_languages_is_refused_if_some_could_be_the_texts(cli):
+    save("a.jsonl", labelled(ROWS["en-de"], "cs", "zh"))
+    assert "line 2 has 'zh' for its language, but no Chinese" in cli.error("score a.jsonl -m bleu")
+
+
+def test_a_language_that_is_given_agrees_with_the_column_or_wins(cli):
+    save("a.jsonl", labelled(ROWS["en-zh"], "zh", "Chinese"))
+    assert "tok:zh" in cli("score a.jsonl -m bleu --lang zh").out
+    assert "tok:char" in cli("score a.jsonl -m bleu --option lang=th").out
+
+
+def test_correlate_takes_one_language_at_a_time(cli):
+    rows = [{**row, "human": {"old": at % 5, "new": at % 3}} for at, row in enumerate(MIXED)]
+    command = "correlate -m bleu --resamples 0"
+    assert "tok:zh" in cli(command, save("a.jsonl", jsonl(rows[1::2]))).out
+    assert "The rows are in de, zh" in cli.error(command, save("a.jsonl", jsonl(rows)))
+    assert cli(f"{command} --lang-column none", "a.jsonl").status == 0
+
+
+def test_mbr_and_read_corpus_give_each_row_its_language(cli):
+    def chosen(rows, flags=""):
+        out = cli(f"mbr -m bleu --json {flags}", save("a.jsonl", jsonl(rows))).out
+        return [json.loads(line)["utilities"] for line in out.splitlines()]
+
+    rows = [{"lp": "en-de", "predictions": ["ein Hund", "der Hund"]}]
+    rows.append({"lp": "en-zh", "predictions": ["“Tom”—我的狗", "“Tom”—你的狗"]})
+    assert chosen(rows)[1:] == chosen(without("lp", rows[1:]), "--lang zh") != []
+    rows = [{**row, "predictions": row["predictions"]["old"]} for row in MIXED]
+    assert read_corpus(save("a.jsonl", jsonl(rows))).languages == [row["lp"] for row in MIXED]
+    assert read_corpus("a.jsonl", lang_column="none").languages is None
+
+
+@pytest.mark.parametrize("command", ["score", "compare --resamples 20"])
+def test_saved_json_has_the_warnings(cli, command):
+    rows = json.loads(json.dumps(ROWS["en-de"]))
+    rows[5]["predictions"]["new"] += "<|im_end|>"
+    cli(f"{command} -m bleu -o a.json", save("all.jsonl", jsonl(rows)))
+    saved = json.loads(Path("a.json").read_text("utf-8"))
+    assert "line 6" in (saved["new"] if command == "score" else saved)["warnings"][0]

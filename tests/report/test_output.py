@@ -123,7 +123,8 @@ def test_python_writes_what_the_command_writes(cli):
         # Only the command knows the files that were read.
         theirs = Path(f"cli{ending}").read_bytes().replace(b", from systems.jsonl", b"")
         assert Path(f"python{ending}").read_bytes() == theirs
-    assert json.loads(Path("cli.json").read_text()) == comparison.to_dict()
+    warnings = list(map(str, comparison.warnings))
+    assert json.loads(Path("cli.json").read_text()) == comparison.to_dict() | {"warnings": warnings}
 
 
 def test_score_writes_a_report_too(cli):

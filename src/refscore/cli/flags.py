@@ -22,7 +22,7 @@ from refscore.report.tables import Summary, for_terminal
 Add = Callable[..., None]
 
 
-def input_flags(parser: Parser, example: str, *, by_language: bool = False) -> Add:
+def input_flags(parser: Parser, example: str) -> Add:
     """Add the files of predictions, references and sources."""
     about = "FILE has predictions, with or without references. - is standard input. Put files before flags."
     parser.files("FILE...", about, example)
@@ -36,8 +36,7 @@ def input_flags(parser: Parser, example: str, *, by_language: bool = False) -> A
     column("--prediction-column", "COLUMN...", "One for each system.")
     column("--source-column", "COLUMN", "The source text.")
     column("--system-column", "COLUMN", "Names the system of each row; 'none' pools them.")
-    if by_language:
-        column("--lang-column", "COLUMN", "Each row's language or pair, such as en-de; 'none' pools them.")
+    column("--lang-column", "COLUMN", "Each row's language or pair, such as en-de; 'none' pools them.")
     return add
 
 

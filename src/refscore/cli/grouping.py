@@ -11,8 +11,9 @@ from refscore.text.languages import target_language
 
 
 def scorers_for(scorers: Scorers, language: str | None) -> Scorers:
-    """Return the scorers for a corpus's language or pair."""
-    return [scorer.for_language(target_language(language)) for scorer in scorers] if language else scorers
+    """Return the scorers for a corpus's language or pair. One that was given a language keeps it."""
+    code = language and target_language(language)
+    return [scorer if "lang" in scorer.given else scorer.for_language(code) for scorer in scorers]
 
 
 def labels_of(corpus: Corpus, column: str | None) -> list[Any]:

@@ -15,6 +15,7 @@ from refscore._runtime.messages import Place, in_system
 from refscore.io.cells import number_of
 from refscore.io.grouping import one_pass_only
 from refscore.io.inputs import NO_PREDICTIONS, Inputs
+from refscore.io.language_column import LanguageColumn
 from refscore.io.names import plain_name
 from refscore.io.reading import Reading
 from refscore.io.segments import Segment
@@ -93,6 +94,11 @@ class Corpus(Located):
         """The source texts, or None unless every segment has one."""
         sources: list[Any] = [row.roles.get("source") for row in self._rows]
         return sources if all(isinstance(source, str) for source in sources) else None
+
+    @cached_property
+    def languages(self) -> list[str] | None:
+        """Each segment's language or pair, as `lang=` takes them, or None if no column gives them."""
+        return list(filter(None, LanguageColumn().read(self._rows))) or None
 
     @property
     def ids(self) -> list[Any]:
@@ -235,12 +241,13 @@ def read_corpus(
     subset: bool = False,
     lang: str | None = None,
     split: str | Sequence[str] = (),
+    lang_column: str | None = None,
 ) -> Corpus:
     """Read and check files as `refscore compare` does. Each argument is the flag of the same name."""
     reading = Reading(
         _several(prediction_column), _several(reference_column), source_column, id_column, system_column,
         human_column, _several(extra_columns), reference_separator, input_format, encoding, sheet, subset,
-        lang, ",".join(_several(split or ())) or None,
+        lang, ",".join(_several(split or ())) or None, lang_column,
     )  # fmt: skip
     corpus = CorpusReader(predictions, _several(references), sources, reading, names=names).read()
     if predictions:

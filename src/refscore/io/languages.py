@@ -11,7 +11,7 @@ from refscore._runtime.errors import InputError
 from refscore._runtime.messages import Option, Place
 from refscore.io.corpus import BLOCK_ROWS, Corpus, CorpusReader, Located
 from refscore.io.formats.records import SUFFIXES
-from refscore.io.names import language_of
+from refscore.io.language_column import OR_AS_ONE, LanguageColumn
 from refscore.io.reading import Reading
 from refscore.io.segments import Segment
 from refscore.text.languages import TARGETS, target_language
@@ -20,7 +20,6 @@ _CODE = "|".join(TARGETS.split())
 _PAIR = re.compile(rf"(?<![^\W_])(?=((?:{_CODE})-(?:{_CODE})(?:_[A-Z]{{2}})?)(?![^\W_]))")
 # A code alone must be a whole part of the name, since gemma-it and gemma-pt are systems.
 _SINGLE = re.compile(rf"(?<![^./\\])(?:{_CODE})(?![^./\\])")
-_IGNORE = " To score all rows as one language, pass ", Option("lang_column", "none"), "."
 
 
 class LanguageReader(Located):
@@ -33,7 +32,7 @@ class LanguageReader(Located):
         labels = {} if reading.lang_column else _labels_of(predictions, [*references, *sources])
         if labels and reading.lang:
             raise InputError(
-                "The files are named for several languages. Leave out ", Option("lang"), ".", *_IGNORE
+                "The files are named for several languages. Leave out ", Option("lang"), ".", *OR_AS_ONE
             )
         self._readers: dict[str | None, CorpusReader] = {}
         for label in dict.fromkeys(labels.values()) or [None]:
@@ -59,9 +58,12 @@ class LanguageReader(Located):
         """Yield each language's part of every block. Rows are numbered in the order that they are yielded."""
         first_row, names = 0, dict[str | None, list[str]]()
         for named, reader in self._readers.items():
-            column, start = _LanguageColumn(reader.reading), 0
+            column, start = LanguageColumn(), 0
             for block in reader.in_blocks(rows, by_system):
-                for label, positions in column.split(block, named).items():
+                by_language: dict[str | None, list[int]] = {}
+                for at, label in enumerate(column.read(block)):
+                    by_language.setdefault(named or label, []).append(at)
+                for label, positions in by_language.items():
                     own = [block[at] for at in positions]
                     self._latest = Corpus(own, names.setdefault(label, list(own[0].predictions)), first_row)
                     self._latest.language, self._latest.positions = label, [start + at for at in positions]
@@ -86,45 +88,6 @@ class LanguageReader(Located):
             found = (corpus.find(place) for corpus in self.blocks())
             self._found[place] = self._latest.find(place) or next(filter(None, found), None)
         return self._found.get(place)
-
-
-class _LanguageColumn:
-    """Reads each row's language. A column that was not asked for is passed over if it tells nothing."""
-
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._labels: dict[str, str | None] = {}
-        self._problem: InputError | None = None
-
-    def split(self, rows: Sequence[Segment], named: str | None) -> dict[str | None, list[int]]:
-        """Return the positions of each language's rows. A language in the file's name goes first."""
-        positions: dict[str | None, list[int]] = {}
-        for at, row in enumerate(rows):
-            cell = str(row.roles.get("lang", "")).strip()
-            if (key := cell.lower()) not in self._labels:
-                self._labels[key] = self._label(cell, row)
-                if self._problem and (
-                    len(self._labels) > 1 or self._reading.lang_column not in (None, "none")
-                ):
-                    raise self._problem
-            positions.setdefault(named or self._labels[key], []).append(at)
-        return positions
-
-    def _label(self, cell: str, row: Segment) -> str | None:
-        label, given = str(language_of(cell)) if cell.isalpha() else cell, self._reading.lang
-        try:
-            target = target_language(label)
-        except InputError:
-            cause = f"has {cell!r:.60} for its language" if cell else "has no language"
-            self._problem = InputError(
-                f"{row.place} {cause}. Give a code such as de, or a pair such as en-de.", *_IGNORE
-            )
-            return None
-        if given and not self._reading.lang_column and language_of(target) != language_of(given):
-            cause = f"{row.place} is in {cell!r}, and {given!r} was given for all rows. Leave out "
-            self._problem = InputError(cause, Option("lang"), ".", *_IGNORE)
-            return None
-        return label
 
 
 def _labels_of(predictions: Sequence[str], others: Sequence[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ FORMATS = (
 
 @dataclass(frozen=True)
 class Reading:
-    """The options for reading. Each field is a flag, and most are keywords of `read_corpus`."""
+    """The options for reading. Each field is a flag of the commands and a keyword of `read_corpus`."""
 
     prediction_column: Sequence[str] = ()
     reference_column: Sequence[str] = ()

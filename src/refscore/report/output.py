@@ -82,7 +82,13 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_summary(path: Path, summary: Summary) -> None:
-    """Write the tables in the format that the file's name asks for."""
+    """Write the tables in the format that the file's name asks for, with any warnings."""
+    if summary.warnings:
+        added, document = {"warnings": list(summary.warnings)}, summary.document
+        # Where the keys are the systems' names, one more would pass for a system.
+        is_keyed = all(isinstance(each, dict) for each in document.values())
+        document = {key: each | added for key, each in document.items()} if is_keyed else document | added
+        summary = summary._replace(document=document)
     write_text(path, RENDERERS[TABLE_SUFFIXES[path.suffix.lower()]](summary))
 
 

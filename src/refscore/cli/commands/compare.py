@@ -30,7 +30,7 @@ from refscore.report.summaries import summarise_comparison
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
-    input_flags(parser, "old.txt new.txt --references ref.txt --metrics bleu", by_language=True)
+    input_flags(parser, "old.txt new.txt --references ref.txt --metrics bleu")
     metric_flags(parser)
     add = analysis_flags(parser)
     add("--baseline", "SYSTEM", "The system, or its file, to test the others against. By default, the first.")

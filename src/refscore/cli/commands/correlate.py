@@ -12,11 +12,14 @@ from refscore.cli.flags import (
     output_flags,
     show,
 )
+from refscore.cli.grouping import scorers_for
 from refscore.cli.parser import Parser
 from refscore.cli.selection import metric_flags, scorers_of
 from refscore.cli.terminal import Terminal
+from refscore.io.language_column import OR_AS_ONE
 from refscore.io.ratings import Rated
 from refscore.report.agreement import summarise_agreement
+from refscore.text.languages import target_language
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
@@ -38,12 +41,16 @@ def run(parser: Parser, terminal: Terminal) -> None:
     check_outputs(flags, inputs)
     rated = Rated(inputs)
     terminal.say("Read", inputs.summary(rated.rows_read))
+    language, *others = sorted(set(map(target_language, rated.languages or ()))) or [""]
+    if others and scorers:
+        message = f"The rows are in {language}, {', '.join(others)}. Correlate one language at a time."
+        raise InputError(message, *OR_AS_ONE)
     with terminal.working_on(rated, "Scoring and correlating"):
         found = correlate_outputs(
             rated.systems[""],
             rated.references,
             {aspect or rated.heading: ratings for aspect, ratings in rated.human.items()},
-            scorers,
+            scorers_for(scorers, language or None),
             sources=rated.sources,
             systems=rated.authors,
             items=rated.items,

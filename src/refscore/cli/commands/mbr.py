@@ -39,7 +39,9 @@ def run(parser: Parser, terminal: Terminal) -> None:
     if max(map(len, pools)) == 1:
         raise InputError("Each input has only one candidate. If they follow each other, pass --num-samples.")
     with terminal.working_on(corpus, "Scoring the candidates"):
-        found = mbr(pools, scorer, sources=corpus.sources, references=corpus.references)
+        languages = corpus.languages  # Reading them checks them against --lang.
+        lang = None if "lang" in scorer.given else languages
+        found = mbr(pools, scorer, sources=corpus.sources, references=corpus.references, lang=lang)
     if flags.json:
         rows = zip(corpus.ids, found.best, found.indices, found.utilities, strict=True)
         text = "".join(

@@ -28,7 +28,7 @@ Results = dict[str, list[Result]]
 
 
 def run(parser: Parser, terminal: Terminal) -> None:
-    input_flags(parser, "captions.jsonl --metrics bleu rouge cider_d", by_language=True)
+    input_flags(parser, "captions.jsonl --metrics bleu rouge cider_d")
     metric_flags(parser)
     add = output_flags(parser)
     add("--details", None, "Add signatures, segment scores and each metric's extras to JSON.")

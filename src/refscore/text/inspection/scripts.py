@@ -23,7 +23,7 @@ _OTHER_SCRIPTS = (
 )
 _SCRIPTS = [_CJK, _HANGUL, *(rf"\p{{{name}}}" for name in _OTHER_SCRIPTS.split())]
 # The languages that have a tokenizer of their own, and how to tell each.
-_LANGUAGES = {
+LANGUAGES = {
     "zh": ("Chinese", r"\p{Han}"), "ja": ("Japanese", _CJK), "ko": ("Korean", _HANGUL),
     "th": ("Thai", r"\p{Thai}"), "lo": ("Lao", r"\p{Lao}"), "km": ("Khmer", r"\p{Khmer}"),
     "my": ("Burmese", r"\p{Myanmar}"),
@@ -69,7 +69,7 @@ def _segmented(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
 def _absent_language(sample: Sample, tokenizer: Tokenizer) -> WarningCounts:
     if tokenizer.language is None:
         return {}
-    name, script = _LANGUAGES[tokenizer.language]
+    name, script = LANGUAGES[tokenizer.language]
     if any(map(unicode_pattern(script).search, sample.batch.references)):
         return {}
     cause = Option("lang", tokenizer.language), f" splits text as {name}, and the references of ", ROWS
