@@ -118,6 +118,9 @@ def _utilities(
     scorer.repaired(rows)  # Refuses given references in a wrong shape. Candidates may have any shape.
 
     warnings.update(_inspect(scorer, own, theirs))
+    # Some refusals, such as of a wrong language, need all of an input's texts together.
+    with errors_moved(lambda place: replace(place, column="candidates") if theirs is own else place):
+        scorer.check_rows(rows)
     if scorer.needs_corpus_pass:
         (scorer,) = fit([scorer], [count([scorer], rows)])
     # One pair loads the model, and finds out whether it lacks the sources.
