@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import product
 
 from refscore.scorers.spice.chinese_words import (
+    USUAL_FORM,
     Tagged,
     category,
     kind_of,
     read_words,
     senses,
     tagger,
-    usual_form,
 )
 from refscore.scorers.spice.language import LETTERS
 from refscore.scorers.spice.reader import SceneTuple
@@ -24,8 +24,8 @@ _MAX_CLAUSE_WORDS = 60
 _MAX_CONJUNCTS = 6
 _BEINGS = ("人", "孩", "孩子", "者", "员", "狗", "猫")
 
-# Adjectives, then nouns, of which the last is the head.
-_NOUN_PHRASE = re.compile("(?:A(?:D?C?A)*D?)?N+|X[VA]?|.")
+# Adjectives, then nouns, of which the last is the head. In 头发很长的女人 the adjective is a predicate.
+_NOUN_PHRASE = re.compile("(?<=N)A(?=D)|(?:A(?:D?C?A)*D?)?N+|X[VA]?|.")
 # What stands before 的 and a noun. A count, as in 一个穿红衣的男人, shows where the clause starts.
 _AFTER_COUNT = re.compile("(?<=Q)[AD]*[VPBEN][^Q]*(?=DN$)")
 # Without a count, it starts at a verb that has no subject of its own.
@@ -51,7 +51,7 @@ def chinese_tuples(text: str) -> list[SceneTuple]:
         if clause and (kind == "," or len(clause) == _MAX_CLAUSE_WORDS):
             scene.read_clause(clause)
             clause = []
-    return list(dict.fromkeys([tuple(map(usual_form, found)) for found in scene.tuples]))
+    return list(dict.fromkeys([tuple(map(USUAL_FORM.get, found, found)) for found in scene.tuples]))
 
 
 CHINESE = TaggedReader(LETTERS["zh"], tagger, 1, chinese_tuples, WordClasses(senses, category))
@@ -78,8 +78,10 @@ class _Scene:
             if phrase.kind == "L" and _classes(stack[-2:]) == "ND":  # 桌子的上面 is 桌子上.
                 stack.pop()
             stack.append(phrase)
-            if phrase.kind == "N":
+            if phrase.kind == "N" and len(stack) > 1:
                 self._reduce(stack, classes[at + 1 :])
+        if classes.endswith("NQ"):  # 狗两只
+            self._add(stack[-2].words, list(filter(None, stack[-1].words)))
         self._subject = self._predicate(self._subject, stack, is_main=True)
 
     def _add(self, *parts: list[str]) -> None:
@@ -96,12 +98,14 @@ class _Scene:
                 yield _Phrase(kind, [word])
                 continue
             nouns: list[str] = []
-            for word in [word for kind, word in span if kind in "NH"]:
-                # One character after a noun is a suffix, as in 足球服.
-                nouns.append(nouns.pop() + word if nouns and len(word) == 1 and word not in "人狗" else word)
+            for kind, word in span:
+                if kind in "NH":
+                    is_suffix = nouns and len(word) == 1 and word not in "人狗"  # 足球服
+                    nouns.append(nouns.pop() + word if is_suffix else word)
             head = nouns[-1:]
-            self._add([*head, kind_of(head[0])])
-            self._add(head, [word for kind, word in span if kind == "A"] + nouns[:-1])
+            self.tuples += (head[0],), (kind_of(head[0]),)
+            if len(span) > 1:
+                self._add(head, [word for kind, word in span if kind == "A"] + nouns[:-1])
             yield _Phrase("N", head)
 
     def _reduce(self, stack: list[_Phrase], following: str) -> None:

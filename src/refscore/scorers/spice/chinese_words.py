@@ -59,12 +59,12 @@ _PLACE = re.compile(
 )
 # The dictionary lists phrases such as 骑着马 and 又高又大 too.
 _BOUNDARY = re.compile("(?<=着)(?![装陆火急])|又")
-_ENDING = re.compile("(.+?)([着了过到在向住起进入出上下]|[起上下进出过][来去])")
+_ENDING = re.compile("(.+?)([着了过到在向给住起进入出上下]|[起上下进出过][来去])")
 # Formal and short forms, each after its everyday word.
 _SAME_WORDS = """男人 男子 男士 男性, 女人 女子 女士 女性 妇女, 孩子 小孩 小孩子 儿童, 人 人们 有人 某人,
     狗 犬, 穿 身穿, 衣服 衣 服, 衬衫 衫, 裙子 裙, 帽子 帽, 裤子 裤,
     椅子 椅, 桌子 桌, 头发 发, 空中 空"""
-_USUAL_FORM = {word: words.split()[0] for words in _SAME_WORDS.split(",") for word in words.split()}
+USUAL_FORM = {word: words.split()[0] for words in _SAME_WORDS.split(",") for word in words.split()}
 _CATEGORIES = {
     "color": f"[{_HUES}彩米]色|咖啡色",
     "cardinality": "[0-9]+",
@@ -79,7 +79,7 @@ _CONTEXTS = (
     ("^[?V](?=M*VZ|MP)", "N"),  # The subject.
     ("(?<=[NLM])[NW](?=[QR][^D])|(?<=[PC][QAD]{0,4}N)W(?=,)|(?<=[NL]M|NL|MP)[NW](?=,)", "V"),
     ("(?<=MP)[NW](?=[NWQAR][^L]{0,9},)|W(?=Z)|(?<=NP)W(?=,)", "V"),
-    ("W", "N"),
+    ("W|(?<=[NW]C)A(?=,)", "N"),
     ("(?<=[QDA])[?V](?=[LC,]|P[^N])|(?<=[DA])[?V](?![ZNAQD])|(?<=[PZN])[?V](?=L)", "N"),
     (
         "(?<=A)[?V](?=N)|(?<=Q)[?V](?=N[^D,]{0,30},)",
@@ -117,14 +117,9 @@ def _settle(classes: str) -> str:
     return classes
 
 
-def usual_form(word: str) -> str:
-    """Return the everyday form of a word: 男人 for 男子."""
-    return _USUAL_FORM.get(word, word)
-
-
 def kind_of(noun: str) -> str:
     """Return what a compound is a kind of, as 球 for 足球, or else the noun itself."""
-    return usual_form(noun[-1]) if noun[-1] in _KINDS else noun
+    return USUAL_FORM.get(noun[-1], noun[-1]) if noun[-1] in _KINDS else noun
 
 
 @lru_cache(maxsize=1 << 16)
@@ -218,7 +213,7 @@ def _split(word: str, tag: str) -> Iterator[Tagged]:
         # 穿过 is to cross, and not a tense of 穿, to wear.
         stem = word if verb[2] == "过" else verb[1]
         yield ("P" if _CLOSED.get(stem) == "P" or kind == "P" else "V"), stem
-        if verb[2] in "在向到":
+        if verb[2] in "在向到给":
             yield "P", verb[2]
         elif verb[2] == "着" and kind != "P":
             yield "Z", "着"

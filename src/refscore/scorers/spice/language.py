@@ -97,7 +97,7 @@ def language_of(captions: Iterable[str]) -> str:
 
 def _language_of_script(text: str) -> str:
     korean, japanese, letters = (
-        len(unicode_pattern(pattern).findall(text))
+        len("".join(unicode_pattern(pattern + "+").findall(text)))
         for pattern in (LETTERS["ko"], LETTERS["ja"], r"[\p{L}--\p{Latin}]")
     )
     if 2 * (korean + japanese) <= letters:

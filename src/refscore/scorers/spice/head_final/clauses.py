@@ -153,13 +153,16 @@ class _Sentence:
 
 
 def _needs_a_subject(items: list[Phrase | Word]) -> bool:
-    """Tell whether an object or a main predicate comes before any subject does."""
+    """Tell whether a main predicate, or an object's verb, comes before any subject does."""
+    has_object = False
     for item in items:
-        if isinstance(item, Word) and not item.is_attributive:
+        if isinstance(item, Phrase):
+            if item.role in _SUBJECTS and not item.place:
+                return False
+            has_object |= item.role == "object"
+        elif not item.is_attributive or (has_object and item.kind == "verb"):
             return True
-        if isinstance(item, Phrase) and item.role in (*_SUBJECTS, "object") and not item.place:
-            return item.role == "object"
-    return False
+    return has_object
 
 
 def _starts_a_series(word: Word, after: Phrase | Word) -> bool:

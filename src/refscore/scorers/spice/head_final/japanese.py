@@ -67,6 +67,8 @@ _RESPELLINGS = {
     "ふたり": "2人",
 }
 _RESPELLED = re.compile("|".join(_RESPELLINGS))
+# Only meaning tells 髪の長い女性 from 女性の長い髪: before an adjective, a part of the body is its subject.
+_BODY_PARTS = {*"髪毛背首耳鼻目顔足脚腕尾体", "しっぽ", "尻尾"}
 
 
 class _Morpheme(NamedTuple):
@@ -122,7 +124,8 @@ def _words(morphemes: list[_Morpheme]) -> Iterator[Word]:
         elif tag == "助動詞" and lemma in ("だ", "です") and last.kind == "noun":
             word = Word("copula")
         elif tag == "助詞" and text in _PARTICLES and subtag != "接続助詞":
-            is_subject = text == "の" and last.kind == "noun" and after.tag == "動詞"  # 噴水のある広場
+            has_predicate = after.tag == "動詞" or (after.tag == "形容詞" and last.text in _BODY_PARTS)
+            is_subject = text == "の" and last.kind == "noun" and has_predicate  # 噴水のある広場
             word = Word("subject" if is_subject else _PARTICLES[text], text)
         elif text in ("。", "!", "?", "."):
             word = Word("stop")

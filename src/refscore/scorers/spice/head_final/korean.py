@@ -1,5 +1,6 @@
 """Korean words, from the morphemes of mecab-ko. Its tags are those of the Sejong corpus."""
 
+import re
 from collections.abc import Hashable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -61,11 +62,14 @@ _PARTICLES: dict[str, Kind] = {
 _PLAIN_PARTICLES = {"으로": "로", "한테": "에게", "께": "에게", "에다": "에"}
 # These are stems, and also irregular forms of rarer ones: 불어 is from 불다 more often than from 붇다.
 _COMMON_STEMS = ("가", "들", "물", "불", "쓰", "안", "자")
+# A syllable that ends in ㅂ, before 니다. The ending 습니다 leaves its stem alone.
+_POLITE_ENDING = re.compile(f"(?!습)([{''.join(map(chr, range(ord('갑'), ord('힣'), 28)))}])니다")
 
 
 class _Morpheme(NamedTuple):
     text: str
     tag: str
+    kind: Kind | None = None
     #: A stem as the caption spells it, if the dictionary gives another form.
     spelling: str = ""
     is_action: bool = False
@@ -76,16 +80,21 @@ def _morphemes(line: str) -> list[_Morpheme]:
     """Undo contractions: 빨간 is 빨갛 and ㄴ. A compound noun stays whole."""
     text, _, fields = line.partition("\t")
     tag, meaning, _, _, form, *_, parts = fields.split(",")
-    if (
-        tag == "NR" and len(text) == 1 and text not in (*_NUMERALS, "몇")
-    ):  # 공 is a ball more often than a zero.
+    # 공 is a ball more often than a zero, and 아이 a child more often than a cry.
+    if tag == "IC" or (tag == "NR" and len(text) == 1 and text not in (*_NUMERALS, "몇")):
         tag = "NNG"
     if form != "Inflect":
-        return [_Morpheme(text, tag, is_action=meaning == "행위")]
+        return [_Morpheme(text, tag, _kind(text, tag), is_action=meaning == "행위")]
     spelling = "" if "+" in parts else text
-    return [_Morpheme(part.split("/")[0], part.split("/")[1], spelling) for part in parts.split("+")]
+    pairs = (part.split("/")[:2] for part in parts.split("+"))
+    return [_Morpheme(text, tag, _kind(text, tag), spelling) for text, tag in pairs]
 
 
+def _kind(text: str, tag: str) -> Kind | None:
+    return _PARTICLES[text] if tag[0] in "JM" and text in _PARTICLES else _KINDS.get(tag)
+
+
+@lru_cache(maxsize=1 << 15)
 def _stem(stem: _Morpheme, ending: str) -> str:
     """Return a verb's stem. The tagger takes 들고 for a form of 듣다, though no stem changes before 고."""
     initial = normalize("NFD", ending)[:1]
@@ -98,20 +107,28 @@ def _stem(stem: _Morpheme, ending: str) -> str:
     )
 
 
+@lru_cache(maxsize=1 << 10)
+def _count(numerals: str) -> str:
+    return number_of(numerals, _NUMERALS) or numerals
+
+
 def _words(morphemes: list[_Morpheme]) -> Iterator[Word]:
     last, numerals, is_negated = Word("stop"), "", False
     edge = _Morpheme("", "")
     for before, morpheme, after in zip([edge, *morphemes], morphemes, [*morphemes[1:], edge], strict=False):
-        text, tag = morpheme.text, morpheme.tag
-        kind = _PARTICLES.get(text) if tag[0] in "JM" and text in _PARTICLES else _KINDS.get(tag)
+        text, tag, kind, _, _ = morpheme
         word = None
-        if tag in ("SN", "NR") or (tag == "MM" and text in _COUNTING_DETERMINERS):
+        if tag == "NNG" or (tag == "MM" and after is edge and text == "새"):  # "Bird", not "new".
+            word = Word("noun", text)
+        elif text == "나" and after.text == "는" and last.kind in ("object", "oblique"):  # "Flying", not "I".
+            word = Word("verb", "날다", is_attributive=True)
+        elif text == "는" and before.text == "나" and last.kind == "verb":
+            continue
+        elif tag in ("SN", "NR") or (tag == "MM" and text in _COUNTING_DETERMINERS):
             numerals += text
             if after.tag not in ("SN", "NR", "MM"):
-                word, numerals = (
-                    Word("count", number_of(numerals, _NUMERALS) or numerals, is_attributive=True),
-                    "",
-                )
+                is_attributive = text not in ("하나", "둘", "셋", "넷")  # Before a noun these are shorter.
+                word, numerals = Word("count", _count(numerals), is_attributive), ""
         elif tag == "NNBC" and last.kind == "count" and not last.counter:
             last.counter = text
         elif tag in ("XSV", "XSA") and last.kind == "noun":
@@ -145,15 +162,26 @@ def _senses(word: str) -> frozenset[Hashable]:
     return _VOCABULARY.senses(word) | _VOCABULARY.senses(head if len(head) > 1 else word)
 
 
+def _tag(text: str) -> list[str]:
+    text = normalize("NFKC", text).lower().rstrip(". ")
+    # Without a full stop, the tagger does not expect the ending of a sentence.
+    text += "." if text.endswith(("다", "요")) else ""
+    lines = tag_morphemes("ko", text)
+    # The dictionary lacks many polite forms, such as 탑니다, but has the plain ones: 탄다.
+    if "니다" in text and any(re.match("니다\t|.*니다\t[NU]", line) for line in lines):
+        return tag_morphemes("ko", _POLITE_ENDING.sub(lambda found: chr(ord(found[1]) - 13) + "다", text))
+    return lines
+
+
 def _tuples(text: str) -> list[SceneTuple]:
     morphemes: list[_Morpheme] = []
-    for line in tag_morphemes("ko", normalize("NFKC", text).lower()):
+    for line in _tag(text):
         for morpheme in _morphemes(line):
             # The tagger splits the colours that it does not know, such as 오렌지색.
             is_noun = morpheme.tag[0] in "NX" and morphemes and morphemes[-1].tag[0] in "NIX"
             joined = morphemes[-1].text + morpheme.text if is_noun else ""
             if joined and _VOCABULARY.is_color(joined) and not _VOCABULARY.is_color(morpheme.text):
-                morphemes[-1] = _Morpheme(joined, "NNG")
+                morphemes[-1] = _Morpheme(joined, "NNG", "noun")
             else:
                 morphemes.append(morpheme)
     return tuples_of(list(_words(morphemes)), _VOCABULARY)

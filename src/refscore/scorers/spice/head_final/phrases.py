@@ -44,6 +44,8 @@ def phrases_of(words: list[Word], vocabulary: Vocabulary) -> list[Phrase | Word]
                 attributes = []
             elif word.counter or word.text != "1":  # 한 alone is an article.
                 attributes.append(word.text)
+        elif word.kind == "noun" and _is_bare(phrase) and _lacks_counter(before):
+            continue  # Any noun can serve as a counter: 피자 두 조각.
         elif word.kind == "noun" and word.text in vocabulary.empty_nouns:
             if isinstance(last, Word) and last.kind == "verb":
                 last.is_attributive = False
@@ -57,7 +59,7 @@ def phrases_of(words: list[Word], vocabulary: Vocabulary) -> list[Phrase | Word]
             if phrase and phrase.role in (None, "of") and not attributes and vocabulary.is_place(word.text):
                 phrase.role, phrase.place = None, word.text
                 continue
-            if phrase and phrase.role is None and before.kind == "noun" and not phrase.place:
+            if phrase and _is_bare(phrase) and before.kind == "noun":
                 attributes += [*phrase.attributes, phrase.noun]
                 found.pop()
             found.append(Phrase(word.text, attributes))
@@ -86,9 +88,17 @@ def phrases_of(words: list[Word], vocabulary: Vocabulary) -> list[Phrase | Word]
 def _counts_backwards(phrase: Phrase, count: Word, after: Word) -> bool:
     """Tell whether a count belongs to the noun before it, as in 개 두 마리가 and 犬が二匹いる."""
     if phrase.role is None:
-        return not phrase.place and (bool(count.counter) or after.kind not in ("noun", "adjective"))
+        return not phrase.place and (bool(count.counter) or after.kind != "adjective")
     has_own_noun = after.kind == "of" or (count.is_attributive and after.kind in ("noun", "adjective"))
     return phrase.role in ("subject", "topic", "object") and not has_own_noun
+
+
+def _lacks_counter(word: Word) -> bool:
+    return word.kind == "count" and word.is_attributive and not word.counter
+
+
+def _is_bare(phrase: Phrase | None) -> bool:
+    return phrase is not None and phrase.role is None and not phrase.place
 
 
 def _has_subject(found: list[Phrase | Word]) -> bool:
