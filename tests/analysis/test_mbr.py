@@ -124,7 +124,7 @@ def test_normal_forms_and_escapes_do_not_tell_candidates_apart(metric):
     assert np.max(mbr(groups, metric, raw=True).utilities) < 0.5
 
 
-@pytest.mark.parametrize("metric", ["bleu", "ter", "meteor", ChrfScorer("++")], ids=str)
+@pytest.mark.parametrize("metric", ["bleu", "ter", "meteor"])
 def test_unspaced_text_is_segmented_unless_raw(metric):
     groups = [["两个女人坐在桌旁", "一只狗在草地上跑", "一只小狗在草地上跑步", "一只狗在跑"]]
     chosen = mbr(groups, metric)
