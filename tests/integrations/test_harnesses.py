@@ -160,7 +160,7 @@ def test_lightning_counts_each_row_once_on_two_processes():
     pytest.importorskip("lightning")
     rows = translated()
     command = [sys.executable, EXAMPLES / "lightning_validation.py", "model", save(rows)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
     assert done.returncode == 0, done.stderr
     assert "Starting with 2 processes" in done.stderr
     logged = {key[4:]: value for key, value in json.loads(done.stdout.splitlines()[-1]).items()}

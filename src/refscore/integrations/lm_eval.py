@@ -69,4 +69,5 @@ class Task(ConfigurableTask):  # type: ignore[misc]
 
 
 def _batch(rows: list[Any]) -> Batch:
-    return Batch.check(*zip(*rows, strict=True))
+    predictions, references, *sources = zip(*rows, strict=True)
+    return Batch.check(predictions, references, sources[0] if sources else None)
