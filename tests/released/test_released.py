@@ -1,6 +1,6 @@
 """A program that follows the release's docs keeps working. `record.py` made the fixtures, from the release.
 
-Names, arguments, keys, flags, warnings and lines of `correlate` may be added. Nothing may be removed or changed.
+Names, arguments, keys, flags, warnings and lines of `correlate` may be added. Nothing is removed or changed.
 """
 
 import json
