@@ -49,7 +49,7 @@ def seconds_for_1000_images(lang: str) -> float:
     captions = list(dict.fromkeys(text for row in rows for text in (row["prediction"], *row["references"])))
     images = [captions[start : start + 6] for start in range(0, len(captions) - 5, 6)]
     scorer = SpiceScorer(lang=lang)
-    scorer.score(captions[:1], captions[:1])
+    scorer.score(captions[:1] * 5000, captions[:1] * 5000)  # A large batch also loads numba, once.
     start = time.perf_counter()
     scorer.score([image[0] for image in images], [image[1:] for image in images])
     return 1000 * (time.perf_counter() - start) / len(images)

@@ -78,7 +78,7 @@ class _Scene:
             if phrase.kind == "L" and _classes(stack[-2:]) == "ND":  # 桌子的上面 is 桌子上.
                 stack.pop()
             stack.append(phrase)
-            if phrase.kind == "N" and len(stack) > 1:
+            if phrase.kind == "N":
                 self._reduce(stack, classes[at + 1 :])
         if classes.endswith("NQ"):  # 狗两只
             self._add(stack[-2].words, list(filter(None, stack[-1].words)))
@@ -111,7 +111,7 @@ class _Scene:
     def _reduce(self, stack: list[_Phrase], following: str) -> None:
         """Fold into the noun on top of the stack whatever modifies it or is joined to it."""
         noun = stack[-1]
-        while True:
+        while len(stack) > 1 and stack[-2].kind in "QARCND":
             classes = _classes(stack)
             if classes.endswith("QN"):
                 self._add(noun.words, list(filter(None, stack.pop(-2).words)))

@@ -100,7 +100,8 @@ def read_words(text: str) -> list[Tagged]:
     text = re.sub("(?<![显名])著(?![名作])", "着", _simplifier().convert(text))
     parts = _COUNT_OR_COLOUR.split(text)
     words = _tag(parts[0])
-    for number, counter, colour, rest in zip(*(parts[start::4] for start in range(1, 5)), strict=True):
+    for start in range(1, len(parts), 4):
+        number, counter, colour, rest = parts[start : start + 4]
         if colour:
             words += _colours(colour)
         else:
@@ -180,6 +181,8 @@ def _jieba() -> Any:
 
 
 def _tag(text: str) -> list[Tagged]:
+    if not text:
+        return []
     # Jieba's guessing of new words is off, because it joins a noun to its verb: 人站, 狗用.
     tagged = [found for piece in _BOUNDARY.split(text) if piece for found in _jieba().tag(piece, False)]
     return [part for word, tag in tagged for part in _parts(word, tag)]
