@@ -24,7 +24,7 @@ from refscore import BertScorer, CometScorer
 
 ENGLISH = {"model_type": "FacebookAI/roberta-large", "num_layers": 17, "device": "cpu"}
 MULTILINGUAL = {"model_type": "google-bert/bert-base-multilingual-cased", "num_layers": 9, "device": "cpu"}
-IMAGES = 30
+IMAGES = 100
 SENTENCES = 32
 #: Enough paragraphs to fill the cache of vectors.
 PARAGRAPHS = 500
