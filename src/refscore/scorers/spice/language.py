@@ -27,7 +27,7 @@ _DECISIVE_LEAD = 4
 _GRAMMAR = FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS
 
 
-class Row(NamedTuple):
+class Captions(NamedTuple):
     #: Where the references are in the input. Without a place, the row is neither refused nor warned of.
     place: Part | None
     prediction: str
@@ -35,7 +35,7 @@ class Row(NamedTuple):
 
 
 def rows_by_language(
-    rows: Sequence[Row], lang: str | None
+    rows: Sequence[Captions], lang: str | None
 ) -> tuple[dict[str, list[int]], Counter[CountedWarning]]:
     """Return the positions of each language's rows, and warnings about rows that may be in another."""
     groups: dict[str, list[int]] = {}
@@ -48,7 +48,7 @@ def rows_by_language(
     return groups, warnings
 
 
-def _doubt(row: Row, place: Part, language: str, *, is_given: bool) -> CountedWarning | None:
+def _doubt(row: Captions, place: Part, language: str, *, is_given: bool) -> CountedWarning | None:
     """Refuse a row whose language must be named, and return a warning if it may be misread."""
     if language == "other":
         cause = f" is not English, Korean, Japanese or Chinese: {row.references[0]!r:.80}. Name its language"

@@ -16,7 +16,7 @@ from refscore.core.candidate_pairs import Pairs
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, SharedDetails, Sums
 from refscore.neural.encoder import Encoder, load_encoder
-from refscore.scorers.spice.language import Row, rows_by_language
+from refscore.scorers.spice.language import Captions, rows_by_language
 from refscore.scorers.spice.measures import count_columns, mean_scores, tuple_details
 from refscore.scorers.spice.options import SpiceOptions
 from refscore.scorers.spice.reader import CaptionReader, PlaceOf
@@ -66,7 +66,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
         if not isinstance(text, str):
             raise InputTypeError(f"scene_graph takes one caption as a string, not a {type(text).__name__}.")
         texts = self.repaired(Batch.check([text])).predictions
-        (lang,), _ = self._by_language([Row("text", texts[0], texts)])
+        (lang,), _ = self._by_language([Captions("text", texts[0], texts)])
         reader = self._reader_of(lang)
         (parsed,) = reader.read(texts, lambda _: "text")
         return SceneGraph.from_tuples(merge_tuples(parsed.tuples, parsed.classes))
@@ -88,7 +88,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
             partial(SharedDetails(part.details for part in parts if part.details).at, order),
         )
 
-    def _measure_language(self, lang: str, rows: list[Row], place_of: PlaceOf) -> Measurement:
+    def _measure_language(self, lang: str, rows: list[Captions], place_of: PlaceOf) -> Measurement:
         reader, texts = self._reader_of(lang), _texts(rows)
         parsed = dict(zip(texts, reader.read(texts, place_of), strict=True))
         pairs = [(parsed[row.prediction], [parsed[text] for text in row.references]) for row in rows]
@@ -106,7 +106,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
         details = partial(tuple_details, pairs, soft.details)
         return Measurement({**columns, **soft.columns}, {**warnings, **soft.warnings}, details)
 
-    def _by_language(self, rows: list[Row]) -> tuple[dict[str, list[int]], Counter[CountedWarning]]:
+    def _by_language(self, rows: list[Captions]) -> tuple[dict[str, list[int]], Counter[CountedWarning]]:
         if self.raw or self.options.parser == "conllu":
             return {self._lang: list(range(len(rows)))}, Counter()
         return rows_by_language(rows, self.options.lang and self._lang)
@@ -127,11 +127,13 @@ class SpiceScorer(Scorer[SpiceOptions]):
         return load_encoder(self.options.encoder or default, self.options.revision, self.options.device)
 
 
-def _rows(batch: Batch) -> list[Row]:
+def _rows(batch: Batch) -> list[Captions]:
     pairs = enumerate(zip(batch.predictions, batch.reference_groups(), strict=True), batch.first_row)
     # `mbr` has already checked each input's texts together, because a single sample may be odd.
-    return [Row(None if isinstance(batch, Pairs) else Place("references", row), *pair) for row, pair in pairs]
+    return [
+        Captions(None if isinstance(batch, Pairs) else Place("references", row), *pair) for row, pair in pairs
+    ]
 
 
-def _texts(rows: list[Row]) -> list[str]:
+def _texts(rows: list[Captions]) -> list[str]:
     return list(dict.fromkeys(text for row in rows for text in (row.prediction, *row.references)))
