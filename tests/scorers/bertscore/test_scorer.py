@@ -1,5 +1,6 @@
 """What BERTScore does beyond bert-score's numbers, on tiny models."""
 
+import gc
 import pickle
 from collections import defaultdict
 from importlib import import_module
@@ -125,6 +126,18 @@ def test_a_later_call_embeds_only_new_texts(tiny, batches):
     batches.clear()
     scorer.score(["red red park", *PREDICTIONS[1:]], REFERENCES)
     assert list(map(len, batches)) == [1]
+
+
+def test_the_module_keeps_its_model_between_calls_with_a_list_as_idf(tiny, batches):
+    module = refscore.load("bertscore")
+    module.compute(predictions=PREDICTIONS, references=REFERENCES, **tiny, idf=REFERENCES)
+    batches.clear()
+    gc.collect()
+    module.compute(predictions=PREDICTIONS, references=REFERENCES, **tiny, idf=REFERENCES)
+    assert not batches
+    del module
+    gc.collect()
+    assert not models._LOADED
 
 
 def test_idf_from_the_rows_from_a_corpus_and_from_a_dictionary(tiny):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import chain
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from tqdm.auto import tqdm
@@ -29,13 +29,14 @@ from refscore.text.batch import Batch
 from refscore.text.checks import check_references
 from refscore.version import __version__
 
-#: A row's token ids: the prediction's, then each reference's.
-Row = list[Ids]
+#: The token ids of a row's texts: the prediction's, then each reference's.
+TextIds = list[Ids]
 
 _PARTS = ("precision", "recall", "f1")
 _MOST_TOKENS = 100_000
-# Rows are embedded and matched in groups whose vectors take about this much memory.
-_GROUP_BYTES = 128 << 20
+# Rows are embedded and matched in groups whose vectors take about this much memory, beyond the cache's.
+# For a large model, that still fills a GPU's batch.
+_GROUP_BYTES = 64 << 20
 _OWN_IDF = "With idf=True, a row's score depends on the other rows. Pass all the references as idf instead."
 _WEIGHTLESS = CountedWarning(
     "weightless",
@@ -67,6 +68,8 @@ class BertScorer(Scorer[BertOptions]):
     def __init__(self, variant: str | None = None, **options: Any) -> None:
         super().__init__(variant, **options)
         self.needs_corpus_pass = self.options.idf is True
+        # The last model that this scorer, or one made from it, has loaded.
+        self._kept_model: list[TokenModel] = []
 
     @classmethod
     def readiness(cls) -> list[tuple[str, bool, str]]:
@@ -89,6 +92,12 @@ class BertScorer(Scorer[BertOptions]):
 
     def with_corpus(self, counts: TokenCounts) -> Scorer[BertOptions]:
         return self.with_options(idf=counts)
+
+    def with_options(self, **options: Any) -> Scorer[BertOptions]:
+        """A scorer that is made for one call leaves its model and vectors here for the next."""
+        scorer = cast(BertScorer, super().with_options(**options))
+        scorer._kept_model = self._kept_model
+        return scorer
 
     def measure(self, batch: Batch) -> Statistics:
         if self.needs_corpus_pass:
@@ -180,7 +189,7 @@ class BertScorer(Scorer[BertOptions]):
     def _tokenize(self, texts: list[str]) -> dict[str, Ids]:
         return self._model.tokenize(texts, truncates=self.raw, as_fast=self.options.use_fast_tokenizer)
 
-    def _token_rows(self, batch: Batch) -> list[Row]:
+    def _token_rows(self, batch: Batch) -> list[TextIds]:
         ids = self._tokenize(batch.predictions + batch.references)
         pairs = zip(batch.predictions, batch.reference_groups(), strict=True)
         rows = [[ids[text] for text in (prediction, *references)] for prediction, references in pairs]
@@ -196,7 +205,9 @@ class BertScorer(Scorer[BertOptions]):
 
     @cached_property
     def _model(self) -> TokenModel:
-        return load_model(self.options)
+        model = load_model(self.options)
+        self._kept_model[:] = [model]
+        return model
 
     @cached_property
     def _baselines(self) -> Floats | None:
@@ -216,7 +227,7 @@ class BertScorer(Scorer[BertOptions]):
         return idf.weights(len(tokenizer))
 
 
-def _groups(rows: list[Row], tokens: int) -> Iterator[tuple[list[int], dict[Ids, None]]]:
+def _groups(rows: list[TextIds], tokens: int) -> Iterator[tuple[list[int], dict[Ids, None]]]:
     """Yield groups of rows with about this many tokens: their positions, and their distinct texts.
 
     Rows that share a reference, as those of several systems do, follow one another. It is then embedded once
