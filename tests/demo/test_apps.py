@@ -171,6 +171,18 @@ def test_an_example_changes_neither_the_visitors_text_nor_a_setting(visit):
     assert visit.press("BLEU") == own
 
 
+def test_a_setting_chosen_before_the_text_is_pasted_holds(visit):
+    visit.press("BLEU")
+    with visit.answered():
+        visit.page.locator("[data-for=bleu] [data-example]").first.click()
+    with visit.answered():
+        visit.choose("sacrebleu: .*smoothed")
+    visit.type(prediction=PREDICTION, references="\n".join(REFERENCES))
+    assert visit.press()["BLEU"] == score(BleuScorer("sacrebleu"), [PREDICTION], [REFERENCES])
+    with visit.answered():
+        visit.choose("paper: the 2002")
+
+
 def test_typed_text_survives_a_reload_and_a_network_cut(visit):
     page = visit.page
     visit.type(prediction=PREDICTION, references=REFERENCES[1])

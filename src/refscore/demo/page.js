@@ -48,11 +48,11 @@ window.refscore = (() => {
 
   document.addEventListener("input", ({ target }) => {
     if (!target.matches(".refscore [name]")) return;
-    // An edited example becomes the visitor's text, and its settings are dropped.
+    // An edited example becomes the visitor's text, and only the settings that they chose stay.
     if (TEXTS.includes(target.name)) for (const name of [...TEXTS, "origin"]) own[name] = values()[name];
     if (TEXTS.includes(target.name) || target.matches("[type=radio][value=files]")) example = {};
-    const value = target.type === "checkbox" && !target.checked ? "" : target.value;
-    (target.name in example ? example : own)[target.name] = value;
+    own[target.name] = target.type === "checkbox" && !target.checked ? "" : target.value;
+    if (target.name in example) example[target.name] = own[target.name];
     edited();
     if (target.matches("#options :is(input, select)")) one("#score").click();
   });
