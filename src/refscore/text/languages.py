@@ -19,8 +19,9 @@ TARGETS = (
 )
 _OFTEN_PAIRED = frozenset(("cs", "en", "ja", "ko", "uk", "zh"))
 # Each language's regions whose codes look like a language's, as in "fr-ca". But "en-uk" is a pair.
+# "en-sci" is BERTScore's name for scientific English.
 _REGIONS = {
-    "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my UK", "es": "ar pa", "eu": "es",
+    "ar": "ps so", "ca": "es", "de": "be", "el": "cy", "en": "ca my sci UK", "es": "ar pa", "eu": "es",
     "fa": "af", "fr": "be ca", "gl": "es", "ms": "my", "nl": "be", "no": "nb", "ps": "af", "sl": "si",
     "sv": "fi", "zh": "my",
 }  # fmt: skip

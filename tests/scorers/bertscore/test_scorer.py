@@ -14,6 +14,7 @@ from refscore.core.statistics import Statistics
 from refscore.report.explain.segment import Segment
 from refscore.scorers.bertscore import model as models
 from refscore.scorers.bertscore import scorer as scoring
+from refscore.text.languages import target_language
 from tests import tiny_bert
 from tests.tiny_models import sentences
 
@@ -191,3 +192,8 @@ def test_the_explanation_shows_each_tokens_match(tiny):
     html = view.explain(BertScorer(**tiny), Segment("the dog runs", ["red park", "the dog runs"]))
     assert html.count('<td>dog</td><td><span class="token hit-3">dog</span></td><td>1.000</td>') == 2
     assert "Reference 2 has the highest F1" in html
+
+
+def test_scientific_english_is_no_language_pair():
+    scorer = BertScorer().for_language(target_language("en-sci"))
+    assert scorer.options.hub_id == "allenai/scibert_scivocab_uncased"
