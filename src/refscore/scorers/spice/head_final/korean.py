@@ -155,7 +155,7 @@ def _words(morphemes: list[_Morpheme]) -> Iterator[Word]:
 @lru_cache(maxsize=1 << 15)
 def _senses(word: str) -> frozenset[Hashable]:
     """A compound also matches its head, as 집고양이 does 고양이. A head of one syllable is seldom a word."""
-    lines = tag_morphemes("ko", word)
+    lines = tag_morphemes("ko", word) if len(word) > 2 else []
     head = (
         lines[0].rpartition("+")[2].partition("/")[0] if len(lines) == 1 and ",Compound," in lines[0] else ""
     )
