@@ -58,7 +58,7 @@ def small_calls(data: Workload) -> Rows:
             lambda part: module.compute(**part._asdict())["meteor"], few, budget=0.5
         )
         their_time, their_score = median_time(by_nltk, few, budget=0.5)
-        task = f"METEOR, {rows} caption row(s)"
+        task = f"METEOR, {rows}-row call"
         check_agreement(task, our_score, their_score)
         yield Comparison(task, "NLTK", our_time, their_time, 1, is_detail=True)
 

@@ -1,8 +1,10 @@
 """SPICE's built-in parser: time, memory, time beside spaCy's, and time in each built-in language."""
 
+import gc
 import sys
 import tempfile
 import time
+from statistics import median
 
 from benchmarks.harness import Comparison, Figure, Process, Rows, read_rows, run_process
 from refscore import SpiceScorer
@@ -50,6 +52,8 @@ def seconds_for_1000_images(lang: str) -> float:
     images = [captions[start : start + 6] for start in range(0, len(captions) - 5, 6)]
     scorer = SpiceScorer(lang=lang)
     scorer.score(captions[:1] * 5000, captions[:1] * 5000)  # A large batch also loads numba, once.
+    gc.collect()
+    gc.freeze()  # As in `median_time`: else a collection would go through all that was imported.
     start = time.perf_counter()
     scorer.score([image[0] for image in images], [image[1:] for image in images])
     return 1000 * (time.perf_counter() - start) / len(images)
@@ -60,7 +64,12 @@ def run() -> Rows:
     yield Comparison("SPICE, captions", "with spaCy", float(builtin.output), float(spacy.output), aim=10)
     yield Figure("SPICE, captions: peak memory", builtin.megabytes, "MB", 500)
     for lang, name in {"ko": "Korean", "ja": "Japanese", "zh": "Chinese"}.items():
-        yield Figure(f"SPICE, 1,000 images in {name}", seconds_for_1000_images(lang), "s", 1)
+        # Each run has a process of its own, so that it remembers no word.
+        code = f"from benchmarks.spice import *; print(seconds_for_1000_images({lang!r}))"
+        runs = (
+            run_process(sys.executable, "-c", code, environment={"PYTHONPATH": "scripts"}) for _ in range(5)
+        )
+        yield Figure(f"SPICE, 1,000 images in {name}", median(float(run.output) for run in runs), "s", 1)
     loops = run_process(sys.executable, "-c", LOOPS)
     yield Figure("SPICE, twenty repetition loops", float(loops.output), "s", 1)
     yield Figure("SPICE, twenty repetition loops: peak memory", loops.megabytes, "MB", 250)
