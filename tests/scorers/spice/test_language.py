@@ -134,6 +134,7 @@ def test_a_row_scores_the_same_alone_and_among_other_languages(builtin_scorer):
     assert re.search(r"\|tagger:ja-mecab-.*-rules\d+\+ko-mecab-.*-rules\d+\+zh-", together.signature)
 
 
+@pytest.mark.filterwarnings("error::refscore.RefscoreWarning")
 def test_mbr_ranks_korean_samples(builtin_scorer):
     samples = ["고양이가 잔다", "갈색 개가 공을 쫓는다", "개가 공을 쫓고 있다", "갈색 개"]
     assert mbr([samples], builtin_scorer).utilities[0][0] < mbr([samples], builtin_scorer).utilities[0][1]
