@@ -95,6 +95,7 @@ def by_trainer(metrics, **options):
 
 
 def by_callback(metrics, **options):
+    pytest.importorskip("torch")
     rows = [{"prompt": "?", "reference": text, "lp": lp} for text, lp in zip(REFERENCES, PAIRS, strict=True)]
     callback = refscore.GenerationCallback(rows, metrics, **options)
     assert callback._generation == {}
@@ -219,6 +220,7 @@ def test_rewards_and_mbr_score_each_row_in_its_language():
 def test_the_models_tokenizer_may_still_be_given_by_name():
     metrics = refscore.compute_metrics(tokenizer=Letters(), metrics="chrf", strip_prompt=False)
     assert metrics(evaluation()) == {"chrf": plain(ChrfScorer()).score}
+    pytest.importorskip("torch")
     rows, letters = [{"prompt": "?", "reference": "a"}], Letters()
     assert refscore.GenerationCallback(rows, "chrf", tokenizer=letters)._generation == {"tokenizer": letters}
 
