@@ -131,7 +131,7 @@ def _have_decoder_start(predictions: list[Ids], tokenizer: Any) -> bool:
     It proves nothing if the tokenizer pads on the left, starts texts with that token, or adds no end token.
     """
     text, starts = tokenizer.encode("a"), {int(token) for row in predictions for token in row[:1]}
-    if tokenizer.padding_side == "left" or text[-1] not in wordless_ids(tokenizer):
+    if tokenizer.padding_side == "left" or text[-1] not in wordless_ids(tokenizer) - {unknown_id(tokenizer)}:
         return False
     known = {
         tokenizer.pad_token_id,
