@@ -19,6 +19,8 @@ from refscore.neural.hub import MissingFileError, NotCachedError, local_path, mo
 from refscore.neural.pretrained import LONGEST_INPUT, load_pretrained
 from refscore.neural.pretrained import Vectors as Vectors
 
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 _CACHE_BYTES = 32 << 20
 _LOADING = Lock()
 

@@ -12,12 +12,12 @@ import numpy as np
 from refscore._runtime.errors import InputError
 from refscore._runtime.kernels import Floats
 from refscore._runtime.messages import Place
-from refscore.neural.encoder import Encoder, Vectors, embedding_progress, load_encoder
+from refscore.neural.encoder import MULTILINGUAL_ENCODER, Encoder, Vectors, embedding_progress, load_encoder
 from refscore.scorers.bleu.credit import partial_credit
 from refscore.text.batch import Batch
 from refscore.text.tokens import Tokens
 
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_MODEL = MULTILINGUAL_ENCODER
 # Under that model, about one pair of words in a hundred is more similar than this by chance.
 DEFAULT_THRESHOLD = 0.4
 

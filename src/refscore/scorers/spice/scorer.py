@@ -15,7 +15,7 @@ from refscore._runtime.messages import CountedWarning, Place
 from refscore.core.candidate_pairs import Pairs
 from refscore.core.scorer import Scorer
 from refscore.core.statistics import Measurement, SharedDetails, Sums
-from refscore.neural.encoder import Encoder, load_encoder
+from refscore.neural.encoder import MULTILINGUAL_ENCODER, Encoder, load_encoder
 from refscore.scorers.spice.language import Captions, rows_by_language
 from refscore.scorers.spice.measures import count_columns, mean_scores, tuple_details
 from refscore.scorers.spice.options import SpiceOptions
@@ -26,8 +26,6 @@ from refscore.scorers.spice.scene import SceneGraph, merge_tuples
 from refscore.scorers.spice.soft import DEFAULT_ENCODER, PRECISION_WEIGHT, TUPLE_WEIGHT, blend, measure_soft
 from refscore.text.batch import Batch
 from refscore.text.languages import language_code
-
-_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class SpiceScorer(Scorer[SpiceOptions]):
@@ -123,7 +121,7 @@ class SpiceScorer(Scorer[SpiceOptions]):
         return choose_reader(self.options, lang, raw=self.raw, is_parser_given="parser" in self.given)
 
     def _encoder_of(self, lang: str) -> Encoder:
-        default = DEFAULT_ENCODER if lang == "en" else _MULTILINGUAL_ENCODER
+        default = DEFAULT_ENCODER if lang == "en" else MULTILINGUAL_ENCODER
         return load_encoder(self.options.encoder or default, self.options.revision, self.options.device)
 
 
