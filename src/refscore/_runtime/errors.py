@@ -4,7 +4,7 @@ import difflib
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
@@ -82,6 +82,11 @@ class RefscoreWarning(WordedException, UserWarning):
         warning = cls(*counted.worded(count), kind=counted.kind)
         warning.count = count
         return warning
+
+    @classmethod
+    def all_of(cls, counts: Mapping[CountedWarning, int], rows: float) -> list["RefscoreWarning"]:
+        """Return the warnings to issue for what was counted in this many rows."""
+        return [cls.of(counted, count) for counted, count in counts.items() if counted.applies(count, rows)]
 
 
 def warn(*parts: Part, kind: str | None = None) -> None:

@@ -90,9 +90,9 @@ def mbr(
             means, warnings, signature = _utilities(own, cleaner, *part)
         found.update(zip(rows.tolist(), means, strict=True))
         signatures[label] = f"mbr|clean:{cleaner.name}|{signature}" if cleaner.steps else f"mbr|{signature}"
-        for warning, times in warnings.items():
-            if warning.applies(times, sum(map(len, means))):
-                issue(RefscoreWarning.of(warning.moved(move), times))
+        for warning in RefscoreWarning.all_of(warnings, sum(map(len, means))):
+            warning.move(move)
+            issue(warning)
     utilities = [found[row] for row in range(len(given))]
     indices = [row.index((max if scorer.higher_is_better else min)(row)) for row in utilities]
     best = [group[index] for group, index in zip(given, indices, strict=True)]

@@ -84,12 +84,7 @@ class Result:
     def warnings(self) -> list[RefscoreWarning]:
         """What was repaired, and why the score may surprise. Scoring has issued these already."""
         rows = self.statistics.corpus_rows or float(self.sums["rows"])
-        counted = [
-            RefscoreWarning.of(warning, count)
-            for warning, count in self.statistics.warnings.items()
-            if warning.applies(count, rows)
-        ]
-        return counted + self.score_warnings
+        return RefscoreWarning.all_of(self.statistics.warnings, rows) + self.score_warnings
 
     @property
     def score_warnings(self) -> list[RefscoreWarning]:

@@ -4,7 +4,6 @@ import os
 import random
 from argparse import SUPPRESS, Namespace
 from functools import partial
-from itertools import product
 from typing import Any
 
 from refscore._runtime.errors import InputError, RefscoreWarning, issue
@@ -167,9 +166,12 @@ def _scorer(metric: str, flags: Namespace) -> Scorer[Any]:
 
 def _advise(scorers: Scorers, block: Block) -> None:
     """Warn about text that `refscore score` would treat differently. Raw scorers do not warn."""
-    for (system, batch), scorer in product(block.items(), scorers):
-        seen, is_chosen = scorer.repaired(batch), scorer.name != "bleu" or "tokenizer" in scorer.given
+    for system, batch in block.items():
+        seen = scorers[0].repaired(batch)  # All of them are raw, and clean alike.
         warnings = unrepaired(seen, "`refscore score` repairs that.")
-        for warning, count in (warnings | inspect(seen, scorer.tokenizer, is_chosen=is_chosen)).items():
-            own = warning.moved(partial(in_system, system=system))
-            issue(RefscoreWarning.of(own, count))
+        for scorer in scorers:
+            is_chosen = scorer.name != "bleu" or "tokenizer" in scorer.given
+            warnings |= inspect(seen, scorer.tokenizer, is_chosen=is_chosen)
+        for warning in RefscoreWarning.all_of(warnings, len(seen)):
+            warning.move(partial(in_system, system=system))
+            issue(warning)

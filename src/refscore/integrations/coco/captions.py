@@ -70,10 +70,7 @@ class CaptionScorer:
         self._warn(warnings | empty_texts(rows, rows), images)
 
     def _warn(self, warnings: WarningCounts, images: Sequence[Any]) -> None:
-        for counted, count in warnings.items():
-            if not counted.applies(count, len(images)):
-                continue
-            warning = RefscoreWarning.of(counted, count)
+        for warning in RefscoreWarning.all_of(warnings, len(images)):
             warning.move(lambda place: f"image {images[place.row or 0]!r}")
             self._warnings.issue(warning)
 

@@ -112,8 +112,8 @@ class MetricsCallback:
             return {}
         decoded, lang = self._texts(rows)
         batch = cleaned(decoded, self._cleaner)
-        for warning, count in emptied(decoded, batch).items():
-            self._warnings.issue(RefscoreWarning.of(warning, count))
+        for warning in RefscoreWarning.all_of(emptied(decoded, batch), len(batch)):
+            self._warnings.issue(warning)
         return scores_to_log(self.scorers, batch, self._details, self._warnings, lang)
 
     def __getstate__(self) -> dict[str, Any]:
